@@ -1,0 +1,1 @@
+"""Benchsite's apps; docs/architecture.md shows how they fit."""

@@ -1,0 +1,1 @@
+"""Chooses baselines, judges runs and compares configurations."""

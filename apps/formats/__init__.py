@@ -1,0 +1,1 @@
+"""Bytes to results: tool output, tables, units and host facts. No Django."""

@@ -1,0 +1,19 @@
+"""Why an upload is refused."""
+
+# Enough of a user's text to recognise it by, without echoing a whole file back.
+QUOTE_CHARS = 60
+
+
+class InputError(ValueError):
+    """Input that cannot be read. The message says what was wrong, where, and what to do."""
+
+
+class TooLargeError(InputError):
+    """Input past a limit on its size."""
+
+
+def quote(text: object) -> str:
+    """A user's text, shortened and made printable, for use in a message."""
+    whole = str(text)
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in whole[:QUOTE_CHARS])
+    return f'"{shown}…"' if len(whole) > QUOTE_CHARS else f'"{shown}"'

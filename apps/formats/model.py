@@ -1,0 +1,105 @@
+"""What a format is given, and what it answers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from apps.formats.metrics import MetricSpec
+from apps.formats.source import Source
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning that travels with a result."""
+
+    code: str
+    message: str
+
+
+class Reading(NamedTuple):
+    """One metric's value at one point, before repeats are folded. A tuple, since there may be 100,000."""
+
+    workload: str | None
+    concurrency: int | None
+    metric: str
+    value: float
+    stddev: float | None = None
+    # The repeats behind `value`; None where a spread came without their number.
+    n: int | None = 1
+    # The smallest step the tool can show (its last printed digit, or a histogram bucket), in the
+    # metric's unit. A difference of one step is never a change.
+    resolution: float | None = None
+    # What the tool can tell of the work where it prints no name, such as "read-only". Readings of
+    # different work never fold.
+    work: str = ""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A tool's progress reports during one repeat of one point. Each metric has a value a report."""
+
+    workload: str | None
+    concurrency: int | None
+    seconds: Sequence[float]
+    metrics: Mapping[str, Sequence[float | None]]
+
+
+@dataclass(frozen=True)
+class ParsedRun:
+    """Readings that share tags, commit, branch and start time. What the file does not say is empty."""
+
+    readings: Sequence[Reading]
+    tags: Mapping[str, str] = field(default_factory=dict)
+    facts: Mapping[str, str] = field(default_factory=dict)
+    started_at: datetime | None = None
+    commit: str = ""
+    branch: str = ""
+    timelines: Sequence[Timeline] = ()
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """All that one file holds."""
+
+    runs: Sequence[ParsedRun]
+    # Units and directions that the file itself states. Others follow from a metric's name.
+    metrics: Mapping[str, MetricSpec] = field(default_factory=dict)
+    warnings: Sequence[Notice] = ()
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The most that one upload may hold."""
+
+    body_bytes: int = 32 * 2**20
+    measurements: int = 100_000
+    runs: int = 10_000
+    configurations: int = 500
+    tags: int = 64
+    name_chars: int = 200
+    json_depth: int = 32
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the uploader said about how to read a file."""
+
+    # For a wide table: what its cells are, and what its other headers are values of.
+    metric: str = ""
+    columns: str = ""
+    ignore: tuple[str, ...] = ()
+    # These settle `1,234` and `03/04/2018`, where the file itself does not.
+    decimal: Literal["point", "comma"] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    sheet: str = ""
+    limits: Limits = Limits()
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file. `parse` raises InputError rather than answer with nothing."""
+
+    name: str
+    detects: Callable[[Source], bool]
+    parse: Callable[[Source, Hints], Parsed]

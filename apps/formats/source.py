@@ -1,0 +1,26 @@
+"""One uploaded file, as bytes and as text."""
+
+import codecs
+from dataclasses import dataclass
+from functools import cached_property
+
+
+@dataclass(frozen=True)
+class Source:
+    data: bytes
+    name: str = ""
+
+    @cached_property
+    def encoding(self) -> str:
+        if self.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return "utf-16"
+        try:
+            self.data.decode()
+        except UnicodeDecodeError:
+            return "cp1252"
+        return "utf-8-sig"
+
+    @cached_property
+    def text(self) -> str:
+        """The file decoded, with every line ending as a line feed."""
+        return self.data.decode(self.encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,1 @@
+"""Configurations, runs and measurements: storing and reading them."""

@@ -1,0 +1,1 @@
+"""Numbers to verdicts: sweeps, histories, effects and scalability. No Django."""

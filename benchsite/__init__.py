@@ -1,0 +1,1 @@
+"""Settings, URLs, the WSGI and Celery applications, and the `benchsite` command."""
