@@ -1,0 +1,25 @@
+"""JSON bodies of requests other than uploads."""
+
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+from rest_framework.request import Request
+
+from apps.formats.errors import TooLargeError
+from apps.formats.validation import explain
+
+# Settings and notes are far smaller.
+MAX_BODY_BYTES = 2**20
+
+T = TypeVar("T")
+
+
+def read_body(request: Request, kind: type[T]) -> T:
+    """The body as JSON, whatever its Content-Type, since `curl -d` calls it a form."""
+    body = request.read(MAX_BODY_BYTES + 1)
+    if len(body) > MAX_BODY_BYTES:
+        raise TooLargeError(f"The body is over {MAX_BODY_BYTES:,} bytes.")
+    try:
+        return TypeAdapter(kind).validate_json(body)
+    except ValidationError as error:
+        raise explain(error) from None

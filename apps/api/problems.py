@@ -1,0 +1,59 @@
+"""Errors as RFC 9457 problem details."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from http import HTTPStatus
+from typing import Any
+
+from django.core import exceptions as django
+from django.http import Http404, HttpResponse, JsonResponse
+from django.http.multipartparser import MultiPartParserError
+from rest_framework.exceptions import APIException
+
+from apps.formats.errors import InputError, TooLargeError
+
+MEDIA_TYPE = "application/problem+json"
+
+
+@dataclass(frozen=True)
+class Problem:
+    type: str
+    title: str
+    status: int
+    detail: str
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> HttpResponse:
+    body = Problem("about:blank", HTTPStatus(status).phrase, status, detail)
+    return JsonResponse(asdict(body), status=status, content_type=MEDIA_TYPE, headers=headers)
+
+
+def handle(error: Exception, context: Mapping[str, Any]) -> HttpResponse | None:
+    """The answer to an exception that a view raised, or None if it is a fault of ours."""
+    match error:
+        case (
+            TooLargeError()
+            | django.RequestDataTooBig()
+            | django.TooManyFieldsSent()
+            | django.TooManyFilesSent()
+        ):
+            return problem(413, str(error))
+        case InputError() | MultiPartParserError() | django.BadRequest() | django.SuspiciousOperation():
+            return problem(400, str(error))
+        case django.ValidationError():
+            return problem(400, " ".join(error.messages))
+        case django.PermissionDenied():
+            return problem(403, str(error) or "You may not do this.")
+        case Http404():
+            return problem(404, str(error) or "There is no such thing in this project.")
+        case APIException():
+            return problem(error.status_code, str(error.detail), _headers(error))
+    return None
+
+
+def _headers(error: APIException) -> dict[str, str]:
+    named = {
+        "WWW-Authenticate": getattr(error, "auth_header", None),
+        "Retry-After": getattr(error, "wait", None),
+    }
+    return {name: str(value) for name, value in named.items() if value}

@@ -1,0 +1,5 @@
+"""Alerts and their triage."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

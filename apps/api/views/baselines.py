@@ -1,0 +1,5 @@
+"""Pinned baselines."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

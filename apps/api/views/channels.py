@@ -1,0 +1,5 @@
+"""Channels and their deliveries."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

@@ -1,0 +1,5 @@
+"""The gate for CI."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

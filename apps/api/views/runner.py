@@ -1,0 +1,5 @@
+"""The runner script."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

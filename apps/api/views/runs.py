@@ -1,0 +1,5 @@
+"""Uploading and reading runs."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

@@ -1,0 +1,3 @@
+"""The names of tags."""
+
+FIRST_CLASS_TAGS = ("hardware", "kernel", "mitigations", "allocator")

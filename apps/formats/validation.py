@@ -1,0 +1,59 @@
+"""Types for pydantic models of users' input, and its errors in plain words."""
+
+import difflib
+import re
+from collections.abc import Collection
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from apps.formats.errors import InputError, quote
+
+# The largest value of an integer column.
+MAX_INT = 2**31 - 1
+# PostgreSQL stores no NUL, UTF-8 has no lone surrogate, and other controls garble a terminal.
+_NOT_PLAIN = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_NOT_PROSE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def plain(text: str, forbidden: re.Pattern[str] = _NOT_PLAIN) -> str:
+    if found := forbidden.search(text):
+        raise InputError(f"{quote(text)} is not plain text: it holds the character U+{ord(found[0]):04X}")
+    return text
+
+
+# One line of text.
+Text = Annotated[str, Field(max_length=2000), AfterValidator(plain)]
+# Text that may have several lines.
+Prose = Annotated[str, Field(max_length=10_000), AfterValidator(lambda text: plain(text, _NOT_PROSE))]
+Id = Annotated[int, Field(ge=1, le=MAX_INT)]
+
+
+def unknown_field(name: str, known: Collection[str]) -> InputError:
+    nearest = difflib.get_close_matches(name[:100].lower(), known, n=1)
+    advice = f"Did you mean {nearest[0]}?" if nearest else f"The known ones are {', '.join(known) or 'none'}."
+    return InputError(f"{quote(name)} is not a known field. {advice}")
+
+
+class Input(BaseModel):
+    """A body or a query. An unknown field is refused, with the nearest known one."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown(cls, given: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for name in given if isinstance(given, dict) else ():
+            if name not in known:
+                raise unknown_field(name, known)
+        return given
+
+
+def explain(error: ValidationError) -> InputError:
+    """The first fault, with its place."""
+    fault = error.errors(include_url=False, include_input=False)[0]
+    steps = (f"[{step}]" if isinstance(step, int) else f".{quote(step)[1:-1]}" for step in fault["loc"])
+    place = "".join(steps).removeprefix(".")
+    message = fault["msg"].removeprefix("Value error, ")
+    return InputError(f"{place}: {message}" if place else message)

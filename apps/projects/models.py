@@ -1,0 +1,48 @@
+"""Projects, and the tokens that open them."""
+
+from django.db import models
+
+# They change as time passes, so a new value is judged against the old one.
+DEFAULT_MOVING_TAGS = ("kernel", "mitigations", "database", "compiler", "version", "os")
+# All of these count as the main branch until a project names its own.
+DEFAULT_MAIN_BRANCHES = ("", "main", "master")
+
+
+def default_moving_tags() -> list[str]:
+    return list(DEFAULT_MOVING_TAGS)
+
+
+class Project(models.Model):
+    slug = models.SlugField(max_length=100, unique=True)
+    description = models.TextField(blank=True)
+    public = models.BooleanField(default=False)
+    moving_tags = models.JSONField(default=default_moving_tags)
+    main_branch = models.TextField(blank=True)
+    repository_url = models.TextField(blank=True)
+    # Null keeps uploaded files for ever.
+    raw_retention_days = models.PositiveIntegerField(null=True, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def get_absolute_url(self) -> str:
+        return f"/p/{self.slug}/"
+
+    @property
+    def main_branches(self) -> tuple[str, ...]:
+        """The values of a run's `branch` that put it on the main line."""
+        return ("", self.main_branch) if self.main_branch else DEFAULT_MAIN_BRANCHES
+
+
+class Scope(models.TextChoices):
+    READ = "read"
+    UPLOAD = "upload"
+    ADMIN = "admin"
+
+
+class Token(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tokens")
+    name = models.TextField(blank=True)
+    scope = models.CharField(max_length=10, choices=Scope)
+    digest = models.CharField(max_length=64, unique=True)
+    # The token's first characters, to tell it from others in a list.
+    prefix = models.CharField(max_length=10)
+    created_at = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,187 @@
+"""What was measured, on what, and when."""
+
+from django.db import models
+
+from apps.projects.models import Project
+
+FINGERPRINT_CHARS = 32
+
+
+class Track(models.Model):
+    """The configurations that differ only in moving tags. Its row is the lock that analysis takes."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tracks", db_index=False)
+    tags = models.JSONField()
+    fingerprint = models.CharField(max_length=FINGERPRINT_CHARS)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "fingerprint", name="track_is_unique")]
+
+
+class Configuration(models.Model):
+    """One exact set of tags."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="configurations", db_index=False)
+    track = models.ForeignKey(Track, models.CASCADE, related_name="configurations")
+    tags = models.JSONField()
+    fingerprint = models.CharField(max_length=FINGERPRINT_CHARS)
+    # Chosen by the analysis: the earlier configuration whose runs precede this one's.
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="children")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "fingerprint", name="configuration_is_unique")]
+
+
+class Metric(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="metrics", db_index=False)
+    name = models.TextField()
+    unit = models.TextField(blank=True)
+    # "higher", "lower", or empty where the direction is unknown.
+    better = models.CharField(max_length=6, blank=True)
+    min_effect_pct = models.FloatField(default=2.0)
+    alerts = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "name", name="metric_is_unique")]
+
+
+class Series(models.Model):
+    """Workload, metric and concurrency."""
+
+    # Four bytes, like a run's id: both stand in every measurement and in its index.
+    id = models.AutoField(primary_key=True)
+    metric = models.ForeignKey(Metric, models.CASCADE, related_name="series", db_index=False)
+    workload = models.TextField()
+    concurrency = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("metric", "workload", "concurrency", name="series_is_unique"),
+            models.UniqueConstraint(
+                "metric", "workload", condition=models.Q(concurrency=None), name="plain_series_is_unique"
+            ),
+        ]
+
+
+class Layout(models.Model):
+    """The list of series that some runs of a configuration measure.
+
+    A nightly job measures the same series every night, so an upload finds all their ids in one row, and
+    a reader finds the runs that hold a series without a second index on the measurements.
+    """
+
+    configuration = models.ForeignKey(Configuration, models.CASCADE, related_name="layouts")
+    # Of the project, the tags and the series' names.
+    fingerprint = models.CharField(max_length=FINGERPRINT_CHARS, unique=True)
+    # Little-endian 32-bit integers.
+    series_ids = models.BinaryField()
+
+
+class Upload(models.Model):
+    """One request that stored runs, with its files."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads", db_index=False)
+    received_at = models.DateTimeField()
+    # The files, compressed and with secrets removed; null once they are past the project's retention.
+    content = models.BinaryField(null=True)
+    # [name, size] of each file in `content`.
+    files = models.JSONField(default=list)
+    idempotency_key = models.TextField(blank=True)
+    request_hash = models.CharField(max_length=FINGERPRINT_CHARS, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                "project", "idempotency_key", condition=~models.Q(idempotency_key=""), name="key_is_unique"
+            )
+        ]
+        indexes = [models.Index("project", "received_at", name="uploads_by_age")]
+
+
+class RunVerdict(models.TextChoices):
+    REGRESSION = "regression"
+    IMPROVEMENT = "improvement"
+    NO_CHANGE = "no_change"
+    INCONCLUSIVE = "inconclusive"
+    PENDING = "pending"
+    NO_BASELINE = "no_baseline"
+    FAILED = "failed"
+
+
+class Run(models.Model):
+    """One upload's results for one configuration. Runs are ordered by `started_at`, then by `id`."""
+
+    id = models.AutoField(primary_key=True)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="runs", db_index=False)
+    track = models.ForeignKey(Track, models.CASCADE, related_name="runs", db_index=False)
+    configuration = models.ForeignKey(Configuration, models.CASCADE, related_name="runs", db_index=False)
+    layout = models.ForeignKey(Layout, models.CASCADE, related_name="runs", db_index=False)
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="runs")
+    started_at = models.DateTimeField()
+    # False where `started_at` is merely the time of the upload.
+    time_stated = models.BooleanField(default=True)
+    commit = models.TextField(blank=True)
+    branch = models.TextField(blank=True)
+    format = models.TextField()
+    facts = models.JSONField(default=dict)
+    # What reading the upload warned of, each {code, message}.
+    warnings = models.JSONField(default=list)
+    content_hash = models.CharField(max_length=FINGERPRINT_CHARS)
+    notify = models.BooleanField(default=True)
+    excluded = models.BooleanField(default=False)
+    verdict = models.CharField(max_length=12, choices=RunVerdict, default=RunVerdict.PENDING)
+    # Null while the run waits for analysis: these rows are the queue.
+    analysed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            *(
+                models.Index(fields=[owner, "started_at", "id"], name=f"runs_of_{owner}")
+                for owner in ("project", "track", "configuration", "layout")
+            ),
+            models.Index(
+                fields=["track", "started_at", "id"],
+                condition=models.Q(analysed_at=None),
+                name="pending_runs",
+            ),
+            models.Index(fields=["content_hash"], name="runs_by_content"),
+            models.Index(fields=["project", "commit"], name="runs_by_commit"),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return f"{self.project.get_absolute_url()}runs/{self.id}/"
+
+
+class Measurement(models.Model):
+    """The only large table: it has one index, and a null takes no room."""
+
+    pk = models.CompositePrimaryKey("run", "series")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="measurements", db_index=False)
+    # Series go only with their whole project, whose runs go first.
+    series = models.ForeignKey(Series, models.DO_NOTHING, related_name="+", db_index=False)
+    value = models.FloatField()
+    stddev = models.FloatField(null=True)
+    # The smallest step that the tool can show, in the metric's unit.
+    resolution = models.FloatField(null=True)
+    # Null where a spread came without the number of repeats.
+    n = models.IntegerField(null=True)
+
+
+class Timeline(models.Model):
+    """A tool's progress reports during one repeat of one point."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="timelines")
+    workload = models.TextField()
+    concurrency = models.PositiveIntegerField(null=True)
+    seconds = models.JSONField()
+    # {metric: a value, or null, for each of `seconds`}
+    metrics = models.JSONField()
+
+
+class Note(models.Model):
+    """What someone wrote about a run; it shows on the histories that the run is part of."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="notes")
+    author = models.TextField()
+    text = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,223 @@
+"""Reads each series' latest values, in a number of queries and a time that history's length does not change."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+from django.db import connection
+from numpy.typing import NDArray
+
+from apps.results.models import Layout, Run
+
+Ids = NDArray[np.int32]
+Floats = NDArray[np.float64]
+SERIES_ID = np.dtype("<i4")
+NO_RUN = 0
+
+
+class Position(NamedTuple):
+    """A place in the order of runs."""
+
+    started_at: datetime
+    run_id: int
+
+    @classmethod
+    def of(cls, run: Run) -> "Position":
+        return cls(run.started_at, run.id)
+
+    @property
+    def after(self) -> "Position":
+        """The place just after, to read up to and including a run."""
+        return Position(self.started_at, self.run_id + 1)
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A configuration's runs, or those strictly before a place."""
+
+    configuration_id: int
+    before: Position | None = None
+
+
+@dataclass(frozen=True)
+class Values:
+    """A row for each series, by rising id. A row's values are oldest first and end in the last column.
+
+    Runs are counted per series, so one column may hold different runs. Cells before a row's first value
+    are NO_RUN in `run_ids` and NaN elsewhere. NaN in `stddev`, `resolution` or `n` also stands for null.
+    """
+
+    series_ids: Ids
+    run_ids: Ids
+    value: Floats
+    stddev: Floats
+    resolution: Floats
+    n: Floats
+
+
+def latest_values(
+    lines: Sequence[Sequence[Segment]],
+    depth: int,
+    *,
+    branches: Collection[str] | None,
+    series_ids: Collection[int] | None = None,
+    commit: str | None = None,
+) -> list[Values]:
+    """For each line, the latest `depth` values of each series that it holds. Excluded runs are left out.
+
+    `branches`, `commit` and `series_ids` narrow the reading; None takes all.
+    """
+    wanted = None if series_ids is None else np.fromiter(series_ids, np.int32, len(series_ids))
+    layouts = _layouts({segment.configuration_id for line in lines for segment in line}, wanted)
+    scans = [
+        _Scan(number, layout_id, ids, segment.before)
+        for number, line in enumerate(lines)
+        for segment in line
+        for layout_id, ids in layouts[segment.configuration_id]
+    ]
+    runs: list[list[tuple[int, Ids]]] = [[] for _ in lines]
+    for scan, run_id in _latest_runs(scans, depth, branches, commit):
+        runs[scans[scan].line].append((run_id, scans[scan].series_ids))
+    return _fill([_place(of_line, depth) for of_line in runs], narrow=wanted is not None)
+
+
+def run_values(run_ids: Sequence[int]) -> list[Values]:
+    """Each run's own values, as one column."""
+    packed = dict(Run.objects.filter(id__in=run_ids).values_list("id", "layout__series_ids"))
+    return _fill([_place([(run_id, unpack(packed[run_id]))], 1) for run_id in run_ids], narrow=False)
+
+
+def unpack(series_ids: bytes | memoryview) -> Ids:
+    return np.frombuffer(series_ids, SERIES_ID)
+
+
+class _Scan(NamedTuple):
+    line: int
+    layout_id: int
+    series_ids: Ids
+    before: Position | None
+
+
+def _layouts(configuration_ids: set[int], wanted: Ids | None) -> dict[int, list[tuple[int, Ids]]]:
+    """Each configuration's layouts that hold a wanted series, with those series."""
+    found = defaultdict(list)
+    rows = Layout.objects.filter(configuration_id__in=configuration_ids)
+    for configuration_id, layout_id, packed in rows.values_list("configuration_id", "id", "series_ids"):
+        ids = unpack(packed)
+        if wanted is not None:
+            ids = ids[np.isin(ids, wanted)]
+        if len(ids):
+            found[configuration_id].append((layout_id, ids))
+    return found
+
+
+# Each scan walks the index of its layout backwards and stops after `depth` runs.
+_LATEST = """
+    SELECT r.id, r.started_at FROM results_run r
+    WHERE r.layout_id = scan.layout AND (r.started_at, r.id) < (scan.at, scan.run) AND NOT r.excluded {only}
+    ORDER BY r.started_at DESC, r.id DESC LIMIT %s
+"""
+_LATEST_RUNS = {
+    "postgresql": f"""
+        SELECT scan.number, latest.id
+        FROM json_to_recordset(%s::json) AS scan(number int, layout bigint, at timestamptz, run bigint),
+        LATERAL ({_LATEST}) latest ORDER BY latest.started_at DESC, latest.id DESC
+    """,
+    "sqlite": f"""
+        SELECT scan.number, latest.id FROM (
+            SELECT json_extract(value, '$.number') AS number, json_extract(value, '$.layout') AS layout,
+                json_extract(value, '$.at') AS at, json_extract(value, '$.run') AS run FROM json_each(%s)
+        ) scan CROSS JOIN results_run latest ON latest.id IN (SELECT id FROM ({_LATEST}))
+        ORDER BY latest.started_at DESC, latest.id DESC
+    """,
+}
+_END_OF_TIME = "9999-01-01 00:00:00"
+
+
+def _latest_runs(
+    scans: list[_Scan], depth: int, branches: Collection[str] | None, commit: str | None
+) -> list[tuple[int, int]]:
+    """(scan's index, run id) of each scan's latest runs, newest first."""
+    if not scans:
+        return []
+    adapt = connection.ops.adapt_datetimefield_value
+    table = [
+        {"number": number, "layout": scan.layout_id}
+        | {"at": str(adapt(scan.before.started_at)) if scan.before else _END_OF_TIME}
+        | {"run": scan.before.run_id if scan.before else NO_RUN}
+        for number, scan in enumerate(scans)
+    ]
+    only, values = "", []
+    if branches is not None:
+        only += f" AND r.branch IN ({', '.join(['%s'] * len(branches))})"
+        values += list(branches)
+    if commit is not None:
+        only += ' AND r."commit" = %s'
+        values.append(commit)
+    with connection.cursor() as cursor:
+        cursor.execute(_LATEST_RUNS[connection.vendor].format(only=only), [json.dumps(table), *values, depth])
+        return list(cursor.fetchall())
+
+
+def _place(newest_first: list[tuple[int, Ids]], depth: int) -> tuple[Ids, Ids]:
+    """The series that the runs hold, and the run behind each of their latest values."""
+    if not newest_first:
+        return np.empty(0, np.int32), np.empty((0, 0), np.int32)
+    distinct = {id(ids): ids for _, ids in newest_first}
+    series_ids = np.unique(np.concatenate(list(distinct.values())))
+    rows_of = {key: np.searchsorted(series_ids, ids) for key, ids in distinct.items()}
+    width = min(depth, len(newest_first))
+    run_ids = np.full((len(series_ids), width), NO_RUN, np.int32)
+    free = np.full(len(series_ids), width)
+    for run_id, ids in newest_first:
+        rows = rows_of[id(ids)]
+        rows = rows[free[rows] > 0]
+        free[rows] -= 1
+        run_ids[rows, free[rows]] = run_id
+    return series_ids, run_ids[:, free.min() :]
+
+
+def _fill(placed: list[tuple[Ids, Ids]], narrow: bool) -> list[Values]:
+    runs = np.unique(np.concatenate([[NO_RUN], *(run_ids.ravel() for _, run_ids in placed)]))[1:]
+    series = np.unique(np.concatenate([ids for ids, _ in placed])) if narrow and placed else None
+    table = _measurements(runs.tolist(), None if series is None else series.tolist())
+    keys = table[:, 0].astype(np.int64) << 32 | table[:, 1].astype(np.int64)
+    order = np.argsort(keys)
+    # One more row, of NaN, for the cells that have no value.
+    keys = np.append(keys[order], -1)
+    columns = np.vstack([table[order, 2:], np.full(4, np.nan)]).T
+    filled = []
+    for series_ids, run_ids in placed:
+        sought = run_ids.astype(np.int64) << 32 | series_ids[:, None]
+        at = np.searchsorted(keys[:-1], sought)
+        at[keys[at] != sought] = -1
+        filled.append(Values(series_ids, run_ids, *(column[at] for column in columns)))
+    return filled
+
+
+_AMONG = {
+    "postgresql": "IN (SELECT unnest(translate(%s, '[]', '{}')::int[]))",
+    "sqlite": "IN (SELECT value FROM json_each(%s))",
+}
+# Looking a series up in a run costs about as much as reading past this many of its measurements.
+_FEW_SERIES = 30
+
+
+def _measurements(run_ids: list[int], series_ids: list[int] | None) -> Floats:
+    """Rows of run, series, value, stddev, resolution and n."""
+    if not run_ids:
+        return np.empty((0, 6))
+    among = _AMONG[connection.vendor]
+    sql = f"SELECT run_id, series_id, value, stddev, resolution, n FROM results_measurement WHERE run_id {among}"
+    values = [json.dumps(run_ids)]
+    if series_ids is not None:
+        # Adding zero keeps the planner from probing the index once for each series of each run.
+        sql += f" AND series_id {'' if len(series_ids) <= _FEW_SERIES else '+ 0'} {among}"
+        values.append(json.dumps(series_ids))
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return np.array(cursor.fetchall(), np.float64).reshape(-1, 6)

@@ -1,0 +1,10 @@
+"""The environment, and the data directory that it names."""
+
+from pathlib import Path
+
+import environ
+
+env = environ.Env()
+
+_DATA_HOME = Path(env.str("XDG_DATA_HOME", "") or "~/.local/share")
+DATA_DIR = Path(env.str("BENCHSITE_DATA_DIR", "") or _DATA_HOME / "benchsite").expanduser().resolve()
