@@ -1,7 +1,8 @@
-"""Bearer tokens in the Authorization header."""
+"""Who is calling: a bearer token, or a signed-in browser."""
 
 from django.contrib.auth.models import AnonymousUser
-from rest_framework.authentication import BaseAuthentication
+from django.http import QueryDict
+from rest_framework.authentication import BaseAuthentication, SessionAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
@@ -23,3 +24,10 @@ class BearerAuthentication(BaseAuthentication):
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+class BrowserAuthentication(SessionAuthentication):
+    def enforce_csrf(self, request: Request) -> None:
+        """Take the CSRF token from its header alone: looking in a form would use up the body."""
+        request._request.POST = QueryDict()
+        super().enforce_csrf(request._request)  # type: ignore[arg-type]

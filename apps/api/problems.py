@@ -10,7 +10,7 @@ from django.http import Http404, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from rest_framework.exceptions import APIException
 
-from apps.formats.errors import InputError, TooLargeError
+from apps.formats.errors import ConflictError, InputError, TooLargeError
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -38,6 +38,8 @@ def handle(error: Exception, context: Mapping[str, Any]) -> HttpResponse | None:
             | django.TooManyFilesSent()
         ):
             return problem(413, str(error))
+        case ConflictError():
+            return problem(409, str(error))
         case InputError() | MultiPartParserError() | django.BadRequest() | django.SuspiciousOperation():
             return problem(400, str(error))
         case django.ValidationError():

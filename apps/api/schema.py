@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, get_args, get_origin
 
+from drf_spectacular.authentication import SessionScheme
 from drf_spectacular.extensions import OpenApiAuthenticationExtension, OpenApiSerializerExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ResolvedComponent
@@ -98,6 +99,10 @@ class DescribedExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped
                 ResolvedComponent(name, ResolvedComponent.SCHEMA, part, name)
             )
         return schema
+
+
+class BrowserExtension(SessionScheme):  # type: ignore[no-untyped-call]
+    target_class = "apps.api.authentication.BrowserAuthentication"
 
 
 class BearerExtension(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

@@ -1,5 +1,8 @@
 """Why an upload is refused."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 # Enough of a user's text to recognise it by, without echoing a whole file back.
 QUOTE_CHARS = 60
 
@@ -10,6 +13,21 @@ class InputError(ValueError):
 
 class TooLargeError(InputError):
     """Input past a limit on its size."""
+
+
+class ConflictError(InputError):
+    """Input that is well formed, but at odds with an earlier request."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put a place, if there is one, before the message of an InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        if not place:
+            raise
+        raise type(error)(f"{place}: {error}") from None
 
 
 def quote(text: object) -> str:

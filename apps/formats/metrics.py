@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from apps.formats.errors import InputError, quote
+
 
 class Better(StrEnum):
     HIGHER = "higher"
@@ -16,6 +18,18 @@ class MetricSpec:
 
     unit: str = ""
     better: Better | None = None
+
+    def contradiction(self, other: "MetricSpec") -> tuple[str, str] | None:
+        """What this says and what the other says, in words, if both can't be so."""
+        if self.unit and other.unit and self.unit.casefold() != other.unit.casefold():
+            return f"the unit {quote(self.unit)}", f"the unit {quote(other.unit)}"
+        if self.better and other.better and self.better != other.better:
+            return f"better={self.better}", f"better={other.better}"
+        return None
+
+    def completed(self, other: "MetricSpec | None") -> "MetricSpec":
+        """With what is unknown here taken from the other."""
+        return MetricSpec(self.unit or other.unit, self.better or other.better) if other else self
 
 
 _NAMED = {
@@ -51,3 +65,11 @@ def spec_of(name: str) -> MetricSpec | None:
         if name.endswith(suffix):
             return MetricSpec(unit, Better.LOWER)
     return None
+
+
+def merge_specs(specs: dict[str, MetricSpec], name: str, spec: MetricSpec) -> None:
+    """Add what one place in an upload says of a metric to what the others said."""
+    known = specs.get(name, spec)
+    if sides := known.contradiction(spec):
+        raise InputError(f"metric {quote(name)} is given with {sides[0]} and with {sides[1]}")
+    specs[name] = known.completed(spec)

@@ -2,15 +2,18 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Collection
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from apps.formats.errors import InputError, quote
+from apps.formats.errors import InputError, located, quote
 
 # The largest value of an integer column.
 MAX_INT = 2**31 - 1
+# The largest value of a metric: squares and ratios of such values are still finite.
+MAX_MAGNITUDE = 1e100
 # PostgreSQL stores no NUL, UTF-8 has no lone surrogate, and other controls garble a terminal.
 _NOT_PLAIN = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _NOT_PROSE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -20,6 +23,17 @@ def plain(text: str, forbidden: re.Pattern[str] = _NOT_PLAIN) -> str:
     if found := forbidden.search(text):
         raise InputError(f"{quote(text)} is not plain text: it holds the character U+{ord(found[0]):04X}")
     return text
+
+
+def clean_name(text: str, kind: str, max_chars: int) -> str:
+    """A name as it is stored: trimmed, and composed so that é is one name however it was typed."""
+    text = text.strip()
+    if len(text) > max_chars:
+        raise InputError(f"{kind} {quote(text)} has {len(text):,} characters; the limit is {max_chars}")
+    if not text.isprintable():
+        with located(kind):
+            plain(text)
+    return unicodedata.normalize("NFC", text)
 
 
 # One line of text.

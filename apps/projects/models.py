@@ -1,5 +1,6 @@
 """Projects, and the tokens that open them."""
 
+from django.contrib.auth.models import User
 from django.db import models
 
 # They change as time passes, so a new value is judged against the old one.
@@ -46,3 +47,19 @@ class Token(models.Model):
     # The token's first characters, to tell it from others in a list.
     prefix = models.CharField(max_length=10)
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+class SignInLink(models.Model):
+    """Signs a user in once."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+
+class UploadWindow(models.Model):
+    """How much of the current minute's allowance of uploads a caller has drawn."""
+
+    caller = models.TextField(primary_key=True)
+    ends_at = models.DateTimeField()
+    drawn = models.PositiveIntegerField(default=0)

@@ -12,15 +12,15 @@ def create_token(project: Project, scope: Scope, name: str = "") -> str:
     """Make a token and return its text, which can't be had again."""
     text = f"bs_{secrets.token_hex(20)}"
     Token.objects.create(
-        project=project, scope=scope, name=name, digest=_digest(text), prefix=text[:SHOWN_CHARS]
+        project=project, scope=scope, name=name, digest=digest(text), prefix=text[:SHOWN_CHARS]
     )
     return text
 
 
 def find_token(text: str) -> Token | None:
-    return next(iter(Token.objects.select_related("project").filter(digest=_digest(text))), None)
+    return next(iter(Token.objects.select_related("project").filter(digest=digest(text))), None)
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     # A token has 160 random bits, so a fast hash is enough.
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()

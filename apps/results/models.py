@@ -71,9 +71,11 @@ class Layout(models.Model):
     """
 
     configuration = models.ForeignKey(Configuration, models.CASCADE, related_name="layouts")
+    # The configuration's, repeated here because this is the one row that an upload locks and reads.
+    track = models.ForeignKey(Track, models.CASCADE, related_name="+")
     # Of the project, the tags and the series' names.
     fingerprint = models.CharField(max_length=FINGERPRINT_CHARS, unique=True)
-    # Little-endian 32-bit integers.
+    # Little-endian 32-bit integers, in the order of the sorted names.
     series_ids = models.BinaryField()
 
 

@@ -20,7 +20,7 @@ class Query(Input):
 
     @classmethod
     def read(cls, parameters: Mapping[str, Any]) -> Self:
-        """Raises InputError. An empty parameter counts as absent, as a form sends it; `tag.NAME=` does not."""
+        """An empty parameter counts as absent, as a form sends it; `tag.NAME=` does not."""
         families: dict[str, dict[str, Any]] = {name: {} for name in cls.families()}
         given = {}
         for name, value in parameters.items():

@@ -1,4 +1,4 @@
-"""Reads each series' latest values, in a number of queries and a time that history's length does not change."""
+"""Reads each series' latest values, at a cost that does not grow with history."""
 
 import json
 from collections import defaultdict
@@ -212,7 +212,8 @@ def _measurements(run_ids: list[int], series_ids: list[int] | None) -> Floats:
     if not run_ids:
         return np.empty((0, 6))
     among = _AMONG[connection.vendor]
-    sql = f"SELECT run_id, series_id, value, stddev, resolution, n FROM results_measurement WHERE run_id {among}"
+    sql = "SELECT run_id, series_id, value, stddev, resolution, n FROM results_measurement"
+    sql += f" WHERE run_id {among}"
     values = [json.dumps(run_ids)]
     if series_ids is not None:
         # Adding zero keeps the planner from probing the index once for each series of each run.

@@ -2,6 +2,7 @@
 
 from benchsite.settings.api import *
 from benchsite.settings.channels import *
+from benchsite.settings.environment import *
 from benchsite.settings.pages import *
 from benchsite.settings.runtime import *
 from benchsite.settings.security import *

@@ -15,11 +15,13 @@ UPLOAD_LIMITS = Limits(
     json_depth=env.int("BENCHSITE_MAX_JSON_DEPTH", Limits.json_depth),
 )
 UPLOADS_PER_MINUTE = env.int("BENCHSITE_MAX_UPLOADS_PER_MINUTE", 12_000)
+# A sweep may come as a file for each point and repeat.
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "apps.api.authentication.BearerAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
+        "apps.api.authentication.BrowserAuthentication",
     ],
     "DEFAULT_RENDERER_CLASSES": ["apps.api.rendering.JsonRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],

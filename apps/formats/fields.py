@@ -1,0 +1,89 @@
+"""The fields that come with an upload's files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, ValidationError
+
+from apps.formats.dates import read_time
+from apps.formats.errors import InputError, located, quote
+from apps.formats.host import HOST_FIELDS, read_facts
+from apps.formats.model import Hints, Limits
+from apps.formats.tags import FIRST_CLASS_TAGS, clean_tags
+from apps.formats.validation import MAX_INT, Input, Text, explain, unknown_field
+
+
+class NamedFields(Input):
+    """The fields whose names are fixed. The descriptions are the API's documentation."""
+
+    workload: Text = Field("", description="For results whose file does not say.")
+    concurrency: Annotated[int, Field(ge=0, le=MAX_INT)] | None = Field(
+        None, description="For results whose file does not say."
+    )
+    commit: Text = ""
+    branch: Text = ""
+    started_at: Text = Field("", description="By default the time in the file, else now.")
+    format: Text = Field("", description="Overrides detection.")
+    metric: Text = Field("", description="For a wide table: what its cells are.")
+    columns: Text = Field("", description="For a wide table: what its other headers are values of.")
+    ignore: Text = Field("", description="A table's columns to skip, joined by commas.")
+    decimal: Literal["point", "comma"] | None = Field(None, description="Settles a number such as 1,234.")
+    date_order: Literal["dmy", "mdy"] | None = Field(None, description="Settles a date such as 03/04/2018.")
+    sheet: Text = Field("", description="The sheet of a workbook to read.")
+    dry_run: bool = Field(False, description="Answer with what would be stored, and store nothing.")
+    notify: bool = Field(True, description="False for an import: alerts open, but nothing is sent.")
+
+
+HOST_FIELD_NAMES = tuple(f"host.{name}" for name in HOST_FIELDS)
+
+
+@dataclass(frozen=True)
+class Fields:
+    named: NamedFields
+    tags: Mapping[str, str]
+    facts: Mapping[str, str]
+    started_at: datetime | None
+    hints: Hints
+
+
+def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
+    """An empty field counts as absent, as `-F commit=$COMMIT` sends it where there is none."""
+    tags: list[tuple[str, str]] = []
+    host, named = {}, {}
+    for name, value in given.items():
+        if name in FIRST_CLASS_TAGS or name.startswith("tag."):
+            tags.append((name.removeprefix("tag."), value))
+        elif name in HOST_FIELD_NAMES:
+            host[name.removeprefix("host.")] = value
+        elif name not in NamedFields.model_fields:
+            raise _unknown(name)
+        elif value.strip():
+            named[name] = value.strip()
+    try:
+        fields = NamedFields.model_validate(named)
+    except ValidationError as error:
+        raise explain(error) from None
+    with located("started_at"):
+        started_at = read_time(fields.started_at, fields.date_order) if fields.started_at else None
+    return Fields(fields, clean_tags(tags, limits), read_facts(host), started_at, _hints(fields, limits))
+
+
+def _unknown(name: str) -> InputError:
+    if name.lower() in ("threads", "clients"):
+        return InputError(f"{quote(name)} is not a known field. Did you mean concurrency?")
+    error = unknown_field(name, [*FIRST_CLASS_TAGS, *NamedFields.model_fields, *HOST_FIELD_NAMES, "file"])
+    return InputError(f"{error} For a tag of that name, send {quote(f'tag.{name}')}.")
+
+
+def _hints(fields: NamedFields, limits: Limits) -> Hints:
+    return Hints(
+        metric=fields.metric,
+        columns=fields.columns,
+        ignore=tuple(filter(None, map(str.strip, fields.ignore.split(",")))),
+        decimal=fields.decimal,
+        date_order=fields.date_order,
+        sheet=fields.sheet,
+        limits=limits,
+    )

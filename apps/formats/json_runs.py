@@ -1,0 +1,162 @@
+"""Benchsite's own JSON: one run, or {"runs": […]}."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, NotRequired, Required
+
+from pydantic import ConfigDict, Field, Strict, TypeAdapter, ValidationError, with_config
+from typing_extensions import TypedDict
+
+from apps.formats import json_text
+from apps.formats.dates import read_time
+from apps.formats.errors import InputError, TooLargeError, located, quote
+from apps.formats.metrics import Better, MetricSpec, merge_specs
+from apps.formats.model import Format, Hints, Parsed, ParsedRun, Reading
+from apps.formats.source import Source
+from apps.formats.validation import MAX_INT, MAX_MAGNITUDE, explain, unknown_field
+
+_CLOSED = ConfigDict(extra="forbid", strict=True)
+_DECIMAL = re.compile(r"\s*[-+]?([0-9]{1,99}(\.[0-9]{0,99})?|\.[0-9]{1,99})([eE][-+]?[0-9]{1,4})?\s*")
+_NUMBER = Annotated[Any, Field(json_schema_extra={"type": "number"})]
+
+
+@with_config(_CLOSED)
+class MetricInput(TypedDict, total=False):
+    value: Required[_NUMBER]
+    stddev: _NUMBER
+    n: Annotated[int, Field(ge=1, le=MAX_INT)] | None
+    unit: str | None
+    better: Literal["higher", "lower"] | None
+
+
+@with_config(_CLOSED)
+class ResultInput(TypedDict, total=False):
+    workload: str | None
+    concurrency: Annotated[Any, Field(json_schema_extra={"type": ["integer", "null"], "minimum": 0})]
+    # Checked by hand: a union's errors name every branch, not the fault.
+    metrics: Required[
+        dict[str, Annotated[Any, Field(description="A number, or {value, stddev, n, unit, better}.")]]
+    ]
+
+
+@with_config(_CLOSED)
+class RunInput(TypedDict):
+    results: Annotated[list[ResultInput], Field(min_length=1, fail_fast=True)]
+    tags: NotRequired[dict[str, Annotated[str, Strict()]]]
+    facts: NotRequired[dict[str, str]]
+    started_at: NotRequired[str | None]
+    commit: NotRequired[str | None]
+    branch: NotRequired[str | None]
+
+
+@with_config(_CLOSED)
+class RunsInput(TypedDict):
+    runs: Annotated[list[RunInput], Field(min_length=1, fail_fast=True)]
+
+
+_ADAPTERS = {kind: TypeAdapter[Any](kind) for kind in (MetricInput, RunInput, RunsInput)}
+# An unknown field's owner, by the name of the list that holds it.
+_OWNERS = {"runs": RunInput, "results": ResultInput}
+
+
+def _detects(source: Source) -> bool:
+    return json_text.starts_as_json(source.text)
+
+
+def _parse(source: Source, hints: Hints) -> Parsed:
+    document = json_text.load(source.text, hints.limits)
+    if isinstance(document, list):
+        document = {"runs": document}
+    several = isinstance(document, dict) and "runs" in document
+    given = _validated(RunsInput, document)["runs"] if several else [_validated(RunInput, document)]
+    if sum(len(result["metrics"]) for run in given for result in run["results"]) > hints.limits.measurements:
+        raise TooLargeError(f"there are over {hints.limits.measurements:,} measurements; split the upload")
+    specs: dict[str, MetricSpec] = {}
+    runs = []
+    for number, run in enumerate(given):
+        with located(f"runs[{number}]" if several else ""):
+            runs.append(_run(run, hints, specs))
+    return Parsed(runs, specs)
+
+
+def _validated(kind: Any, given: object) -> Any:
+    try:
+        return _ADAPTERS[kind].validate_python(given)
+    except ValidationError as error:
+        for fault in error.errors(include_url=False, include_input=False):
+            if fault["type"] == "extra_forbidden":
+                *path, name = fault["loc"]
+                owner = _OWNERS[str(path[-2])] if path else kind
+                place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)[1:]
+                with located(place):
+                    raise unknown_field(str(name), list(owner.__annotations__)) from None
+        raise explain(error) from None
+
+
+def _run(run: RunInput, hints: Hints, specs: dict[str, MetricSpec]) -> ParsedRun:
+    with located("started_at"):
+        stated = run.get("started_at")
+        started_at = read_time(stated, hints.date_order) if stated else None
+    return ParsedRun(
+        readings=list(_readings(run["results"], specs)),
+        tags=run.get("tags", {}),
+        facts=run.get("facts", {}),
+        started_at=started_at,
+        commit=run.get("commit") or "",
+        branch=run.get("branch") or "",
+    )
+
+
+def _readings(results: list[ResultInput], specs: dict[str, MetricSpec]) -> Iterator[Reading]:
+    for number, result in enumerate(results):
+        name = None
+        try:
+            workload, concurrency = result.get("workload"), _concurrency(result.get("concurrency"))
+            for name, given in result["metrics"].items():
+                if isinstance(given, dict):
+                    yield Reading(workload, concurrency, name, *_with_spread(name, given, specs))
+                else:
+                    yield Reading(workload, concurrency, name, _number(given))
+        except InputError as error:
+            field = "concurrency" if name is None else f"metrics.{quote(name)[1:-1]}"
+            raise InputError(f"results[{number}].{field}: {error}") from None
+
+
+def _with_spread(name: str, given: object, specs: dict[str, MetricSpec]) -> tuple[float, float | None, int | None]:
+    metric: MetricInput = _validated(MetricInput, given)
+    unit, better = metric.get("unit"), metric.get("better")
+    if unit or better:
+        merge_specs(specs, name, MetricSpec(unit or "", Better(better) if better else None))
+    if metric.get("stddev") is None:
+        return _number(metric["value"]), None, metric.get("n") or 1
+    with located("stddev"):
+        stddev = _number(metric["stddev"])
+        if stddev < 0:
+            raise InputError(f"{stddev:g} is negative, which no spread can be")
+    return _number(metric["value"]), stddev, metric.get("n")
+
+
+def _number(given: object) -> float:
+    """Null is how JavaScript writes NaN; a number in quotes is how shell scripts write one."""
+    if given is None:
+        return math.nan
+    if isinstance(given, str) and _DECIMAL.fullmatch(given):
+        given = float(given)
+    if isinstance(given, bool) or not isinstance(given, int | float):
+        raise InputError(f"{quote(given)} is not a number")
+    if abs(given) > MAX_MAGNITUDE:
+        raise InputError(f"the number is out of range; the limit is {MAX_MAGNITUDE:g}")
+    return float(given)
+
+
+def _concurrency(given: object) -> int | None:
+    if given is None or (type(given) is int and 0 <= given <= MAX_INT):
+        return given
+    number = _number(given)
+    if not (number.is_integer() and 0 <= number <= MAX_INT):
+        raise InputError(f"{quote(given)} is not a whole number from 0 to {MAX_INT:,}")
+    return int(number)
+
+
+JSON = Format("json", _detects, _parse)
