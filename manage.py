@@ -1,7 +1,7 @@
 #!/usr/bin/env python
-"""The `benchsite` command, for a checkout."""
+"""The `benchsite` command, for a checkout. Its help lists the commands of Django too."""
 
 from benchsite.cli import main
 
 if __name__ == "__main__":
-    main()
+    main(list_django_commands=True)
