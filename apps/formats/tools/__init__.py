@@ -1,0 +1,5 @@
+"""The output of benchmark tools, one module each."""
+
+from apps.formats.tools import sysbench
+
+TOOLS = (sysbench.FORMAT,)

@@ -1,0 +1,64 @@
+"""Numbers as tools print them, each with the precision it was printed to."""
+
+import re
+from typing import NamedTuple, Self
+
+# Groups for use in patterns. Both are bounded and never backtrack, so no run of digits is slow.
+# No tool groups thousands, so a comma is a locale's decimal mark.
+NUMBER = r"([0-9]{1,30}+(?:[.,][0-9]{1,30}+)?+(?:[eE][-+]?[0-9]{1,2}+)?+)"
+COUNT = r"([0-9]{1,20}+)"
+
+NANOSECONDS = {"ns": 1.0, "us": 1e3, "µs": 1e3, "ms": 1e6, "s": 1e9, "m": 60e9, "h": 3600e9}
+MILLISECONDS = {unit: size / 1e6 for unit, size in NANOSECONDS.items()}
+MIB_PER_KIB = 1 / 1024
+# Other percentiles are either too noisy to judge or say nothing that these do not.
+PERCENTILES = (50, 95, 99)
+# A double holds 15 digits faithfully; those beyond are the noise of converting units.
+_DIGITS = 15
+
+
+class Figure(NamedTuple):
+    """A value, the smallest step that the tool can show, and the repeats behind it."""
+
+    value: float
+    step: float | None = None
+    stddev: float | None = None
+    n: int | None = 1
+
+    def times(self, factor: float) -> Self:
+        return self._replace(
+            value=float(f"{self.value * factor:.{_DIGITS}g}"),
+            step=self.step and self.step * factor,
+            stddev=self.stddev and self.stddev * factor,
+        )
+
+    def bucketed(self, width: float) -> Self:
+        """This figure as read off a histogram whose buckets are that share of their value wide."""
+        return self._replace(step=max(self.step or 0, self.value * width))
+
+
+# By metric; None where the tool did not print it.
+Figures = dict[str, Figure | None]
+
+
+def number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def figure(text: str, factor: float = 1) -> Figure:
+    """A printed NUMBER, converted by `factor`."""
+    digits, _, exponent = text.replace(",", ".").lower().partition("e")
+    printed = Figure(number(text), 10.0 ** (int(exponent or 0) - len(digits.partition(".")[2])))
+    return printed if factor == 1 else printed.times(factor)
+
+
+def percentile_metric(rank: str, prefix: str = "") -> str | None:
+    """The metric's name for a rank such as `99.00`, if it is among PERCENTILES."""
+    if re.fullmatch(NUMBER, rank) and number(rank) in PERCENTILES:
+        return f"{prefix}latency_p{number(rank):.0f}_ms"
+    return None
+
+
+def metric_name(label: str) -> str:
+    """A tool's own label, such as `READ-MODIFY-WRITE` or `hits/op`, in the style of a metric's name."""
+    return "_".join(re.findall(r"[a-z0-9]+", label.lower().replace("/", " per ")))

@@ -1,0 +1,125 @@
+"""A log without what terminals, CI systems and editors add to it, in sections of one run each.
+
+Patterns for a log see single spaces, none at either end of a line, and a line feed before every
+line. One that starts with literal text is searched for at the speed of `str.find`.
+"""
+
+import heapq
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise, repeat
+from weakref import WeakKeyDictionary
+
+from apps.formats.source import Source
+from apps.formats.tools.figures import Figure, figure
+
+# Colours and cursor moves, window titles, and character set switches.
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|\(B)")
+_CLOCK = r"\d\d:\d\d:\d\d(?:[.,:]\d{1,9})?"
+_STAMP = rf"(?:\d{{4}}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{{2}} [ \d]\d )?{_CLOCK}(?:Z|[-+]\d\d:?\d\d| UTC)?"
+# GitHub's downloaded logs put the job and step before the time, and GitLab a stream's number after it.
+_TIMESTAMP = re.compile(
+    rf"\n(?!\n)(?:[^\t\n]{{1,200}}+\t[^\t\n]{{1,200}}+\t\ufeff?(?=\d{{4}}-))?"
+    rf"(?:\[{_STAMP}\]:?|{_STAMP}(?: \d\d[OE]\+?| \||:)?(?=\s))[ \t]?"
+)
+_OTHER_BLANKS = "\t\xa0\ufeff\x00"
+
+_logs: WeakKeyDictionary[Source, "Log"] = WeakKeyDictionary()
+
+
+class Log:
+    def __init__(self, text: str) -> None:
+        # With its indentation, which tells where a JSON document starts.
+        self.printed = _TIMESTAMP.sub("\n", "\n" + _ESCAPE.sub("", text))
+
+    @staticmethod
+    def of(source: Source) -> "Log":
+        """Every tool looks at every upload, so the file is cleaned once and shared."""
+        if source not in _logs:
+            _logs[source] = Log(source.text)
+        return _logs[source]
+
+    @cached_property
+    def text(self) -> str:
+        text = self.printed
+        for blank in _OTHER_BLANKS:
+            text = text.replace(blank, " ")
+        # Each pass halves every run of spaces, many times faster than a pattern would.
+        while "  " in text:
+            text = text.replace("  ", " ")
+        return text.replace(" \n", "\n").replace("\n ", "\n")
+
+    def has(self, pattern: str) -> bool:
+        return re.search(pattern, self.text) is not None
+
+    def sections(self, *landmarks: str) -> Iterator["Section"]:
+        """One section a run, given patterns for lines that a run prints at most once, in their order.
+
+        Any of them may be missing: a run starts wherever the order does not go forward.
+        """
+        earlier = _Earlier(self.text)
+        for start, end in pairwise(chain(self._starts(landmarks), [len(self.text)])):
+            yield Section(self.text[start:end], start, earlier)
+
+    def _starts(self, landmarks: tuple[str, ...]) -> Iterator[int]:
+        found = (
+            zip(map(re.Match.start, re.finditer(landmark, self.text)), repeat(rank))
+            for rank, landmark in enumerate(landmarks)
+        )
+        reached = len(landmarks)
+        for position, rank in heapq.merge(*found):
+            if rank <= reached:
+                yield position
+            reached = rank
+
+
+class _Earlier:
+    """Looks back from positions that only grow, reading the text once for each pattern."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._seen: dict[str, tuple[int, re.Match[str] | None]] = {}
+
+    def latest(self, pattern: str, end: int) -> re.Match[str] | None:
+        start, latest = self._seen.get(pattern, (0, None))
+        if later := deque(re.compile(pattern).finditer(self.text, start, end), maxlen=1):
+            latest = later[0]
+        self._seen[pattern] = end, latest
+        return latest
+
+
+@dataclass(frozen=True)
+class Section:
+    """The part of a log that one run printed, and whatever follows it up to the next."""
+
+    text: str
+    start: int
+    _earlier: _Earlier
+
+    @property
+    def place(self) -> str:
+        return "line " + str(self._earlier.text.count("\n", 0, self.start + 1))
+
+    def search(self, pattern: str) -> re.Match[str] | None:
+        return re.search(pattern, self.text)
+
+    def word(self, pattern: str) -> str:
+        """The first group of the first match, or nothing."""
+        found = self.search(pattern)
+        return found[1] if found else ""
+
+    def count(self, pattern: str) -> int | None:
+        word = self.word(pattern)
+        return int(word) if word else None
+
+    def figure(self, pattern: str, factor: float = 1) -> Figure | None:
+        word = self.word(pattern)
+        return figure(word, factor) if word else None
+
+    def before(self, pattern: str) -> str:
+        """The first group of the last match above this section, such as a header's or a command's."""
+        found = self._earlier.latest(pattern, self.start)
+        return (found[1] or "") if found else ""
