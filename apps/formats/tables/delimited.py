@@ -1,0 +1,82 @@
+"""Text with commas, semicolons, tabs or bars between its cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from apps.formats.errors import InputError, TooLargeError
+from apps.formats.model import Hints
+from apps.formats.source import Source
+from apps.formats.tables.grid import Grid, Row, collect
+from apps.formats.tables.layout import HEAD_ROWS, find_header, known_names
+from apps.formats.tables.numbers import is_number
+
+DELIMITERS = ",;\t|"
+# Enough for a title, the widest header and a few rows.
+HEAD_CHARS = 2**16
+# Excel may save all its million rows, empty. More delimiters than that would take seconds to pass over.
+MAX_DELIMITERS = 10_000_000
+
+_BINARY = re.compile("[\x00-\x08]")
+
+
+def detects(source: Source) -> bool:
+    """A header with rows of numbers in step below it, or one whose names leave no doubt."""
+    _, rows = _sniff(source)
+    if not rows or _BINARY.search("".join(rows[0].cells)):
+        return False
+    at = find_header(rows)
+    header, below = rows[at].cells, rows[at + 1 :]
+    in_step = [row.cells for row in below if len(row.cells) == len(header)]
+    has_numbers = any(is_number(cell) for cells in in_step for cell in cells)
+    if len(header) == 1:
+        return has_numbers and known_names(header) > 0
+    if names := known_names(header):
+        return bool(in_step) or (names > 1 and names * 2 >= len(header))
+    return has_numbers and len(in_step) * 2 > len(below)
+
+
+def read(source: Source, hints: Hints) -> Grid:
+    delimiter, _ = _sniff(source)
+    if source.text.count(delimiter) + source.text.count("\n") > MAX_DELIMITERS:
+        raise TooLargeError(f"The table has over {MAX_DELIMITERS:,} cells, counting empty ones.")
+    rows = _rows(io.StringIO(source.text), delimiter, strict=True)
+    return Grid(collect(rows, hints.limits), semicolons=delimiter == ";")
+
+
+def _sniff(source: Source) -> tuple[str, list[Row]]:
+    """The delimiter that gives the most telling header, and the first rows as it cuts them."""
+    head = source.text.lstrip("\n")[:HEAD_CHARS]
+    cuts = {
+        delimiter: list(islice(_rows(io.StringIO(head), delimiter, strict=False), HEAD_ROWS))
+        for delimiter in DELIMITERS
+    }
+    return max(cuts.items(), key=lambda cut: _fit(cut[1]))
+
+
+def _fit(rows: list[Row]) -> tuple[int, ...]:
+    if not rows:
+        return ()
+    header = rows[find_header(rows)].cells
+    in_step = sum(len(row.cells) == len(header) for row in rows)
+    return known_names(header), len(header) > 1, in_step, len(header)
+
+
+def _rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for cells in reader:
+            if any(cells) and not _is_decoration(cells, delimiter):
+                yield Row(line, [cell.strip() for cell in cells])
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line}: a quotation mark is unclosed or a cell too long ({error})") from None
+
+
+def _is_decoration(cells: list[str], delimiter: str) -> bool:
+    """Excel's hint of the delimiter, a code fence, or the rule under a Markdown or psql header."""
+    text = "".join(cells) if delimiter == "|" or len(cells) <= 2 else ""
+    return text[:4].lower() == "sep=" or text[:3] == "```" or ("---" in text and not text.strip("-+|:= "))

@@ -1,0 +1,169 @@
+"""What a header's words mean."""
+
+import re
+import unicodedata
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from apps.formats.metrics import spec_of
+from apps.formats.tables.units import PER_SECOND, Unit, unit_named, unit_of
+from apps.formats.tags import FIRST_CLASS_TAGS
+
+# Longer text is a title or a note. It is cut here so that the patterns below stay quick.
+MAX_CHARS = 300
+
+
+class Role(StrEnum):
+    WORKLOAD = "workload"
+    CONCURRENCY = "concurrency"
+    COMMIT = "commit"
+    BRANCH = "branch"
+    STARTED_AT = "started_at"
+    TAG = "tag"
+    # A column of values, and those that say more of them.
+    VALUE = "value"
+    METRIC = "metric"
+    UNIT = "unit"
+    BETTER = "better"
+    STDDEV = "stddev"
+    REPEATS = "repeats"
+
+
+class Metric(NamedTuple):
+    name: str
+    # What turns the cells into the unit of the name.
+    scale: float = 1
+
+
+_THREADS = "threads?|clients?"
+_SYNONYMS = {
+    Role.CONCURRENCY: re.compile(rf"concurrency|((n|no|num|number)_?(of_)?)?({_THREADS})(_count)?"),
+    Role.STARTED_AT: re.compile("started(_at)?(_utc)?|start_time|(run_)?date(_?time)?(_utc)?|timestamp"),
+    Role.WORKLOAD: re.compile("workload"),
+    Role.COMMIT: re.compile("commit"),
+    Role.BRANCH: re.compile("branch"),
+}
+_THREAD_COUNT = re.compile(
+    rf"(?:(?:{_THREADS}|concurrency|[tc])[ =:_-]*)?(\d{{1,9}})(?:\.0+)?"
+    rf"(?:[ _-]?(?:{_THREADS}|conn(?:ection)?s?|users?|jobs?|vus?|thr|[tc]))?"
+)
+_SPREAD = "stddev|std_dev|stdev|std|sd|standard_deviation"
+_DETAIL = re.compile(rf"(?:(.+?)_)??(?:({_SPREAD})|repeats|n)(?:_(.+))?")
+_BRACKETED = re.compile(r"(.*?) ?[(\[]([^()\[\]]*)[)\]]")
+_DIRECTION = re.compile(r"[ ,;]*[(\[]?(higher|lower|more|less) is better[)\]]?")
+_STATISTIC = r"p\d+(?:_\d+)?|\d+(?:_\d+)?(?:th)?(?:_percentile|_pct)?|avg|average|mean|median|min|max"
+_LATENCY = re.compile(
+    rf"(?:latency|lat)(?:_({_STATISTIC}))?|({_STATISTIC})_(?:latency|lat)|(p\d+|\d+th_percentile)"
+)
+_STATISTICS = {"average": "avg", "mean": "avg", "median": "p50"}
+_RATES = {
+    "queries_per_s": "qps",
+    "transactions_per_s": "tps",
+    "trx_per_s": "tps",
+    "txn_per_s": "tps",
+    "operations_per_s": "ops_per_s",
+    "op_per_s": "ops_per_s",
+    "req_per_s": "requests_per_s",
+    "rps": "requests_per_s",
+}
+_MS, _SECOND, _MIB_S = (unit_named(name) for name in ("ms", "s", "MiB/s"))
+
+
+@lru_cache(maxsize=4096)
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
+def snake(header: str) -> str:
+    """`Block cache` is `block_cache`."""
+    return re.sub(r"[\W_]+", "_", _folded(header[:MAX_CHARS]).replace("%", " pct ")).strip("_")
+
+
+def prefixed(header: str, prefix: str) -> str:
+    """NAME in `tag.NAME`. Its case is kept, unless the prefix shows that the whole header's was changed."""
+    start, _, name = header.partition(".")
+    if start.lower() != prefix:
+        return ""
+    return name.strip() if start == prefix else name.strip().lower()
+
+
+def label_role(header: str) -> Role | None:
+    name = snake(header)
+    if name in FIRST_CLASS_TAGS or prefixed(header, "tag"):
+        return Role.TAG
+    return next((role for role, pattern in _SYNONYMS.items() if pattern.fullmatch(name)), None)
+
+
+def thread_count(text: str) -> int | None:
+    """64 from `64`, `64 threads` or `c=64`."""
+    found = _THREAD_COUNT.fullmatch(_folded(text[:MAX_CHARS]))
+    return int(found[1]) if found else None
+
+
+def detail(header: str) -> tuple[Role, str] | None:
+    """For a column of spreads or repeats: which, and the words that name its metric."""
+    for role, prefix in ((Role.STDDEV, "stddev"), (Role.REPEATS, "n")):
+        if name := prefixed(header, prefix):
+            return role, name
+    found = _DETAIL.fullmatch("stddev" if header in ("±", "+/-") else snake(header))
+    if not found:
+        return None
+    return Role.STDDEV if found[2] else Role.REPEATS, "_".join(filter(None, (found[1], found[3])))
+
+
+def metric_named(header: str) -> Metric | None:
+    """`Latency p95 (µs)` is latency_p95_ms, in thousandths. A name that is already a metric's is kept."""
+    if name := prefixed(header, "metric"):
+        return Metric(name)
+    text = _DIRECTION.sub("", _folded(header[:MAX_CHARS]))
+    if text == snake(text) and spec_of(text):
+        return Metric(text)
+    words, unit = _split_unit(text)
+    if unit:
+        return _in_unit(snake(words), unit)
+    # In `Throughput (ops/s)` the brackets hold the name, and in `QPS (queries/s)` they repeat it.
+    names = [_rate(text)]
+    if bracketed := _BRACKETED.fullmatch(text):
+        outer, inner = _rate(bracketed[1]), _rate(bracketed[2])
+        if outer in ("throughput", "rate", inner):
+            names.insert(0, inner)
+        elif outer in ("avg", "average", "mean") or inner in ("avg", "average", "mean"):
+            names = [outer, inner]
+    names.append(re.sub("^(avg|average|mean)_", "", names[0]))
+    return next((Metric(name) for name in names if spec_of(name)), None)
+
+
+def is_latency(header: str) -> bool:
+    return bool(_LATENCY.fullmatch(snake(header)))
+
+
+def _rate(text: str) -> str:
+    name = snake(PER_SECOND.sub(" per s", text))
+    return _RATES.get(name, name)
+
+
+def _split_unit(text: str) -> tuple[str, Unit | None]:
+    if bracketed := _BRACKETED.fullmatch(text):
+        return bracketed[1], unit_named(bracketed[2])
+    words, _, last = text.rpartition(" ")
+    # `Latency min` is a statistic, and `rows per s` and `MB s` are not times.
+    if last == "min" or (last in ("s", "sec") and (words.endswith(("per", "/")) or unit_of(snake(words)))):
+        return text, None
+    return words.removesuffix(" in"), unit_named(last) if words or "/" in last else None
+
+
+def _in_unit(stem: str, unit: Unit) -> Metric | None:
+    """Latencies go to milliseconds and binary bandwidths to MiB/s, as the tools' do."""
+    target: Unit | None = unit
+    if unit.quantity == "time" and (latency := _LATENCY.fullmatch(stem)):
+        statistic = next(filter(None, latency.groups()), "")
+        if digits := re.match(r"p?(\d+(_\d+)?)", statistic):
+            statistic = f"p{digits[1]}"
+        stem, target = f"latency_{_STATISTICS.get(statistic, statistic)}".rstrip("_"), _MS
+    elif unit.suffix in ("min", "h"):
+        target = _SECOND
+    elif unit.suffix in ("kib_s", "gib_s"):
+        target = _MIB_S
+    stem = stem or ("throughput" if unit.quantity == "bandwidth" else "")
+    return Metric(f"{stem}_{target.suffix}", unit.size / target.size) if stem and target else None

@@ -1,0 +1,93 @@
+"""Numbers with a decimal point or comma, thousands separators, a spread and a unit."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from apps.formats.errors import InputError, quote
+from apps.formats.tables.grid import Stored
+
+Decimal = Literal["point", "comma"]
+
+# No number is longer, even with its spread and unit.
+MAX_CHARS = 100
+DASHES = frozenset(("", "-", "--", "---", "–", "—", "−"))
+# With how R and SQL write an empty cell.
+EMPTY = DASHES | {"NA", "NULL", "null", r"\N"}
+
+_DIGITS = r"[+-]?(?:[.,]?\d(?:[\d.,]|[ '’](?=\d))*(?:e[+-]?\d+)?|nan|inf(?:inity)?)"
+_CELL = re.compile(
+    rf"(?P<value>{_DIGITS}) ?(?P<unit>[a-zμ][a-zμ/]*)??"
+    rf"(?: ?\(?(?:±|\+/?-) ?(?P<spread>{_DIGITS}) ?(?P<spread_unit>%|[a-zμ][a-zμ/]*)?\)?)?",
+    re.IGNORECASE | re.ASCII,
+)
+# Thousands come in threes, or in India in twos before the last three.
+_SHAPE = r"[+-]?(?:\d*|[1-9]\d{0,2}(?:[G '’]\d{3})+|[1-9]\d?(?:G\d\d)+G\d{3})(?:D\d*)?(?:e[+-]?\d+)?"
+_SHAPES: dict[Decimal, re.Pattern[str]] = {
+    "point": re.compile(_SHAPE.replace("G", ",").replace("D", r"\."), re.IGNORECASE),
+    "comma": re.compile(_SHAPE.replace("G", r"\.").replace("D", ","), re.IGNORECASE),
+}
+_PLAIN = {"point": str.maketrans("", "", ", '’"), "comma": str.maketrans(",", ".", ". '’")}
+
+
+class Quantity(NamedTuple):
+    """A cell taken apart. Its digits are still text, since what they mean depends on the other cells."""
+
+    value: str
+    unit: str = ""
+    spread: str = ""
+    spread_unit: str = ""
+
+
+def split(cell: str) -> Quantity | None:
+    if len(cell) > MAX_CHARS:
+        return None
+    if isinstance(cell, Stored):
+        return Quantity(cell)
+    text = unicodedata.normalize("NFKC", cell).replace("−", "-").removeprefix("'")
+    found = _CELL.fullmatch(text)
+    return Quantity(*found.groups("")) if found else None
+
+
+def is_number(cell: str) -> bool:
+    """`7333±30` is one; `4 GB` and `10.2.11` are text."""
+    quantity = split(cell)
+    return quantity is not None and not quantity.unit and bool(_readings(quantity.value))
+
+
+def evident_decimal(cells: Iterable[str]) -> Decimal | None:
+    """The decimal mark of the first number that can be read in only one way."""
+    for cell in cells:
+        if ("," in cell or "." in cell) and not isinstance(cell, Stored) and (quantity := split(cell)):
+            for digits in (quantity.value, quantity.spread):
+                if len(readings := _readings(digits)) == 1:
+                    return next(iter(readings))
+    return None
+
+
+def read_number(digits: str, decimal: Decimal | None, *, doubt_points: bool = False) -> float:
+    """With no decimal mark known, `1.234` is as programs write it, unless there is cause for doubt."""
+    if isinstance(digits, Stored) or digits.isdecimal():
+        return float(digits)
+    readings = _readings(digits)
+    if not readings:
+        raise InputError("is not a number")
+    if decimal and decimal not in readings:
+        raise InputError(f"is not a number with a decimal {decimal}, as the others are")
+    if decimal is None and len(set(map(str, readings.values()))) > 1 and ("," in digits or doubt_points):
+        raise InputError(
+            f"may be {readings['point']:g} or {readings['comma']:g}. "
+            f"Send decimal=point for the first reading of {quote(digits)}, or decimal=comma for the second"
+        )
+    return readings[decimal] if decimal else next(iter(readings.values()))
+
+
+def _readings(digits: str) -> dict[Decimal, float]:
+    if digits.lstrip("+-").isalpha():
+        return dict.fromkeys(_SHAPES, float(digits))
+    return {
+        decimal: float(digits.translate(_PLAIN[decimal]))
+        for decimal, shape in _SHAPES.items()
+        if digits and shape.fullmatch(digits)
+    }

@@ -1,0 +1,136 @@
+"""Excel workbooks (.xlsx)."""
+
+import io
+import re
+import warnings
+import zipfile
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+import openpyxl
+from openpyxl.utils import column_index_from_string
+
+from apps.formats.errors import InputError, TooLargeError, quote
+from apps.formats.model import Hints, Limits, Notice
+from apps.formats.source import Source
+from apps.formats.tables.grid import CELLS_PER_MEASUREMENT, Grid, Row, Stored, collect
+from apps.formats.tables.layout import HEAD_ROWS, find_header, known_names
+
+# Excel's own last row.
+MAX_ROWS = 2**20
+# openpyxl spends about 5 µs on an XML element, so this bounds a workbook's time to a few seconds.
+MAX_ELEMENTS = 600_000
+MAX_SHEETS = 100
+
+# openpyxl's streaming reader passes over both of these.
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
+_UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+
+
+def detects(source: Source) -> bool:
+    return source.data.startswith(b"PK\x03\x04") and b"xl/workbook" in source.data
+
+
+def read(source: Source, hints: Hints) -> Grid:
+    try:
+        _check_size(source, hints.limits)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            book = openpyxl.load_workbook(
+                io.BytesIO(source.data), read_only=True, data_only=True, keep_links=False
+            )
+            return _read_sheet(book.worksheets, hints)
+    except InputError:
+        raise
+    # A damaged file makes zipfile, zlib, the XML parser and openpyxl raise errors of a dozen types.
+    except Exception as error:
+        raise InputError(f"This is not a readable .xlsx workbook: {quote(error)}. Save it again.") from error
+
+
+def _check_size(source: Source, limits: Limits) -> None:
+    with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+        parts = archive.infolist()
+        if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
+            raise zipfile.BadZipFile("unusual compression")
+        if sum(part.file_size for part in parts) > limits.body_bytes:
+            raise TooLargeError(f"The workbook unpacks to over {limits.body_bytes:,} bytes. Save it as CSV.")
+        elements = sheets = 0
+        for part in parts:
+            with archive.open(part) as file:
+                content = file.read(part.file_size)
+            if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") or part.filename.endswith(".xml"):
+                elements += content.count(b"<") - content.count(b"</")
+                sheets += content.count(b"sheetId")
+    if elements > MAX_ELEMENTS or sheets > MAX_SHEETS:
+        raise TooLargeError("The workbook has too many cells or sheets. Save the results as CSV.")
+
+
+def _read_sheet(sheets: Sequence[Any], hints: Hints) -> Grid:
+    """The sheet that was asked for, else the only one with a table."""
+    names = ", ".join(quote(sheet.title) for sheet in sheets)
+    if hints.sheet:
+        sheets = [sheet for sheet in sheets if sheet.title.strip().lower() == hints.sheet.strip().lower()]
+        if not sheets:
+            raise InputError(f"There is no sheet {quote(hints.sheet)}. The workbook has {names}.")
+    else:
+        sheets = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    filled = [(sheet, rows) for sheet in sheets if (rows := collect(_rows(sheet), hints.limits))]
+    tables = [(sheet, rows) for sheet, rows in filled if _has_known_header(rows)] or filled
+    if len(tables) > 1:
+        raise InputError(f"Several sheets hold a table. Choose one of {names} with the field sheet.")
+    if not tables:
+        raise InputError("The workbook is empty.")
+    ((sheet, rows),) = tables
+    _complete(sheet, rows, hints.limits)
+    only = Notice("sheets_skipped", f"Only the sheet {quote(sheet.title)} was read, of {names}.")
+    return Grid(rows, row_word="row", warnings=[only] if len(filled) > 1 else [])
+
+
+def _has_known_header(rows: Sequence[Row]) -> bool:
+    return known_names(rows[find_header(rows[:HEAD_ROWS])].cells) > 0
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    # The size that a sheet states may be wrong, or vast.
+    sheet.reset_dimensions()
+    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        if line > MAX_ROWS:
+            raise TooLargeError(f"The sheet {quote(sheet.title)} has over {MAX_ROWS:,} rows.")
+        if values:
+            yield Row(line, [_text(value) for value in values])
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    if type(value) in (int, float):
+        # A workbook keeps 15 digits; further ones are the noise of a formula.
+        return Stored(f"{value:.15g}")
+    return value.isoformat() if isinstance(value, datetime) else str(value).strip()
+
+
+def _complete(sheet: Any, rows: Sequence[Row], limits: Limits) -> None:
+    """Makes all rows as wide as the widest, and repeats a merged cell in each row that it spans."""
+    with sheet._get_source() as file:
+        xml = file.read()
+    if formula := _UNCOMPUTED.search(xml):
+        raise InputError(
+            f"cell {formula[1].decode()}: its formula was never computed. "
+            "Open the workbook in a spreadsheet program and save it."
+        )
+    width = max(len(row.cells) for row in rows)
+    budget = limits.measurements * CELLS_PER_MEASUREMENT - width * len(rows)
+    lines = [row.line for row in rows]
+    merges = [
+        (column_index_from_string(column.decode()) - 1, int(top), int(bottom))
+        for column, top, bottom in _MERGED.findall(xml)
+    ]
+    spans = [(column, bisect_left(lines, top), bisect_right(lines, bottom)) for column, top, bottom in merges]
+    if sum(max(end - start, 0) for _, start, end in spans) > budget:
+        raise TooLargeError("The sheet has too many cells. Save the results as CSV.")
+    for row in rows:
+        row.cells.extend([""] * (width - len(row.cells)))
+    for column, start, end in spans:
+        for row in rows[start + 1 : end] if column < width else ():
+            row.cells[column] = rows[start].cells[column]
