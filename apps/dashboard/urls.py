@@ -1,5 +1,23 @@
-"""The pages' addresses."""
+"""The pages' addresses. Each module of views lists its own."""
 
-from django.urls import URLPattern
+from apps.dashboard.views import (
+    accounts,
+    alerts,
+    badge,
+    channels,
+    charts,
+    members,
+    overview,
+    projects,
+    runs,
+    settings,
+    tokens,
+    upload,
+)
 
-urlpatterns: list[URLPattern] = []
+app_name = "pages"
+
+_RESULTS = (projects, overview, runs, alerts, upload, badge, charts)
+_ADMINISTRATION = (accounts, settings, members, tokens, channels)
+
+urlpatterns = [pattern for views in (*_RESULTS, *_ADMINISTRATION) for pattern in views.urlpatterns]

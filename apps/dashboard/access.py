@@ -1,0 +1,82 @@
+"""What every page of a project shares: its address, and who may open it."""
+
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any, cast
+
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.urls import URLPattern, path
+
+from apps.dashboard.errors import error_page
+from apps.formats.errors import InputError
+from apps.projects.access import Access, user_access
+from apps.projects.models import Project
+
+View = Callable[..., HttpResponseBase]
+
+_ROLE = {Access.UPLOAD: "editor", Access.EDIT: "editor", Access.ADMIN: "admin"}
+
+
+class ProjectRequest(HttpRequest):
+    """A request that `project_page` has let through."""
+
+    project: Project
+    access: Access
+
+
+def project_page(needs: Access = Access.READ) -> Callable[[View], View]:
+    """Guards a view, which gets a ProjectRequest and the address's other parts. Bad input becomes a 400."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, project: str, **parts: Any) -> HttpResponseBase:
+            found = Project.objects.filter(slug=project).first()
+            access = user_access(request.user, found) if found else Access.NONE
+            # A private project answers just as one that does not exist.
+            if access < needs and not request.user.is_authenticated:
+                return redirect_to_login(request.get_full_path())
+            if not found or access == Access.NONE:
+                raise Http404
+            admitted = cast(ProjectRequest, request)
+            admitted.project, admitted.access = found, access
+            require(admitted, needs)
+            try:
+                return view(admitted, **parts)
+            except (InputError, ValidationError) as error:
+                advice = " ".join(error.messages) if isinstance(error, ValidationError) else str(error)
+                return error_page(request, HTTPStatus.BAD_REQUEST, "This request cannot be used", advice)
+
+        return guarded
+
+    return decorate
+
+
+def require(request: ProjectRequest, needs: Access) -> None:
+    if request.access < needs:
+        raise PermissionDenied(f"This needs the {_ROLE[needs]} role in {request.project.slug}.")
+
+
+def route(address: str, view: View, name: str) -> URLPattern:
+    """A page of a project. Link to it with `{% url "pages:NAME" project.slug %}`."""
+    return path(f"p/<slug:project>/{address}", view, name=name)
+
+
+def origin(request: HttpRequest) -> str:
+    """The scheme and host that the visitor reached the site by."""
+    return request.build_absolute_uri("/").removesuffix("/")
+
+
+def project_context(request: HttpRequest) -> dict[str, Any]:
+    """What every template knows of the project, and of what the visitor may do in it."""
+    if not hasattr(request, "project"):
+        return {}
+    admitted = cast(ProjectRequest, request)
+    return {
+        "project": admitted.project,
+        "can_upload": admitted.access >= Access.UPLOAD,
+        "can_edit": admitted.access >= Access.EDIT,
+        "can_admin": admitted.access >= Access.ADMIN,
+    }

@@ -1,0 +1,5 @@
+"""A project's channels."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

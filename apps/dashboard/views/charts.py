@@ -1,0 +1,5 @@
+"""The pages that are made of charts."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

@@ -1,0 +1,5 @@
+"""A project's members."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

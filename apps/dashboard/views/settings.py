@@ -1,0 +1,5 @@
+"""A project's settings."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

@@ -1,0 +1,5 @@
+"""Uploading from the browser."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

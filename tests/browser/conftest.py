@@ -1,0 +1,105 @@
+"""Chromium on a live server. `page.goto` takes a path, and an error in the console fails the test."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.test import Client
+
+AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PHONE = {"width": 375, "height": 740}
+
+# Playwright keeps an event loop in the tests' thread, which Django would take for async code.
+os.environ.setdefault("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+
+
+def pytest_itemcollected(item):
+    item.add_marker(pytest.mark.browser)
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args):
+    found = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+    if not found:
+        pytest.fail("Install Chromium, or set CHROMIUM to its path.")
+    return browser_type_launch_args | {"executable_path": found, "args": CHROMIUM_FLAGS}
+
+
+@pytest.fixture(scope="session")
+def browser_context_args(browser_context_args, live_server):
+    return browser_context_args | {
+        "base_url": live_server.url,
+        "viewport": {"width": 1360, "height": 900},
+        "permissions": ["clipboard-read", "clipboard-write"],
+    }
+
+
+@pytest.fixture
+def console_errors():
+    """What the page logged as errors, CSP violations among them. A test that expects some clears the list."""
+    errors = []
+    yield errors
+    assert errors == []
+
+
+@pytest.fixture
+def page(transactional_db, console_errors, page):
+    page.on("console", lambda message: message.type == "error" and console_errors.append(message.text))
+    page.on("pageerror", lambda error: console_errors.append(str(error)))
+    return page
+
+
+@pytest.fixture
+def sign_in(page, live_server):
+    """`sign_in(user)`, or `sign_in()` as a site admin."""
+
+    def sign_in(user=None):
+        client = Client()
+        client.force_login(user or User.objects.create_superuser("admin"))
+        name = settings.SESSION_COOKIE_NAME
+        page.context.add_cookies(
+            [{"name": name, "value": client.cookies[name].value, "url": live_server.url}]
+        )
+
+    return sign_in
+
+
+@pytest.fixture
+def check_page(page):
+    """Asserts that the open page has no serious axe finding in either theme, and fits a phone."""
+
+    def check_page():
+        page.evaluate(AXE.read_text())
+        assert serious_findings(page, "light", {}) == []
+        assert serious_findings(page, "dark", {"runOnly": ["color-contrast", "link-in-text-block"]}) == []
+        page.emulate_media(color_scheme="light")
+        wide = page.viewport_size
+        page.set_viewport_size(PHONE)
+        # Charts shrink a frame after their box does.
+        page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth", timeout=5000)
+        page.set_viewport_size(wide)
+
+    return check_page
+
+
+def serious_findings(page, theme, options):
+    page.emulate_media(color_scheme=theme)
+    found = page.evaluate("options => axe.run({ resultTypes: ['violations'], ...options })", options)
+    return [
+        f"{page.url} ({theme}): {rule['id']}: {node['html'][:200]}: {node['failureSummary']}"
+        for rule in found["violations"]
+        if rule["impact"] in ("serious", "critical")
+        for node in rule["nodes"][:3]
+    ]
