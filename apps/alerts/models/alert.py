@@ -1,0 +1,109 @@
+"""An alert, and the log of what happened to it."""
+
+from django.db import models
+
+from apps.analysis.models import Pin
+from apps.projects.models import Project
+from apps.results.models import Configuration, Run, Track
+
+
+class AlertKind(models.TextChoices):
+    REGRESSION = "regression"
+    SILENCE = "silence"
+
+
+class AlertState(models.TextChoices):
+    OPEN = "open"
+    ACKNOWLEDGED = "acknowledged"
+    ACCEPTED = "accepted"
+    DISMISSED = "dismissed"
+    FIXED = "fixed"
+    WITHDRAWN = "withdrawn"
+
+
+# The states that still want someone's attention.
+ACTIVE = (AlertState.OPEN, AlertState.ACKNOWLEDGED)
+
+
+class Severity(models.TextChoices):
+    """Least first."""
+
+    MINOR = "minor"
+    MAJOR = "major"
+    CRITICAL = "critical"
+
+
+class Onset(models.TextChoices):
+    """How a loss came to light."""
+
+    SUDDEN = "sudden"  # In one run.
+    STEP = "step"  # As a step too small for one run to show.
+    DRIFT = "drift"  # As many changes that added up.
+
+
+class Alert(models.Model):
+    """One cause of a loss in one configuration, or a track's silence."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="alerts", db_index=False)
+    track = models.ForeignKey(Track, models.CASCADE, related_name="alerts")
+    # The first slow run; for a silence, the last run before it.
+    run = models.ForeignKey(Run, models.CASCADE, related_name="alerts")
+    configuration = models.ForeignKey(Configuration, models.CASCADE, related_name="alerts")
+    kind = models.CharField(max_length=10, choices=AlertKind, default=AlertKind.REGRESSION)
+    state = models.CharField(max_length=12, choices=AlertState, default=AlertState.OPEN)
+    severity = models.CharField(max_length=8, choices=Severity, default=Severity.MAJOR)
+    confirmed = models.BooleanField(default=False)
+    title = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    # The rest describes a regression only.
+    onset = models.CharField(max_length=6, choices=Onset, blank=True)
+    change_pct = models.FloatField(null=True)
+    # {workload, metric, concurrency, change_pct} of the point that lost most.
+    worst = models.JSONField(null=True)
+    # The last run at the old level, and the pin that the loss was measured against.
+    previous_run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    pin = models.ForeignKey(Pin, models.SET_NULL, null=True, related_name="+")
+    # The alert's life is tied to places among the runs, not to the clock, so that judging a run again
+    # finds the alert as it then stood. It bears on the runs after `opened_by`, up to `closed_by`.
+    opened_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    confirmed_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    closed_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    # The first run back at the old level.
+    recovered_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    # Packed by apps.alerts.evidence. Both name their series, and hold no ids.
+    evidence = models.BinaryField(default=b"")
+    frozen = models.BinaryField(default=b"")
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "state", "id"], name="alerts_by_state")]
+        constraints = [
+            models.UniqueConstraint("run", condition=models.Q(kind="silence"), name="one_silence_a_run")
+        ]
+
+    def get_absolute_url(self) -> str:
+        return f"{self.project.get_absolute_url()}alerts/{self.id}/"
+
+
+class Action(models.TextChoices):
+    OPENED = "opened"
+    CONFIRMED = "confirmed"
+    MOVED = "moved"
+    WORSENED = "worsened"
+    ACKNOWLEDGED = "acknowledged"
+    ACCEPTED = "accepted"
+    DISMISSED = "dismissed"
+    REOPENED = "reopened"
+    FIXED = "fixed"
+    WITHDRAWN = "withdrawn"
+    NOTED = "noted"
+
+
+class Event(models.Model):
+    alert = models.ForeignKey(Alert, models.CASCADE, related_name="events")
+    action = models.CharField(max_length=12, choices=Action)
+    # Empty where the system acted.
+    actor = models.TextField(blank=True)
+    note = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)

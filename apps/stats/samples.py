@@ -1,0 +1,161 @@
+"""What the statistics are given: series, their values, and the rules of their metrics."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+# A plain difference counts as at most this many times its reference, so that its square stays finite.
+MAX_RELATIVE = 1e4
+
+
+class SeriesKey(NamedTuple):
+    workload: str
+    metric: str
+    concurrency: int | None
+
+    @property
+    def order(self) -> tuple[str, str, int]:
+        """Sorts a metric's sweeps together, each by rising concurrency."""
+        return self.metric, self.workload, -1 if self.concurrency is None else self.concurrency
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How a metric is judged. `better` is "higher", "lower", or empty where that is unknown."""
+
+    better: str
+    min_effect_pct: float = 2.0
+
+    @property
+    def worse(self) -> int:
+        """The sign of a change for the worse, or 0."""
+        return {"higher": -1, "lower": 1}.get(self.better, 0)
+
+
+def rule_columns(keys: Sequence[SeriesKey], rules: Mapping[str, Rule]) -> tuple[Floats, Floats]:
+    """For each series, the sign of a change for the worse, and the minimum effect as a fraction."""
+    of_metric = {name: (rule.worse, rule.min_effect_pct / 100) for name, rule in rules.items()}
+    worse, min_effect = np.array([of_metric[key.metric] for key in keys], float).reshape(-1, 2).T
+    return worse, min_effect
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A row for each series. A row's values are oldest first and end in the last column, after any NaN.
+
+    `stddev` and `n` describe the repeats behind a value, and `resolution` is the smallest step that its
+    tool can show. They are NaN where unknown.
+    """
+
+    value: Floats
+    stddev: Floats
+    resolution: Floats
+    n: Floats
+
+    @classmethod
+    def of(cls, value: Floats) -> Self:
+        unknown = np.full(value.shape, np.nan)
+        return cls(value, unknown, unknown, unknown)
+
+    def __iter__(self) -> Iterator[Floats]:
+        return iter((self.value, self.stddev, self.resolution, self.n))
+
+    @property
+    def counts(self) -> Ints:
+        return count(self.value)
+
+    def rows(self, rows: Ints | Flags) -> "Sample":
+        return self._each(lambda table: table[rows])
+
+    def only(self, keep: Flags) -> "Sample":
+        """Without the other cells."""
+        keep = keep & ~np.isnan(self.value)
+        return self._each(lambda table: compact(table, keep))
+
+    def last(self, runs: int) -> "Sample":
+        return self._each(lambda table: table[:, -runs:])
+
+    def overlaid(self, rows: Ints | Flags, other: "Sample") -> "Sample":
+        """With `other`'s rows in the place of these."""
+        width = max(self.value.shape[1], other.value.shape[1])
+        tables = [widen(table, width) for table in self]
+        for table, replacement in zip(tables, other, strict=True):
+            table[rows] = widen(replacement, width)
+        return Sample(*tables)
+
+    def _each(self, change: Callable[[Floats], Floats]) -> "Sample":
+        return Sample(*map(change, self))
+
+
+def count(table: Floats) -> Ints:
+    return np.asarray(np.count_nonzero(~np.isnan(table), axis=1))
+
+
+def mean(table: Floats) -> Floats:
+    """Of each row's values; NaN for a row with none."""
+    counts = count(table)
+    # Taken from the last value, the mean of a constant row is exactly that constant.
+    origin = np.nan_to_num(table[:, -1]) if table.shape[1] else np.zeros(len(table))
+    shares = (table - origin[:, None]) / np.maximum(counts, 1)[:, None]
+    return np.where(counts > 0, origin + np.nansum(shares, axis=1), np.nan)
+
+
+def ranked(table: Floats, rank: Ints) -> Floats:
+    """Each row's value of that rank, from 0 for its smallest."""
+    ordered = np.sort(widen(table, 1), axis=1)
+    return ordered[np.arange(len(table)), np.maximum(rank, 0)]
+
+
+def median(table: Floats) -> Floats:
+    counts = count(table)
+    return ranked(table, (counts - 1) // 2) / 2 + ranked(table, counts // 2) / 2
+
+
+def widen(table: Floats, width: int) -> Floats:
+    """A copy with at least that many columns."""
+    return np.hstack([np.full((len(table), max(width - table.shape[1], 0)), np.nan), table])
+
+
+def compact(table: Floats, keep: Flags) -> Floats:
+    """The cells to keep, moved to the end of their rows."""
+    counts = keep.sum(axis=1)
+    width = max(counts.max(initial=0), 1)
+    kept = np.full((len(table), width), np.nan)
+    kept[np.arange(width) >= width - counts[:, None]] = table[keep]
+    return kept
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Puts each row where a difference is a relative change.
+
+    That is the logarithm; but a row that holds a zero or a negative value is divided by a reference.
+    """
+
+    plain: Flags
+    reference: Floats
+
+    @classmethod
+    def of(cls, baseline: Floats, *others: Floats) -> Self:
+        values = np.hstack([baseline, *others])
+        typical, largest = np.abs(median(baseline)), np.fmax.reduce(np.abs(values), axis=1, initial=0)
+        reference = np.where(typical > 0, typical, np.where(largest > 0, largest, 1))
+        return cls(np.asarray((values <= 0).any(axis=1)), reference)
+
+    def apply(self, table: Floats) -> Floats:
+        plain, reference = self.plain[:, None], self.reference[:, None]
+        with np.errstate(over="ignore"):
+            relative = np.clip(table / reference, -MAX_RELATIVE, MAX_RELATIVE)
+        return np.where(plain, relative, np.log(np.where(plain, 1, table)) - np.log(reference))
+
+    def undo(self, table: Floats) -> Floats:
+        plain, reference = self.plain[:, None], self.reference[:, None]
+        with np.errstate(over="ignore"):
+            return np.where(plain, table * reference, np.exp(table + np.log(reference)))
