@@ -1,5 +1,77 @@
 """Sweeps, comparisons, histories and effects."""
 
-from django.urls import URLPattern
+from dataclasses import replace
+from typing import Annotated, Literal
 
-urlpatterns: list[URLPattern] = []
+from django.http import HttpResponse
+from pydantic import Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.analysis.answers.effect import EffectList
+from apps.analysis.answers.history import History
+from apps.analysis.answers.pair import PairList
+from apps.analysis.answers.sweep import Sweep
+from apps.analysis.comparing import compare
+from apps.analysis.effects import effects
+from apps.analysis.history import history
+from apps.analysis.inventory import Inventory
+from apps.analysis.markdown import MEDIA_TYPE, comparison_markdown
+from apps.analysis.queries import CompareQuery, HistoryQuery, PooledQuery
+from apps.analysis.sweeps import sweeps_of, with_fit
+from apps.api.base import ProjectView, route
+from apps.api.paging import Page, PageQuery, next_url, page_of_list
+from apps.api.schema import operation
+
+
+class SweepListQuery(PooledQuery, PageQuery):
+    pass
+
+
+class FormattedCompareQuery(CompareQuery):
+    format: Annotated[Literal["json", "markdown"], Field(description="The form of the answer.")] = "json"
+
+
+class SweepsView(ProjectView):
+    @operation("list_sweeps", {200: Page[Sweep]}, query=SweepListQuery)
+    def get(self, request: Request) -> Response:
+        """Each workload's metric over concurrency, newest configuration first, pooled as in a comparison."""
+        query = SweepListQuery.read(request.query_params)
+        configurations = Inventory(self.project).configurations(query.tag)[::-1]
+        sweeps = sweeps_of(self.project, configurations, query.metrics, query.workload, query.last)
+        page = page_of_list(request, query, sweeps)
+        return Response(replace(page, results=[with_fit(sweep) for sweep in page.results]))
+
+
+class CompareView(ProjectView):
+    @operation("compare", {200: PairList, (200, MEDIA_TYPE): str}, query=FormattedCompareQuery)
+    def get(self, request: Request) -> Response | HttpResponse:
+        """Pair each candidate configuration with the baseline that differs from it least, and judge it."""
+        query = FormattedCompareQuery.read(request.query_params)
+        comparison = compare(self.project, query)
+        if query.format == "markdown":
+            return HttpResponse(comparison_markdown(comparison), f"{MEDIA_TYPE}; charset=utf-8")
+        return Response(comparison)
+
+
+class HistoryView(ProjectView):
+    @operation("history", {200: History}, query=HistoryQuery)
+    def get(self, request: Request) -> Response:
+        """One series over time with its change points, for the matching configuration that ran last."""
+        found = history(self.project, HistoryQuery.read(request.query_params))
+        return Response(replace(found, next=next_url(request, found.older) if found.older else None))
+
+
+class EffectsView(ProjectView):
+    @operation("effects", {200: EffectList}, query=PooledQuery)
+    def get(self, request: Request) -> Response:
+        """Each tag's effect, from the configurations that differ in that tag alone."""
+        return Response(effects(self.project, PooledQuery.read(request.query_params)))
+
+
+urlpatterns = [
+    *route("sweeps/", SweepsView, "sweeps"),
+    *route("compare/", CompareView, "compare"),
+    *route("history/", HistoryView, "history"),
+    *route("effects/", EffectsView, "effects"),
+]

@@ -1,0 +1,79 @@
+"""What a project has measured. Each part is read once, when it is first needed."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import OuterRef, Subquery
+
+from apps.analysis.causes import Meaning, meaning
+from apps.formats.errors import quote
+from apps.formats.model import Notice
+from apps.projects.models import Project
+from apps.results.models import Configuration, Metric, Run, Series
+from apps.results.tags import Tags, matches, ordered
+from apps.results.values import Position
+from apps.stats.samples import Rule, SeriesKey
+
+
+@dataclass(frozen=True)
+class Span:
+    """A configuration, with the first and the latest of some of its runs."""
+
+    id: int
+    tags: dict[str, str]
+    first: Position
+    latest: Position
+
+
+@dataclass(frozen=True)
+class Inventory:
+    project: Project
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        return {metric.name: metric for metric in Metric.objects.filter(project=self.project)}
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        return {name: Rule(metric.better, metric.min_effect_pct) for name, metric in self.metrics.items()}
+
+    def series(self, workload: str | None, metrics: Collection[str] | None) -> dict[int, SeriesKey]:
+        """By id. None takes every workload, or every metric."""
+        rows = Series.objects.filter(metric__project=self.project)
+        if workload is not None:
+            rows = rows.filter(workload=workload)
+        if metrics is not None:
+            rows = rows.filter(metric__name__in=metrics)
+        found = rows.values_list("id", "workload", "metric__name", "concurrency")
+        return {series_id: SeriesKey(*key) for series_id, *key in found}
+
+    def configurations(self, wanted: Tags) -> list[Span]:
+        """Those with the wanted tags and a run that is not excluded, in the order of their first runs."""
+        return [span for span in self._spans if matches(span.tags, wanted)]
+
+    def is_measured(self, tags: Tags) -> bool:
+        return meaning(tags) in self._meanings
+
+    @cached_property
+    def _meanings(self) -> set[Meaning]:
+        return {meaning(span.tags) for span in self._spans}
+
+    @cached_property
+    def _spans(self) -> list[Span]:
+        runs = Run.objects.filter(configuration=OuterRef("pk"), excluded=False)
+        ends = (runs.order_by("started_at", "id"), runs.order_by("-started_at", "-id"))
+        probes = [Subquery(end.values(column)[:1]) for end in ends for column in ("started_at", "id")]
+        rows = Configuration.objects.filter(project=self.project).values_list("id", "tags", *probes)
+        spans = [
+            Span(id_, ordered(tags), Position(first_at, first), Position(latest_at, latest))
+            for id_, tags, first_at, first, latest_at, latest in rows
+            if first
+        ]
+        return sorted(spans, key=lambda span: span.first)
+
+
+def unmatched(what: str, wanted: Mapping[str, object]) -> Notice:
+    """The warning that a query selects nothing. `wanted` holds its fields, with None for those not given."""
+    terms = ", ".join(f"{name} {quote(value)}" for name, value in wanted.items() if value is not None)
+    return Notice("no_match", f"No {what} has {terms}." if terms else f"There is no {what} yet.")

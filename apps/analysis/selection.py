@@ -1,0 +1,94 @@
+"""Which configurations and runs the two sides of a comparison stand for, and which goes with which."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from pydantic import TypeAdapter, ValidationError
+
+from apps.analysis.causes import MITIGATIONS, real_changes
+from apps.analysis.inventory import Inventory, Span
+from apps.formats.errors import InputError, quote
+from apps.formats.validation import Id
+from apps.projects.models import Project
+from apps.results.models import Run
+from apps.results.tags import Tags, matches
+from apps.results.values import Position
+
+# Of a commit or a side branch that has more runs than this, the older ones are not looked at.
+MAX_SELECTED_RUNS = 10_000
+
+_RUN_ID = TypeAdapter(Id)
+
+
+@dataclass(frozen=True)
+class Selector:
+    """What `baseline.…` or `candidate.…` asks for."""
+
+    tags: Tags
+    run: int | None
+    commit: str | None
+    # None also stands for the main branch.
+    branch: str | None
+
+    @classmethod
+    def read(cls, project: Project, side: str, given: Mapping[str, str]) -> Self:
+        tags = dict(given)
+        run, commit, branch = (tags.pop(name, "") or None for name in ("run", "commit", "branch"))
+        try:
+            run_id = _RUN_ID.validate_python(run) if run else None
+        except ValidationError:
+            raise InputError(f"{side}.run: {quote(run)} is not the id of a run") from None
+        return cls(tags, run_id, commit, None if branch in project.main_branches else branch)
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether it stands for certain runs, rather than for the latest."""
+        return bool(self.run or self.commit)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it selects by tags alone."""
+        return not (self.is_dated or self.branch)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.is_plain and not self.tags
+
+    @property
+    def asked(self) -> set[str]:
+        """What it tells apart from the other side. A run stands for all that is different about it."""
+        return {*self.tags, *(name for name in ("commit", "branch") if getattr(self, name))}
+
+    def spans(self, inventory: Inventory, shared: Tags) -> list[Span]:
+        """The configurations that match, each spanning the runs that do."""
+        spans = inventory.configurations({}) if self.is_plain else self._of_runs(inventory.project)
+        return [span for span in spans if matches(span.tags, self.tags) and matches(span.tags, shared)]
+
+    def _of_runs(self, project: Project) -> list[Span]:
+        # Whoever names an excluded run means it.
+        wanted = {"id": self.run} if self.run else {"excluded": False}
+        narrowed = {name: getattr(self, name) for name in ("commit", "branch") if getattr(self, name)}
+        runs = Run.objects.filter(project=project, **wanted, **narrowed).order_by("-id")[:MAX_SELECTED_RUNS]
+        spans: dict[int, Span] = {}
+        for id_, tags, *place in runs.values_list("configuration", "configuration__tags", "started_at", "id"):
+            at = Position(*place)
+            span = spans.get(id_) or Span(id_, tags, at, at)
+            spans[id_] = replace(span, first=min(span.first, at), latest=max(span.latest, at))
+        return sorted(spans.values(), key=lambda span: span.first)
+
+
+def without(spans: Sequence[Span], others: Sequence[Span]) -> list[Span]:
+    taken = {span.id for span in others}
+    return [span for span in spans if span.id not in taken]
+
+
+def nearest(candidate: Span, baselines: Sequence[Span], moving: Collection[str]) -> Span:
+    """The fewest differing tags; then the same track; then the same mitigations; then the latest before it."""
+
+    def distance(baseline: Span) -> tuple[int, int, bool, bool]:
+        differing = real_changes(baseline.tags, candidate.tags)
+        fixed = sum(name not in moving for name in differing)
+        return len(differing), fixed, MITIGATIONS in differing, baseline.first > candidate.first
+
+    return min(sorted(baselines, key=lambda span: span.first, reverse=True), key=distance)
