@@ -1,6 +1,8 @@
 """Numbers as tools print them, each with the precision it was printed to."""
 
+import math
 import re
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 # Groups for use in patterns. Both are bounded and never backtrack, so no run of digits is slow.
@@ -62,3 +64,16 @@ def percentile_metric(rank: str, prefix: str = "") -> str | None:
 def metric_name(label: str) -> str:
     """A tool's own label, such as `READ-MODIFY-WRITE` or `hits/op`, in the style of a metric's name."""
     return "_".join(re.findall(r"[a-z0-9]+", label.lower().replace("/", " per ")))
+
+
+def without_zeros(latencies: Figures) -> Figures:
+    """A latency of zero was too short to print, or was not measured."""
+    return {metric: found for metric, found in latencies.items() if found and found.value}
+
+
+def mean_of(repeats: Sequence[float]) -> Figure:
+    """Unlike `statistics`, this lets NaN and infinity through, to be reported with other such values."""
+    n = len(repeats)
+    mean = sum(repeats) / n
+    spread = math.hypot(*(value - mean for value in repeats)) / math.sqrt(n - 1) if n > 1 else None
+    return Figure(mean, stddev=spread, n=n)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise, repeat
+from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 from apps.formats.source import Source
@@ -26,6 +27,11 @@ _TIMESTAMP = re.compile(
     rf"(?:\[{_STAMP}\]:?|{_STAMP}(?: \d\d[OE]\+?| \||:)?(?=\s))[ \t]?"
 )
 _OTHER_BLANKS = "\t\xa0\ufeff\x00"
+
+# The pattern of a line that a run prints once, or a list of those that it may print many times.
+Landmark = str | list[str]
+
+T = TypeVar("T")
 
 _logs: WeakKeyDictionary[Source, "Log"] = WeakKeyDictionary()
 
@@ -52,28 +58,36 @@ class Log:
             text = text.replace("  ", " ")
         return text.replace(" \n", "\n").replace("\n ", "\n")
 
-    def has(self, pattern: str) -> bool:
-        return re.search(pattern, self.text) is not None
+    def has(self, *patterns: str) -> bool:
+        """Whether any of the patterns is found."""
+        return any(re.search(pattern, self.text) for pattern in patterns)
 
-    def sections(self, *landmarks: str) -> Iterator["Section"]:
-        """One section a run, given patterns for lines that a run prints at most once, in their order.
+    def sections(self, *landmarks: Landmark) -> Iterator["Section"]:
+        """One section a run, given the lines that a run prints, in their order.
 
         Any of them may be missing: a run starts wherever the order does not go forward.
         """
         earlier = _Earlier(self.text)
         for start, end in pairwise(chain(self._starts(landmarks), [len(self.text)])):
-            yield Section(self.text[start:end], start, earlier)
+            # A landmark may start with the line feed that ends this section's last line.
+            yield Section(self.text[start : end + self.text.startswith("\n", end)], start, earlier)
 
-    def _starts(self, landmarks: tuple[str, ...]) -> Iterator[int]:
+    def _starts(self, landmarks: tuple[Landmark, ...]) -> Iterator[int]:
         found = (
-            zip(map(re.Match.start, re.finditer(landmark, self.text)), repeat(rank))
+            zip(map(re.Match.start, re.finditer(pattern, self.text)), repeat(rank))
             for rank, landmark in enumerate(landmarks)
+            for pattern in ([landmark] if isinstance(landmark, str) else landmark)
         )
         reached = len(landmarks)
         for position, rank in heapq.merge(*found):
-            if rank <= reached:
+            if rank < reached or (rank == reached and isinstance(landmarks[rank], str)):
                 yield position
             reached = rank
+
+
+def line_at(text: str, position: int) -> str:
+    line = text.count("\n", 0, position + 1)
+    return f"line {line}"
 
 
 class _Earlier:
@@ -101,7 +115,11 @@ class Section:
 
     @property
     def place(self) -> str:
-        return "line " + str(self._earlier.text.count("\n", 0, self.start + 1))
+        return line_at(self._earlier.text, self.start)
+
+    @property
+    def first_line(self) -> str:
+        return self.text.lstrip("\n").partition("\n")[0]
 
     def search(self, pattern: str) -> re.Match[str] | None:
         return re.search(pattern, self.text)
@@ -123,3 +141,15 @@ class Section:
         """The first group of the last match above this section, such as a header's or a command's."""
         found = self._earlier.latest(pattern, self.start)
         return (found[1] or "") if found else ""
+
+
+@dataclass(frozen=True)
+class Noted(Generic[T]):
+    """A section, with what only the log as a whole can tell about it."""
+
+    section: Section
+    note: T
+
+    @property
+    def place(self) -> str:
+        return self.section.place

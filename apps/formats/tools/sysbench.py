@@ -3,9 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from apps.formats.tools.figures import COUNT, MIB_PER_KIB, NUMBER, Figure, Figures, figure, percentile_metric
-from apps.formats.tools.log import Log, Section
-from apps.formats.tools.reading import FailedRunError, Form, Progress, Result, cut_off, failed, tool
+from apps.formats.tools.figures import (
+    COUNT,
+    MIB_PER_KIB,
+    NUMBER,
+    Figure,
+    Figures,
+    figure,
+    percentile_metric,
+    without_zeros,
+)
+from apps.formats.tools.log import Log, Noted, Section
+from apps.formats.tools.reading import Form, tool
+from apps.formats.tools.results import FailedRunError, Progress, Result, cut_off, failed, find_progress
 
 _BANNER = r"sysbench v?([0-9][\w.,+~-]{0,40}+)(?: \(using |: multi-threaded|\n++Running the test)"
 _OPTIONS = r"Running the test with following options"
@@ -19,6 +29,13 @@ _TESTS = {
     "threads": r"Doing thread subsystem",
     "mutex": r"Doing mutex",
 }
+# Those that a built-in test prints and that make it different work.
+_SETTINGS = (
+    r"operation(?:s type)?: (read|write|none)",
+    r"lock size:? (\w{1,20}+)",
+    rf"(?:Prime numbers limit|checked in CPU test): {COUNT}",
+)
+_SCRIPT = r"[ /](oltp_\w{1,30}+|select_random_\w{1,10}+|bulk_insert)(?:\.lua)?\s"
 # Percentiles come from 1,024 buckets that span 0.001 ms to 100 s.
 _BUCKET_WIDTH = 1e8 ** (1 / 1023) - 1
 # Versions before 1.0 write "Kb" and "Mb" for binary multiples of bytes.
@@ -35,14 +52,20 @@ _REPORTS = {
 
 
 def _detects(log: Log) -> bool:
-    return any(map(log.has, (_BANNER, _OPTIONS, r"execution time \(avg/stddev\):")))
+    return log.has(_BANNER, _OPTIONS, r"execution time \(avg/stddev\):")
 
 
-def _split(log: Log) -> Iterator[Section]:
-    return log.sections(_BANNER, _OPTIONS, _QUERIES, _EVENTS)
+def _split(log: Log) -> Iterator[Noted[str]]:
+    """Each run with its script, in a log whose echoed commands name several."""
+    scripts = (found[1] for found in re.finditer(_SCRIPT, log.text))
+    first = next(scripts, "")
+    several = any(script != first for script in scripts)
+    for run in log.sections(_BANNER, _OPTIONS, _QUERIES, _EVENTS):
+        yield Noted(run, run.before(_SCRIPT) if several else "")
 
 
-def _read(run: Section) -> Iterator[Result]:
+def _read(noted: Noted[str]) -> Iterator[Result]:
+    run, script = noted.section, noted.note
     if not run.search(r"\nThreads fairness|\nsum: [\d.,]++\n"):
         if complaint := run.word(r"((?:FATAL|PANIC): [^\n]*+)"):
             raise failed(complaint)
@@ -58,7 +81,7 @@ def _read(run: Section) -> Iterator[Result]:
     yield Result(
         rates | _latencies(run),
         concurrency=run.count(rf"Number of threads: {COUNT}"),
-        work=work,
+        work=script if script and _QUERIES in run.text else work,
         version=run.word(_BANNER),
         progress=_progress(run),
     )
@@ -69,16 +92,19 @@ def _rates(run: Section) -> tuple[str, Figures]:
     if _QUERIES in run.text:
         return _oltp_work(run), _oltp_rates(run)
     if mode := run.word(r"Doing ((?:random|sequential) [\w/]{1,20})"):
-        return f"fileio {mode}", _file_rates(run)
-    test = next((name for name, sign in _TESTS.items() if run.search(sign)), "")
-    operation = run.word(r"operation(?:s type)?: (read|write|none)")
+        return _with_settings(f"fileio {mode}", run), _file_rates(run)
+    test = next((name for name, sign in _TESTS.items() if run.search(sign)), "other")
     events = (
         run.figure(rf"events per second: {NUMBER}")
         or run.figure(rf"events/s \(eps\): {NUMBER}")
         or _per_second(run, run.figure(_EVENTS))
     )
     moved = run.figure(rf"B transferred \({NUMBER} Mi?B/sec")
-    return f"{test} {operation}".strip(), {"events_per_s": events, "throughput_mib_s": moved}
+    return _with_settings(test, run), {"events_per_s": events, "throughput_mib_s": moved}
+
+
+def _with_settings(test: str, run: Section) -> str:
+    return " ".join(filter(None, [test, *map(run.word, _SETTINGS)]))
 
 
 def _oltp_rates(run: Section) -> Figures:
@@ -133,17 +159,16 @@ def _latencies(run: Section) -> Figures:
     for found in re.finditer(rf"\n(?:approx\. )?{NUMBER}(?:th)? percentile: {NUMBER}", run.text):
         if metric := percentile_metric(found[1]):
             figures[metric] = figure(found[2]).bucketed(_BUCKET_WIDTH)
-    # 0.00 is a latency too short to print, or a percentile that some builds fail to compute.
-    return {metric: found for metric, found in figures.items() if found and found.value}
+    return without_zeros(figures)
 
 
 def _progress(run: Section) -> Progress | None:
     rank = run.word(rf"\(ms, ?{NUMBER}%\)") or run.word(rf"ms \({NUMBER}%\)")
     latency = percentile_metric(rank) or "latency_percentile_ms"
     for report, metrics in _REPORTS.items():
-        if progress := Progress.find(run.text, _SECOND + report + _LATENCY, *metrics, latency):
+        if progress := find_progress(run.text, _SECOND + report + _LATENCY, *metrics, latency):
             return progress
-    return Progress.find(run.text, rf"{_SECOND}{NUMBER} Mi?B/sec", "throughput_mib_s")
+    return find_progress(run.text, rf"{_SECOND}{NUMBER} Mi?B/sec", "throughput_mib_s")
 
 
 FORMAT = tool("sysbench", Form(_detects, _split, _read))

@@ -1,0 +1,96 @@
+"""`go test -bench`, with or without -v and -json."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from apps.formats.tools.figures import NUMBER, Figures, figure, metric_name
+from apps.formats.tools.log import Log, Noted
+from apps.formats.tools.reading import Form, tool
+from apps.formats.tools.results import Result, cut_off, failed
+
+_NAME = r"Benchmark(?![a-z\s])\S{1,2000}+"
+# The number of iterations, then pairs of a value and its unit.
+_MEASURED = rf"\s\d++((?: {NUMBER} \S{{1,60}}+){{1,100}}+)(\n|\Z)"
+_OUTPUT = re.compile(r'"Output": ?"((?:[^"\\\n]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+)"')
+_SUFFIX = re.compile(r"(.+)-([2-9]|[1-9][0-9]{1,3})")
+_METRICS = {
+    "ns/op": ("time_ns", 1),
+    "MB/s": ("throughput_mib_s", 1e6 / 2**20),
+    "B/op": ("allocated_bytes", 1),
+}
+
+
+class _Names:
+    """Tells the suffix that is GOMAXPROCS from a sub-benchmark's own, as in `Join/size-16`.
+
+    The doubt arises only in a log of runs with GOMAXPROCS=1, for which no suffix is added.
+    """
+
+    def __init__(self, log: Log) -> None:
+        self._all = set(re.findall(rf"\n({_NAME}) \d++ ", log.text))
+        suffixed = list(filter(None, map(_SUFFIX.fullmatch, self._all)))
+        self._stems = {found[1] for found in suffixed}
+        # A function's own name cannot hold a dash.
+        self._certain = {found[2] for found in suffixed if "/" not in found[1]}
+        self._ran_on_one = len(suffixed) < len(self._all) or bool(self._stems & self._all)
+
+    def split(self, name: str) -> tuple[str, int]:
+        found = _SUFFIX.fullmatch(name)
+        if not found or name in self._stems:
+            return name, 1
+        if not self._ran_on_one or found[1] in self._all or found[2] in self._certain or "/" not in name:
+            return found[1], int(found[2])
+        return name, 1
+
+
+def _detects(log: Log) -> bool:
+    return log.has(
+        rf"Benchmark(?<=\nBenchmark)\S{{1,2000}}+ \d++ {NUMBER} \S{{1,60}}/op", r"goos: \w++\n++goarch: "
+    )
+
+
+def _split(log: Log) -> Iterator[Noted[_Names]]:
+    names = _Names(log)
+    return (Noted(lines, names) for lines in log.sections(rf"\n{_NAME}|--- FAIL: Benchmark"))
+
+
+def _split_events(log: Log) -> Iterator[Noted[_Names]]:
+    """-json wraps the usual output in events, often with half a line in each."""
+    escaped = "".join(_OUTPUT.findall(log.printed))
+    return _split(Log(json.loads(f'"{escaped}"', strict=False)))
+
+
+def _read(benchmark: Noted[_Names]) -> Iterator[Result]:
+    lines = benchmark.section
+    if lines.text.startswith("--- FAIL"):
+        raise failed(lines.first_line)
+    # What the benchmark itself prints comes between its name and its figures.
+    name, measured = lines.word(rf"({_NAME})"), lines.search(_MEASURED)
+    if not measured or not (measured[3] or measured[1].endswith(("/op", "/s"))):
+        if complaint := lines.word(r"((?:panic|fatal error|signal): [^\n]*+)"):
+            raise failed(complaint, name)
+        # -v announces each benchmark by its name alone, and a failure has a section of its own.
+        if lines.text.startswith(f"\n{name}\n") or "--- SKIP" in lines.text:
+            return
+        raise cut_off()
+    workload, procs = benchmark.note.split(name)
+    package = lines.before(r"pkg: (\S{1,500}+)")
+    prefix = package and re.sub(r"/v\d++$", "", package).rpartition("/")[2] + "."
+    yield Result(_figures(measured[1].split()), prefix + workload, procs, work=package)
+
+
+def _figures(words: list[str]) -> Figures:
+    figures: Figures = {}
+    for value, unit in zip(words[::2], words[1::2], strict=True):
+        metric, factor = _METRICS.get(unit) or (re.sub(r"_per_sec(ond)?$", "_per_s", metric_name(unit)), 1)
+        if metric:
+            figures[metric] = figure(value, factor)
+    return figures
+
+
+FORMAT = tool(
+    "go",
+    Form(_detects, _split, _read),
+    Form(lambda log: log.has(r'"Output": ?"Benchmark'), _split_events, _read),
+)

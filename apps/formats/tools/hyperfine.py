@@ -1,0 +1,101 @@
+"""hyperfine: the JSON of versions 1 and 2, and the report of version 1."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
+
+from apps.formats.tools.documents import Count, Document, Items, Moment, documents, has_keys, validated
+from apps.formats.tools.figures import COUNT, NANOSECONDS, NUMBER, Figure, Figures, figure, mean_of
+from apps.formats.tools.log import Log, Section
+from apps.formats.tools.reading import Form, tool
+from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed
+
+_KEYS = ("results", "command", "median|time_wall_clock|times")
+_TITLE = r"Benchmark #?\d++: ([^\n]*+)"
+# Windows may have replaced the signs, so any word serves for one.
+_TIME = rf"{NUMBER} (\S?s)\b"
+_MEASURED = rf"Time \((?:mean|abs)[^)\n]{{0,20}}+\): {_TIME}(?: [^\s\[]{{1,4}} {_TIME})? \["
+_CONCURRENCY = re.compile(r"(?:num_?|n_?)?(?:threads|clients|jobs|workers|concurrency)", re.IGNORECASE)
+
+
+class _Summary(BaseModel):
+    mean: float
+    stddev: float | None = None
+    count: Count = 0
+
+
+class _Measurement(BaseModel):
+    seconds: float = Field(validation_alias=AliasPath("time_wall_clock", "value"))
+    exit_code: int | None = 0
+
+
+class _Command(BaseModel):
+    name: str = Field(validation_alias=AliasChoices("name", "command"))
+    parameters: dict[str, Any] = {}
+    # Version 1, which has the summary's fields beside them.
+    times: Items[float] | None = None
+    exit_codes: Items[int | None] = []
+    # Version 2.
+    measurements: Items[_Measurement] = []
+    summary: _Summary | None = Field(None, validation_alias=AliasPath("summary", "time_wall_clock"))
+
+
+class _Report(BaseModel):
+    results: list[Any]
+    version: str = Field("", validation_alias=AliasPath("metadata", "hyperfine_version"))
+    started_at: Moment = Field(None, validation_alias=AliasPath("metadata", "start_time"))
+
+
+def _read_json(document: Document) -> Iterator[Outcome]:
+    report = document.read(_Report)
+    for row in report.results:
+        command = validated(_Command, row)
+        if any(code != 0 for code in [*command.exit_codes, *(run.exit_code for run in command.measurements)]):
+            yield failed("non-zero exit code", command.name)
+            continue
+        if times := command.times or [run.seconds for run in command.measurements]:
+            time = mean_of(times)
+        else:
+            summary = command.summary or validated(_Summary, row)
+            time = Figure(summary.mean, stddev=summary.stddev, n=summary.count or None)
+        figures: Figures = {"time_ns": time.times(NANOSECONDS["s"])}
+        yield Result(figures, *_point(command), version=report.version, started_at=report.started_at)
+
+
+def _point(command: _Command) -> tuple[str, int | None]:
+    """A scan over a parameter such as `threads` is one workload's sweep."""
+    for name, given in command.parameters.items():
+        value = given.get("value") if isinstance(given, dict) else given
+        if _CONCURRENCY.fullmatch(name) and isinstance(value, str) and re.fullmatch(COUNT, value):
+            # A number that ends a longer word, as in `sha1`, is the value only after an option.
+            pieces = re.split(rf"(?:(?<![\w.])|(?<=-[a-zA-Z])){value}(?![\w.])", command.name)
+            return f"{{{name}}}".join(pieces) if len(pieces) == 2 else command.name, int(value)
+    return command.name, None
+
+
+def _detects_text(log: Log) -> bool:
+    return log.has(_MEASURED)
+
+
+def _read_text(run: Section) -> Iterator[Result]:
+    name, measured = run.word(_TITLE), run.search(_MEASURED)
+    if complaint := run.word(r"(Command terminated with [^\n]*+|Ignoring non-zero exit code)"):
+        raise failed(complaint, name)
+    runs = run.count(rf" {COUNT} runs")
+    if not measured or (measured[3] and not runs):
+        raise cut_off()
+    if not {measured[2], measured[4] or "s"} <= NANOSECONDS.keys():
+        raise FailedRunError("has a unit that cannot be read; upload the file of --export-json")
+    stddev = figure(measured[3], NANOSECONDS[measured[4]]).value if measured[3] else None
+    yield Result(
+        {"time_ns": figure(measured[1], NANOSECONDS[measured[2]])._replace(stddev=stddev, n=runs or 1)}, name
+    )
+
+
+FORMAT = tool(
+    "hyperfine",
+    Form(lambda log: has_keys(log.text, *_KEYS), lambda log: documents(log, *_KEYS), _read_json),
+    Form(_detects_text, lambda log: log.sections(_TITLE), _read_text),
+)

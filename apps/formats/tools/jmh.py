@@ -1,0 +1,130 @@
+"""JMH: the JSON of `-rf json`, and the table at the end of its output."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import AliasPath, BaseModel, Field, RootModel
+
+from apps.formats.tools.documents import Count, Document, Items, documents, has_keys, validated
+from apps.formats.tools.figures import NANOSECONDS, NUMBER, Figure, Figures, figure, mean_of, number
+from apps.formats.tools.log import Section
+from apps.formats.tools.reading import Form, tool
+from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed
+
+_KEYS = ("primaryMetric", "scoreUnit")
+_VERSION = r"# JMH (?:version: )?(\d\S{0,20}+)"
+_HEADER = r"Benchmark ((?:\(\w{1,100}+\) ){0,50}+)Mode (?:Cnt |Samples )?Score"
+_TIME_UNITS = {unit: NANOSECONDS[unit] for unit in ("ns", "us", "ms", "s")} | {
+    "min": NANOSECONDS["m"],
+    "hr": NANOSECONDS["h"],
+}
+_UNIT = re.compile("ops/({0})|({0})/op".format("|".join(_TIME_UNITS)))
+# A name with a colon is a secondary figure. Java may print the ± in another encoding, or as `?`.
+_ROW = re.compile(
+    r"\n(?P<name>[\w.$]{1,500}+) (?P<params>[^\n]{0,500}?)(?<= )(?P<mode>thrpt|avgt|sample|ss)\b"
+    rf"(?: (?:(?P<n>[1-9]\d{{0,8}}+) )?(?P<score>{NUMBER})"
+    rf"(?: \S{{1,4}} (?P<error>{NUMBER}|NaN))? (?P<unit>\S++))?"
+)
+_THREADS = re.compile(
+    r"# Threads: (\d{1,9}+) [^\n]*+\n++# Benchmark mode[^\n]*+\n++# Benchmark: (\S{1,500}+)"
+)
+# The error that JMH prints is half the width of a 99.9% confidence interval.
+_ERROR_QUANTILE = 0.9995
+
+
+class _Score(BaseModel):
+    score: float
+    unit: str = Field(alias="scoreUnit")
+    forks: Items[Items[float]] = Field([], alias="rawData")
+
+
+class _Benchmark(BaseModel):
+    name: str = Field(alias="benchmark")
+    mode: str
+    threads: Count | None = None
+    params: dict[str, Any] = {}
+    primary: _Score = Field(alias="primaryMetric")
+    version: str = Field("", alias="jmhVersion")
+    jdk: str = Field("", alias="jdkVersion")
+    allocated: float | None = Field(
+        None, validation_alias=AliasPath("secondaryMetrics", "gc.alloc.rate.norm", "score")
+    )
+
+
+def _read_json(document: Document) -> Iterator[Result]:
+    for row in document.read(RootModel[list[Any]]).root:
+        benchmark = validated(_Benchmark, row)
+        iterations = [value for fork in benchmark.primary.forks for value in fork]
+        score = mean_of(iterations or [0])._replace(value=benchmark.primary.score)
+        # Allocation is counted in whole bytes. Fractions of one are the harness's own.
+        allocated = None if benchmark.allocated is None else Figure(benchmark.allocated, step=1)
+        yield Result(
+            _figures(score, benchmark.primary.unit) | {"allocated_bytes": allocated},
+            _workload(benchmark.name, benchmark.params, benchmark.mode),
+            benchmark.threads,
+            work=benchmark.name,
+            version=benchmark.version,
+            facts={"jdk_version": benchmark.jdk},
+        )
+
+
+def _read_text(run: Section) -> Iterator[Outcome]:
+    if "<failure>" in run.text:
+        yield failed(run.word(r"<failure>\n++([^\n]*+)"))
+    header = run.search(_HEADER)
+    if not header or not _ROW.search(run.text, header.end()):
+        raise cut_off()
+    threads = {_short(found[2]): int(found[1]) for found in _THREADS.finditer(run.text)}
+    names, version = re.findall(r"\w++", header[1]), run.word(_VERSION)
+    for row in _ROW.finditer(run.text, header.end()):
+        if not _UNIT.fullmatch(row["unit"] or ""):
+            yield failed(row[0].strip(), row["name"])
+            continue
+        values = row["params"].strip().split(" ", max(len(names) - 1, 0))
+        params = {name: value for name, value in zip(names, values, strict=False) if value != "N/A"}
+        workload = _workload(row["name"], params, row["mode"])
+        figures = _figures(_table_score(row), row["unit"])
+        yield Result(figures, workload, threads.get(_short(row["name"])), row["name"], version)
+
+
+def _table_score(row: re.Match[str]) -> Figure:
+    n = int(row["n"] or 1)
+    # In sample mode the count is of calls, not of iterations.
+    if n == 1 or row["mode"] == "sample":
+        return figure(row["score"])
+    # Importing SciPy takes longer than most uploads, and nothing else among the formats needs it.
+    from scipy.special import stdtrit
+
+    stddev = row["error"] and number(row["error"]) * math.sqrt(n) / float(stdtrit(n - 1, _ERROR_QUANTILE))
+    return figure(row["score"])._replace(stddev=stddev or None, n=n)
+
+
+def _figures(score: Figure, unit: str) -> Figures:
+    found = _UNIT.fullmatch(unit)
+    if not found:
+        raise FailedRunError("has a unit that is neither a time per operation nor operations per time")
+    if found[1]:
+        return {"ops_per_s": score.times(NANOSECONDS["s"] / _TIME_UNITS[found[1]])}
+    return {"time_ns": score.times(_TIME_UNITS[found[2]])}
+
+
+def _workload(name: str, params: Mapping[str, object], mode: str) -> str:
+    """Such as `Maps.get (size=100)`. Three modes measure a time, so two of them are named."""
+    details = [f"{key}={value}" for key, value in sorted(params.items())]
+    if mode in ("sample", "ss"):
+        details.append(mode)
+    return f"{_short(name)} ({', '.join(details)})" if details else _short(name)
+
+
+def _short(name: str) -> str:
+    """The class and method: the table leaves out the package."""
+    return ".".join(name.rsplit(".", 2)[-2:])
+
+
+FORMAT = tool(
+    "jmh",
+    Form(lambda log: has_keys(log.text, *_KEYS), lambda log: documents(log, *_KEYS), _read_json),
+    Form(lambda log: log.has(_HEADER, _VERSION), lambda log: log.sections([_VERSION], _HEADER), _read_text),
+)

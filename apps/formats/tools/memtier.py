@@ -1,0 +1,171 @@
+"""memtier_benchmark: its report, and the file of --json-out-file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import NormalDist
+from typing import Any
+
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
+
+from apps.formats.tools.documents import Count, Document, Moment, documents, has_keys, validated
+from apps.formats.tools.figures import (
+    COUNT,
+    NUMBER,
+    Figure,
+    Figures,
+    figure,
+    percentile_metric,
+    without_zeros,
+)
+from apps.formats.tools.log import Section
+from apps.formats.tools.reading import Form, tool
+from apps.formats.tools.results import FailedRunError, Progress, Result, cut_off, failed, find_progress
+
+_KEYS = ("run information",)
+_AVERAGE = r"AGGREGATED AVERAGE RESULTS \(([0-9]{1,9}) runs\)"
+_EXTREMES = ("BEST RUN RESULTS", "WORST RUN RESULTS")
+_STARTED = r"\[RUN #1\] Preparing"
+_THREADS = rf"\n{COUNT} Threads\n"
+_SUMMARY = rf"ALL STATS\n|{_AVERAGE}\n"
+_REPORT = rf"%, {COUNT} secs\] \d++ threads[^:\n]{{0,40}}+: \d++ ops, {COUNT} \(avg"
+_TABLE = re.compile(
+    r"\nType (Ops/sec [^\n]{0,1000}+)(?:\n++[^\n]{1,1000}+){0,200}?\n++Totals ([^\n]{0,1000}+)"
+)
+# Its histogram keeps two significant digits.
+_BUCKET_WIDTH = 1 / 128
+
+
+class _Second(BaseModel):
+    count: float = Field(alias="Count")
+
+
+class _Totals(BaseModel):
+    rate: float = Field(alias="Ops/sec")
+    latency: float = Field(0, validation_alias=AliasChoices("Average Latency", "Latency"))
+    percentiles: dict[str, Any] = Field({}, alias="Percentile Latencies")
+    seconds: dict[str, Any] = Field({}, alias="Time-Serie")
+
+
+class _Stats(BaseModel):
+    totals: _Totals = Field(alias="Totals")
+    started_at: Moment = Field(None, validation_alias=AliasPath("Runtime", "Start time"))
+
+
+class _Settings(BaseModel):
+    version: str = ""
+    ratio: str = ""
+    pipeline: Count = 1
+    data_size: Count = 0
+
+
+class _Report(BaseModel):
+    settings: _Settings = Field(_Settings(), alias="configuration")
+    threads: Count = Field(validation_alias=AliasPath("run information", "Threads"))
+    connections: Count = Field(validation_alias=AliasPath("run information", "Connections per thread"))
+
+
+def _read_json(document: Document) -> Iterator[Result]:
+    report, tables = document.read(_Report), document.value
+    average = next(filter(None, (re.fullmatch(_AVERAGE, title) for title in tables)), None)
+    stats = validated(_Stats, tables.get(average[0] if average else "ALL STATS"))
+    figures = _json_figures(stats.totals)
+    if average:
+        extremes = [validated(_Stats, tables[title]).totals.rate for title in _EXTREMES if title in tables]
+        figures = _averaged(figures, int(average[1]), extremes)
+    settings = report.settings
+    yield replace(
+        _result(figures, report.threads * report.connections),
+        work=f"{settings.ratio}, {settings.data_size} bytes, pipeline {settings.pipeline}",
+        version=settings.version,
+        started_at=stats.started_at,
+        progress=_json_progress(stats.totals),
+    )
+
+
+def _json_figures(totals: _Totals) -> Figures:
+    figures: Figures = {
+        "ops_per_s": Figure(totals.rate, 0.01),
+        "latency_avg_ms": Figure(totals.latency, 0.001),
+    }
+    for rank, latency in totals.percentiles.items():
+        if isinstance(latency, float) and (metric := percentile_metric(rank.removeprefix("p"))):
+            figures[metric] = Figure(latency, 0.001).bucketed(_BUCKET_WIDTH)
+    return figures
+
+
+def _json_progress(totals: _Totals) -> Progress | None:
+    # The run ends part of the way through its last second.
+    counts = [validated(_Second, second).count for second in totals.seconds.values()][:-1]
+    return Progress(range(1, len(counts) + 1), {"ops_per_s": counts}) if counts else None
+
+
+def _read_text(run: Section) -> Iterator[Result]:
+    summary = run.search(_SUMMARY)
+    if not summary:
+        complaint = run.word(r"((?:Connection error|error): [^\n]*+)")
+        raise failed(complaint) if complaint else cut_off()
+    figures = _table(run.text, summary.start())
+    if summary[1]:
+        best_and_worst = [_table(run.text, run.text.index(title)) for title in _EXTREMES if title in run.text]
+        extremes = [rate.value for table in best_and_worst if (rate := table["ops_per_s"])]
+        figures = _averaged(figures, int(summary[1]), extremes)
+    threads, connections = run.count(_THREADS), run.count(rf"\n{COUNT} Connections per thread")
+    complaint = run.word(r"(handle error response): ")
+    yield replace(
+        _result(figures, threads and connections and threads * connections),
+        progress=find_progress(run.text, _REPORT, "ops_per_s"),
+        caveat=complaint and "had errors from the server, which count in its rate",
+    )
+
+
+def _table(text: str, start: int) -> Figures:
+    """The totals of the first table after `start`. Its columns differ with version and options."""
+    header = text.find("\nType Ops/sec", start)
+    table = _TABLE.match(text, header) if header >= 0 else None
+    if not table:
+        raise cut_off()
+    columns, cells = re.findall(r"(?:Avg\.|p[\d.,]++) Latency|\S++", table[1]), table[2].split()
+    if len(cells) != len(columns) or not re.search(r"[.,]\d\d$|nan$", cells[-1]):
+        raise cut_off()
+    printed = {
+        column: figure(cell)
+        for column, cell in zip(columns, cells, strict=True)
+        if re.fullmatch(NUMBER, cell)
+    }
+    figures = {
+        "ops_per_s": printed.get("Ops/sec"),
+        "latency_avg_ms": printed.get("Avg. Latency") or printed.get("Latency"),
+    }
+    for column, latency in printed.items():
+        if metric := percentile_metric(column.removeprefix("p").removesuffix(" Latency")):
+            figures[metric] = latency.bucketed(_BUCKET_WIDTH)
+    return figures
+
+
+def _averaged(figures: Figures, runs: int, extremes: list[float]) -> Figures:
+    """Only the best and the worst run are printed, so the spread is estimated from their range."""
+    averaged = {metric: found and found._replace(n=max(runs, 1)) for metric, found in figures.items()}
+    if (rate := averaged["ops_per_s"]) and extremes and runs > 1:
+        # Blom's approximation of how many standard deviations the range is expected to span.
+        deviations = 2 * NormalDist().inv_cdf((runs - 0.375) / (runs + 0.25))
+        averaged["ops_per_s"] = rate._replace(stddev=(max(extremes) - min(extremes)) / deviations)
+    return averaged
+
+
+def _result(figures: Figures, connections: int | None) -> Result:
+    rate = figures["ops_per_s"]
+    if not rate or not rate.value > 0:
+        raise FailedRunError("completed no operations")
+    return Result(without_zeros(figures), concurrency=connections)
+
+
+FORMAT = tool(
+    "memtier",
+    Form(lambda log: has_keys(log.text, *_KEYS), lambda log: documents(log, *_KEYS), _read_json),
+    Form(
+        lambda log: log.has(r"Type Ops/sec ", _STARTED, r" Connections per thread\n"),
+        lambda log: log.sections(_STARTED, _THREADS, _SUMMARY),
+        _read_text,
+    ),
+)

@@ -1,0 +1,90 @@
+"""pgbench, from PostgreSQL 9 on."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from apps.formats.tools.figures import COUNT, NUMBER, without_zeros
+from apps.formats.tools.log import Log, Section
+from apps.formats.tools.reading import Form, tool
+from apps.formats.tools.results import FailedRunError, Result, cut_off, error_caveat, failed, find_progress
+
+_BANNER = r"pgbench \((?:PostgreSQL\) )?([0-9][\w.]{0,20}+)"
+_REPORT = rf"progress: {NUMBER} s, {NUMBER} tps(?:, lat {NUMBER} ms)?"
+_SCRIPT = r"transaction type: ([^\n]*+)"
+_ABORTED = r"lient \d++ (?:script \d++ )?aborted"
+_NO_CONNECTION = r"onnection to (?:server|database) [^\n]{0,200}?failed"
+# Of the two rates that versions before 14 print, this is the one that later versions kept.
+_TPS = rf"\ntps = {NUMBER} \((?:without initial|excluding|including re) ?connection[a-z ]++\)"
+# By the names that --builtin takes. Versions before 9.6 describe them in other words.
+_BUILT_IN = {
+    "tpc-b (sort of)": "tpcb-like",
+    "select only": "select-only",
+    "simple update": "simple-update",
+    "update only pgbench_accounts": "simple-update",
+}
+# pgbench takes no more.
+_MAX_SCRIPTS = 128
+
+
+def _detects(log: Log) -> bool:
+    return log.has(_BANNER, r"transaction type: [^\n]{1,300}+\n++scaling factor", _TPS, r"pgbench: error: ")
+
+
+def _split(log: Log) -> Iterator[Section]:
+    return log.sections(_BANNER, [_REPORT, _ABORTED, _NO_CONNECTION], "transaction type: ", _TPS)
+
+
+def _read(run: Section) -> Iterator[Result]:
+    tps = run.figure(_TPS)
+    if complaint := run.word(rf"([Cc]?{_ABORTED}[^\n]*+|Run was aborted)"):
+        raise failed(complaint)
+    if not tps:
+        complaint = run.word(r"((?:FATAL|ERROR|error|fatal): [^\n]*+)")
+        raise failed(complaint) if complaint else cut_off()
+    # The block of each script, which follows, has lines that start with a dash.
+    latency = run.figure(rf"\nlatency average(?::| =) {NUMBER} ms")
+    yield Result(
+        {"tps": tps, **without_zeros({"latency_avg_ms": latency})},
+        concurrency=run.count(rf"number of clients: {COUNT}"),
+        work=_work(run),
+        version=run.word(_BANNER),
+        progress=find_progress(run.text, _REPORT, "tps", "latency_avg_ms"),
+        caveat=_caveat(run),
+    )
+
+
+def _caveat(run: Section) -> str:
+    done = run.count(rf"actually processed: {COUNT}")
+    if done is None:
+        return ""
+    errors = run.count(rf"\nnumber of failed transactions: {COUNT}") or 0
+    skipped = run.count(rf"\nnumber of transactions skipped: {COUNT}") or 0
+    planned = run.count(rf"actually processed: \d++/{COUNT}") or 0
+    # Where the error stream was not kept, this is the only sign that clients aborted.
+    if done + errors + skipped < planned:
+        raise FailedRunError(f"was aborted after {done:,} of its {planned:,} transactions")
+    return error_caveat(errors, done + errors, "transactions")
+
+
+def _work(run: Section) -> str:
+    """Such as `tpcb-like, scale 100, prepared`."""
+    listed = islice(re.finditer(r"\nSQL script \d++: ([^\n]*+)", run.text), _MAX_SCRIPTS)
+    scripts = [_script_name(script) for script in [found[1] for found in listed] or [run.word(_SCRIPT)]]
+    details = [" + ".join(scripts)]
+    # With scripts of one's own, the scale that is printed is only a default.
+    if (scale := run.word(rf"scaling factor: {COUNT}")) and set(scripts) & set(_BUILT_IN.values()):
+        details.append(f"scale {scale}")
+    if mode := run.word(r"query mode: (extended|prepared)"):
+        details.append(mode)
+    if "including reconnection" in run.text:
+        details.append("reconnecting")
+    return ", ".join(details)
+
+
+def _script_name(printed: str) -> str:
+    name = printed.removeprefix("<builtin: ").removesuffix(">")
+    return _BUILT_IN.get(name.lower()) or name.rpartition("/")[2]
+
+
+FORMAT = tool("pgbench", Form(_detects, _split, _read))
