@@ -39,10 +39,10 @@ class _Measured:
 def effects(project: Project, query: PooledQuery) -> EffectList:
     """For each metric, from each tag's earlier value to its later. Those that are confounded come last."""
     inventory = Inventory(project)
-    spans = inventory.configurations(query.tag)
+    series = inventory.series(query.workload, query.metrics)
+    spans = inventory.holding(query.tag, series)
     newest = spans[-MAX_CONFIGURATIONS:]
-    pooler = Pooler(inventory, inventory.series(query.workload, query.metrics), query.last)
-    pools = pooler.on_main([Segment(span.id) for span in newest])
+    pools = Pooler(inventory, series, query.last).on_main([Segment(span.id) for span in newest])
     held = [(span.tags, pool) for span, pool in zip(newest, pools, strict=True) if pool.keys]
     if not held:
         asked = query.tag | {"workload": query.workload, "metric": query.metric}

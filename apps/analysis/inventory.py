@@ -10,9 +10,9 @@ from apps.analysis.causes import Meaning, meaning
 from apps.formats.errors import quote
 from apps.formats.model import Notice
 from apps.projects.models import Project
-from apps.results.models import Configuration, Metric, Run, Series
+from apps.results.models import Configuration, Layout, Metric, Run, Series
 from apps.results.tags import Tags, matches, ordered
-from apps.results.values import Position
+from apps.results.values import Position, unpack
 from apps.stats.samples import Rule, SeriesKey
 
 
@@ -51,6 +51,16 @@ class Inventory:
     def configurations(self, wanted: Tags) -> list[Span]:
         """Those with the wanted tags and a run that is not excluded, in the order of their first runs."""
         return [span for span in self._spans if matches(span.tags, wanted)]
+
+    def holding(self, wanted: Tags, series_ids: Collection[int]) -> list[Span]:
+        """Of those, the ones that have measured any of some series."""
+        layouts = Layout.objects.filter(configuration__project=self.project)
+        holders = {
+            configuration_id
+            for configuration_id, packed in layouts.values_list("configuration_id", "series_ids")
+            if any(series_id in series_ids for series_id in unpack(packed).tolist())
+        }
+        return [span for span in self.configurations(wanted) if span.id in holders]
 
     def is_measured(self, tags: Tags) -> bool:
         return meaning(tags) in self._meanings

@@ -1,4 +1,4 @@
-"""Makes a pair of the statistics of two sides: what changed, what may have caused it, and what to beware of."""
+"""Makes a pair of two sides' statistics: what changed, what may have caused it, and what to beware of."""
 
 import math
 from collections import Counter
@@ -44,7 +44,7 @@ class Side:
 def build_pair(
     inventory: Inventory, outcome: Outcome, baseline: Side, candidate: Side, asked: Collection[str] = ()
 ) -> Pair:
-    """`asked` names the tags that the comparison is about. Pairs that share an inventory share its queries."""
+    """`asked` names the tags that the comparison is about. No values are read."""
     sweeps = sorted(outcome.sweeps, key=lambda sweep: (sweep.workload, sweep.metric))
     workloads = [_workload(sweep, inventory.metrics[sweep.metric], baseline, candidate) for sweep in sweeps]
     differences, summary = changed(baseline.tags, candidate.tags), _summary(outcome)

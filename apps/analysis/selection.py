@@ -84,7 +84,7 @@ def without(spans: Sequence[Span], others: Sequence[Span]) -> list[Span]:
 
 
 def nearest(candidate: Span, baselines: Sequence[Span], moving: Collection[str]) -> Span:
-    """The fewest differing tags; then the same track; then the same mitigations; then the latest before it."""
+    """The fewest differing tags; then the same track, the same mitigations, and the latest before it."""
 
     def distance(baseline: Span) -> tuple[int, int, bool, bool]:
         differing = real_changes(baseline.tags, candidate.tags)

@@ -61,7 +61,7 @@ def effect_sentence(effect: Effect, changes: Changed, scattered: bool) -> str:
         subject += f", together with {change_list({name: changes[name] for name in effect.confounders})},"
     sizes = [pair.change_pct for pair in effect.pairs]
     if scattered and len(sizes) > 2:
-        spread = f"the median of {len(sizes)} pairs, which range from {percent(min(sizes))} to {percent(max(sizes))}"
+        spread = f"the median of {len(sizes)} pairs, which range from {interval((min(sizes), max(sizes)))}"
         finding = f"typically changes {effect.metric} by {percent(effect.median_pct)} ({spread})"
     else:
         spread = f"{interval(effect.interval_pct)}, from {counted(len(sizes), 'pair')}"

@@ -30,7 +30,7 @@ def noise_band(values: Floats) -> tuple[float, float | None, float | None]:
 
 
 def snapped(values: Floats, changes: list[ChangePoint], events: Collection[int]) -> list[ChangePoint]:
-    """Move each change onto a neighbouring place where something is known to have changed, if noise allows."""
+    """Move each change to a neighbouring place where something is known to have changed, if noise allows."""
     scale = Scale.of(values[None, :])
     scaled = scale.apply(values[None, :])
     allowed = SNAP_COST * float(robust_scale(scaled)[0]) ** 2

@@ -15,12 +15,11 @@ from apps.analysis.answers.sweep import Sweep
 from apps.analysis.comparing import compare
 from apps.analysis.effects import effects
 from apps.analysis.history import history
-from apps.analysis.inventory import Inventory
 from apps.analysis.markdown import MEDIA_TYPE, comparison_markdown
 from apps.analysis.queries import CompareQuery, HistoryQuery, PooledQuery
-from apps.analysis.sweeps import sweeps_of, with_fit
+from apps.analysis.sweeps import page_of_sweeps
 from apps.api.base import ProjectView, route
-from apps.api.paging import Page, PageQuery, next_url, page_of_list
+from apps.api.paging import Page, PageQuery, next_url
 from apps.api.schema import operation
 
 
@@ -37,10 +36,8 @@ class SweepsView(ProjectView):
     def get(self, request: Request) -> Response:
         """Each workload's metric over concurrency, newest configuration first, pooled as in a comparison."""
         query = SweepListQuery.read(request.query_params)
-        configurations = Inventory(self.project).configurations(query.tag)[::-1]
-        sweeps = sweeps_of(self.project, configurations, query.metrics, query.workload, query.last)
-        page = page_of_list(request, query, sweeps)
-        return Response(replace(page, results=[with_fit(sweep) for sweep in page.results]))
+        sweeps, cursor = page_of_sweeps(self.project, query, query.limit, query.cursor)
+        return Response(Page(sweeps, next_url(request, cursor) if cursor else None))
 
 
 class CompareView(ProjectView):
