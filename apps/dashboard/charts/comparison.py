@@ -1,0 +1,162 @@
+"""The charts of a comparison, and its table of every configuration against the first baseline."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from apps.analysis.answers.pair import Pair, PairSide, PairWorkload
+from apps.analysis.answers.sweep import Sweep, SweepPoint
+from apps.analysis.wording import percent
+from apps.dashboard.charts.catalogue import Catalogue
+from apps.dashboard.charts.curves import CONCURRENCY, NO_VALUE, Curve, Drawing, View, sweep_figures
+from apps.dashboard.charts.looks import Legend, legend_of
+from apps.dashboard.charts.metrics import by_interest
+from apps.dashboard.charts.model import (
+    MAX_CHARTS,
+    Callout,
+    Figure,
+    Look,
+    Scale,
+    Sheet,
+    Table,
+    joined,
+    verdict_colour,
+)
+from apps.results.values import NO_RUN
+from apps.stats.verdicts import Verdict
+
+# Stands among a line's tags, for the dash to follow.
+SIDE = "side"
+_URGENCY = {Verdict.REGRESSION: 0, Verdict.IMPROVEMENT: 1}
+_CALM = len(_URGENCY)
+
+_Side = frozenset[tuple[str, str]]
+_Place = tuple[str, str]  # Workload and metric.
+_Value = tuple[float, float | None, int | None, int | None]  # With its stddev, n and run.
+
+
+@dataclass(frozen=True)
+class _Plotted:
+    """One pair's result in one workload and metric."""
+
+    result: PairWorkload
+    baseline: Curve
+    candidate: Curve
+
+
+class ComparisonCharts:
+    """A chart for each workload, with a line for each side of any pair."""
+
+    def __init__(self, pairs: Sequence[Pair], catalogue: Catalogue) -> None:
+        sides = list(dict.fromkeys(side for pair in pairs for side in _side_tags(pair)))
+        legend = _legend(pairs, sides, catalogue)
+        self.looks, self.key = legend.looks, joined(legend.key, "baselines are dashed")
+        looks = dict(zip(sides, self.looks, strict=True))
+        plotted: defaultdict[_Place, list[_Plotted]] = defaultdict(list)
+        for pair in pairs:
+            old, new = (looks[side] for side in _side_tags(pair))
+            for result in pair.workloads:
+                plotted[result.workload, result.metric].append(_plot(pair, result, old, new))
+        self._plotted = dict(plotted)
+        self._curves = {place: _curves(results) for place, results in plotted.items()}
+        self.leading = self._leading()
+
+    def sheet(self, view: View = View.ABSOLUTE, log_values: bool = False) -> Sheet:
+        drawing = Drawing(self.key, view, log_values)
+        figures = [
+            _with_worst(figure, self._plotted[place], view)
+            for place in self.leading[:MAX_CHARTS]
+            for figure in sweep_figures(self._curves[place], drawing)
+        ]
+        return Sheet(figures, [curve.sweep for curves in self._curves.values() for curve in curves])
+
+    def ratios(self) -> Table:
+        """Each line's values as multiples of the first baseline's."""
+        labels = [look.label for look in self.looks]
+        rows = []
+        for workload, metric in self.leading[:MAX_CHARTS]:
+            values = {curve.look.label: curve.values for curve in self._curves[workload, metric]}
+            for level, reference in values.get(labels[0], {}).items():
+                cells = [_ratio(values.get(label, {}).get(level), reference) for label in labels]
+                rows.append([f"{workload} {metric}", NO_VALUE if level is None else f"{level:,}", *cells])
+        return Table(["workload", CONCURRENCY, *labels], rows)
+
+    def _leading(self) -> list[_Place]:
+        """For each workload, the most interesting of the metrics with its most urgent verdict."""
+        urgency = {
+            place: min(_urgency(each.result) for each in results) for place, results in self._plotted.items()
+        }
+        interest = {metric: rank for rank, metric in enumerate(by_interest(metric for _, metric in urgency))}
+        leading: dict[str, _Place] = {}
+        for place in sorted(urgency, key=lambda place: (urgency[place], interest[place[1]], place)):
+            leading.setdefault(place[0], place)
+        return list(leading.values())
+
+
+def _side_tags(pair: Pair) -> tuple[_Side, _Side]:
+    old, new = pair.baseline.tags | {SIDE: "baseline"}, pair.candidate.tags | {SIDE: "candidate"}
+    return frozenset(old.items()), frozenset(new.items())
+
+
+def _legend(pairs: Sequence[Pair], sides: list[_Side], catalogue: Catalogue) -> Legend:
+    """Labels name the side only where tags alone would not tell."""
+    baselines = {frozenset(pair.baseline.tags.items()) for pair in pairs}
+    apart = baselines.isdisjoint(frozenset(pair.candidate.tags.items()) for pair in pairs)
+    shown = [dict(side) for side in sides]
+    return legend_of(shown, catalogue.tags, catalogue.moving, dash=SIDE, unlabelled=[SIDE] if apart else [])
+
+
+def _plot(pair: Pair, result: PairWorkload, old: Look, new: Look) -> _Plotted:
+    before = [(p.baseline, p.baseline_stddev, p.baseline_n, p.baseline_run) for p in result.points]
+    after = [(p.candidate, p.candidate_stddev, p.candidate_n, p.candidate_run) for p in result.points]
+    baseline = Curve(old, _sweep(pair.baseline, result, before))
+    return _Plotted(result, baseline, Curve(new, _sweep(pair.candidate, result, after), baseline))
+
+
+def _sweep(side: PairSide, result: PairWorkload, values: list[_Value]) -> Sweep:
+    """A stored comparison does not say which run gave each point, so the side's newest stands in."""
+    newest = next(iter(side.runs), NO_RUN)
+    points = [
+        SweepPoint(point.concurrency, value, stddev, n, run or newest)
+        for point, (value, stddev, n, run) in zip(result.points, values, strict=True)
+    ]
+    return Sweep(0, side.tags, result.workload, result.metric, result.unit, result.better, points, None, None)
+
+
+def _curves(results: list[_Plotted]) -> list[Curve]:
+    """A baseline of several pairs is drawn once, with all the points that any of them uses."""
+    curves: dict[Look, Curve] = {}
+    for curve in (curve for each in results for curve in (each.baseline, each.candidate)):
+        known = curves.setdefault(curve.look, curve)
+        if missing := [point for point in curve.sweep.points if point.concurrency not in known.values]:
+            points = sorted(known.sweep.points + missing, key=lambda point: point.concurrency or 0)
+            curves[curve.look] = replace(known, sweep=replace(known.sweep, points=points))
+    return list(curves.values())
+
+
+def _with_worst(figure: Figure, results: list[_Plotted], view: View) -> Figure:
+    """Adds the most urgent verdict, and an arrow at the point that moved furthest that way."""
+    urgent = min((each.result for each in results), key=_urgency).verdict
+    if urgent not in _URGENCY:
+        return figure
+    figure = replace(figure, verdict=urgent)
+    moved = [
+        point
+        for each in results
+        for point in each.result.points
+        if point.verdict == urgent and point.concurrency is not None and point.change_pct is not None
+    ]
+    if not moved or figure.plot.x.scale == Scale.BARS:
+        return figure
+    worst = max(moved, key=lambda point: abs(point.change_pct or 0))
+    span = (0, worst.change_pct or 0) if view == View.RELATIVE else (worst.baseline, worst.candidate)
+    callout = Callout(worst.concurrency or 0, percent(worst.change_pct), verdict_colour(urgent), span)
+    return replace(figure, plot=replace(figure.plot, callouts=[callout]))
+
+
+def _urgency(result: PairWorkload) -> int:
+    return _URGENCY.get(result.verdict, _CALM)
+
+
+def _ratio(value: float | None, reference: float) -> str:
+    return f"{value / reference:.2f}" if value is not None and reference else NO_VALUE

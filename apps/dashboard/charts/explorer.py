@@ -1,0 +1,186 @@
+"""The explorer: any configurations, in any view, with a chart for each workload."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from django.core.paginator import Page, Paginator
+from django.http import QueryDict
+from pydantic import Field
+
+from apps.analysis.answers.sweep import Sweep
+from apps.analysis.inventory import Span
+from apps.analysis.queries import DEFAULT_LAST, Last
+from apps.analysis.selection import nearest
+from apps.analysis.sweeps import sweeps_of
+from apps.analysis.wording import tag_list
+from apps.dashboard.charts.catalogue import Catalogue, Option
+from apps.dashboard.charts.curves import Curve, Drawing, View, sweep_figures
+from apps.dashboard.charts.facets import unmet
+from apps.dashboard.charts.looks import legend_of
+from apps.dashboard.charts.metrics import by_interest, latencies_among
+from apps.dashboard.charts.model import MAX_CHARTS, Figure, Sheet
+from apps.dashboard.charts.shapes import latency_figures, scalability_figures
+from apps.formats.metrics import Better
+from apps.formats.validation import Id, Text
+from apps.projects.models import Project
+from apps.results.queries import Query
+from apps.stats.samples import SeriesKey
+
+# A project that tags each night's build gains configurations without end: older ones wait to be asked for.
+DEFAULT_CONFIGURATIONS = 100
+# These views make sense of a throughput only.
+_OF_THROUGHPUT = (View.PER_CLIENT, View.LATENCY, View.SCALABILITY)
+
+
+class ExploreQuery(Query):
+    tag: Annotated[dict[Text, list[Text]], Field(json_schema_extra={"x-family": True})]
+    workload: Text | None = None
+    # Without one, each workload shows its most interesting metric.
+    metric: Text | None = None
+    latency: Text | None = None
+    view: View = View.ABSOLUTE
+    # "NAME=value" for each line's nearest with that tag, or a configuration's id for all lines.
+    baseline: Text | None = None
+    colour: Text | None = None
+    dash: Text | None = None
+    y: Literal["linear", "log"] = "linear"
+    x: Literal["linear", "log"] = "log"
+    last: Last = DEFAULT_LAST
+    limit: Id = DEFAULT_CONFIGURATIONS
+    page: Id = 1
+
+    @classmethod
+    def read_repeated(cls, parameters: QueryDict) -> Self:
+        """`tag.NAME` may repeat."""
+        return cls.read(
+            {name: values if name.startswith("tag.") else values[-1] for name, values in parameters.lists()}
+        )
+
+
+class Explorer:
+    def __init__(self, project: Project, query: ExploreQuery) -> None:
+        self.query = query
+        self.catalogue = catalogue = Catalogue(project)
+        self.matching = [each for each in catalogue.configurations({}) if not unmet(each.tags, query.tag)]
+        self.shown = self.matching[-query.limit :]
+        self.measured = catalogue.measured(self.shown)
+        tags = [each.tags for each in self.shown]
+        self.legend = legend_of(tags, catalogue.tags, catalogue.moving, colour=query.colour, dash=query.dash)
+        self.looks = {each.id: look for each, look in zip(self.shown, self.legend.looks, strict=True)}
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        return by_interest(series.metric for series in self.measured if self._suits(series))
+
+    @cached_property
+    def metric(self) -> str | None:
+        """A latency that was chosen in another view gives way to a throughput in a view that needs one."""
+        unsuited = {series.metric for series in self.measured if not self._suits(series)}
+        return None if self.query.metric in unsuited else self.query.metric
+
+    @cached_property
+    def latencies(self) -> list[str]:
+        return latencies_among(series.metric for series in self.measured)
+
+    @cached_property
+    def workloads(self) -> list[str]:
+        return list(dict.fromkeys(series.workload for series in self.measured))
+
+    @cached_property
+    def page(self) -> "Page[tuple[str, str]]":
+        """The workloads to draw, each with its metric."""
+        of_workload = defaultdict(set)
+        for series in filter(self._suits, self.measured):
+            if self.query.workload in (None, series.workload) and self.metric in (None, series.metric):
+                of_workload[series.workload].add(series.metric)
+        places = [(workload, by_interest(metrics)[0]) for workload, metrics in of_workload.items()]
+        return Paginator(places, MAX_CHARTS).get_page(self.query.page)
+
+    @cached_property
+    def tag_baselines(self) -> dict[Option, list[Span]]:
+        having = defaultdict(list)
+        for name in self.legend.names:
+            for each in self.shown:
+                value = each.tags.get(name)
+                having[Option(f"{name}={value or ''}", tag_list({name: value}))].append(each)
+        return dict(having)
+
+    @cached_property
+    def single_baselines(self) -> dict[Option, list[Span]]:
+        return {Option(str(each.id), self.looks[each.id].label): [each] for each in self.shown}
+
+    @cached_property
+    def baseline(self) -> Option | None:
+        """The one asked for; else the earliest value of a tag that moves, or of any that differs."""
+        for option in (*self.tag_baselines, *self.single_baselines):
+            if option.value == self.query.baseline:
+                return option
+        moving = tuple(f"{name}=" for name in self.catalogue.moving)
+        return min(self.tag_baselines, key=lambda option: not option.value.startswith(moving), default=None)
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        metrics = {metric for _, metric in self.page} | set(self._latencies_sought)
+        fit = self.query.view == View.SCALABILITY
+        found: defaultdict[tuple[str, str], dict[int, Sweep]] = defaultdict(dict)
+        for sweep in sweeps_of(
+            self.catalogue.project, self.shown, metrics, self.query.workload, self.query.last, fit
+        ):
+            found[sweep.workload, sweep.metric][sweep.configuration] = sweep
+        figures, used = [], []
+        for workload, metric in self.page:
+            sweeps = found[workload, metric]
+            delays = next(filter(None, (found[workload, name] for name in self._latencies_sought)), {})
+            figures += self._figures(self._curves(sweeps), delays)
+            used += [*sweeps.values(), *delays.values()]
+        return Sheet(figures, used)
+
+    def _figures(self, curves: list[Curve], latencies: dict[int, Sweep]) -> list[Figure]:
+        query = self.query
+        drawing = Drawing(self.key, query.view, query.y == "log", query.x == "log")
+        if query.view == View.LATENCY:
+            return latency_figures(curves, latencies, drawing)
+        if query.view == View.SCALABILITY:
+            return scalability_figures(curves, drawing)
+        return sweep_figures(curves, drawing)
+
+    @property
+    def key(self) -> str:
+        relative = self.baseline and self.query.view == View.RELATIVE
+        return (
+            f"{self.legend.key}, against {self.baseline.label}"
+            if self.baseline and relative
+            else self.legend.key
+        )
+
+    def _curves(self, sweeps: dict[int, Sweep]) -> list[Curve]:
+        plain = {
+            each.id: Curve(self.looks[each.id], sweeps[each.id]) for each in self.shown if each.id in sweeps
+        }
+        return [replace(curve, baseline=plain.get(self._twins.get(id_, 0))) for id_, curve in plain.items()]
+
+    @cached_property
+    def _twins(self) -> dict[int, int]:
+        """For each configuration that is not a baseline, the baseline that differs from it least."""
+        if not self.baseline:
+            return {}
+        baselines = (self.tag_baselines | self.single_baselines)[self.baseline]
+        return {
+            each.id: nearest(each, baselines, self.catalogue.moving).id
+            for each in self.shown
+            if each not in baselines
+        }
+
+    @cached_property
+    def _latencies_sought(self) -> list[str]:
+        if self.query.view != View.LATENCY:
+            return []
+        return [self.query.latency] if self.query.latency else self.latencies
+
+    def _suits(self, series: SeriesKey) -> bool:
+        return (
+            self.query.view not in _OF_THROUGHPUT
+            or self.catalogue.metrics[series.metric].better != Better.LOWER
+        )

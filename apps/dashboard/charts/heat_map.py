@@ -1,0 +1,54 @@
+"""A pair's changes, by workload and concurrency."""
+
+from bisect import bisect
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from apps.analysis.answers.pair import Pair, PairPoint, PairWorkload
+from apps.analysis.wording import interval, number, percent, verdict_name
+from apps.dashboard.charts.picks import family
+
+# The changes, in percent, at which a cell's shade deepens.
+SHADE_STEPS = (5, 10, 20)
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    change: str
+    verdict: str
+    word: str
+    # From 0 to len(SHADE_STEPS).
+    shade: int
+    detail: str
+    # The query of the series' history.
+    history: str
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    levels: list[int | None]
+    rows: list[tuple[PairWorkload, list[Cell | None]]]
+
+
+def heat_map(pair: Pair) -> HeatMap:
+    found = {point.concurrency for result in pair.workloads for point in result.points}
+    levels = sorted(found, key=lambda level: -1 if level is None else level)
+    tags = family("tag", pair.candidate.tags)
+    rows = []
+    for result in pair.workloads:
+        series = urlencode({"workload": result.workload, "metric": result.metric, **tags})
+        cells = {point.concurrency: _cell(point, series) for point in result.points}
+        rows.append((result, [cells.get(level) for level in levels]))
+    return HeatMap(levels, rows)
+
+
+def _cell(point: PairPoint, series: str) -> Cell:
+    return Cell(
+        change=percent(point.change_pct),
+        verdict=point.verdict,
+        word=verdict_name(point.verdict),
+        # A change from zero has no percentage, and is as large as any.
+        shade=len(SHADE_STEPS) if point.change_pct is None else bisect(SHADE_STEPS, abs(point.change_pct)),
+        detail=f"{number(point.baseline)} → {number(point.candidate)} ({interval(point.interval_pct)})",
+        history=series if point.concurrency is None else f"{series}&concurrency={point.concurrency}",
+    )

@@ -1,0 +1,168 @@
+"""A chart, as the browser gets it. frontend/src/charts/model.ts mirrors `Plot` and its parts."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from apps.analysis import markdown
+from apps.analysis.answers.sweep import Sweep
+
+# On one page. It fills rows of two, three or four.
+MAX_CHARTS = 48
+# The design token of a verdict's colour. Any other verdict is drawn muted.
+_VERDICT_COLOURS = {"regression": "bad", "improvement": "good"}
+
+
+@dataclass(frozen=True)
+class Look:
+    label: str
+    # A design token, or a place from 0 to 1 on the ramp that serves when the palette has too few colours.
+    colour: str | float
+    # Which pattern and which shape: 0 is a solid line and a circle.
+    dash: int = 0
+    marker: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    x: float
+    y: float
+    # The lines of its tooltip. A point without a value is not a measurement, and has no tooltip.
+    place: str = ""
+    value: str = ""
+    detail: str = ""
+    run: int | None = None
+    # Half the length of its error bar.
+    error: float | None = None
+
+
+class Stroke(StrEnum):
+    LINE = "line"
+    TRACE = "trace"  # Thin, for many points.
+    CURVE = "curve"  # No markers.
+    DOTS = "dots"  # No line.
+    MARKS = "marks"  # Large markers on top of another line.
+
+
+@dataclass(frozen=True)
+class Line:
+    look: Look
+    points: list[Point]
+    stroke: Stroke = Stroke.LINE
+
+
+class Scale(StrEnum):
+    LINEAR = "linear"
+    FROM_ZERO = "from_zero"
+    PERCENT = "percent"
+    LOG = "log"
+    LOG2 = "log2"
+    TIME = "time"  # Milliseconds since 1970.
+    ORDER = "order"  # Whole numbers from 1.
+    BARS = "bars"  # Each line is a bar of its one point.
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    scale: Scale
+
+    @classmethod
+    def of(cls, title: str, scale: Scale, values: Iterable[float]) -> "Axis":
+        """An axis of that scale, unless it is a logarithmic one that would lose some of the values."""
+        if scale in (Scale.LOG, Scale.LOG2) and any(value <= 0 for value in values):
+            return cls(f"{title} (linear: not all are above 0)", Scale.FROM_ZERO)
+        return cls(title, scale)
+
+
+@dataclass(frozen=True)
+class Band:
+    """A level, and the noise around it, over a stretch of the x axis."""
+
+    start: float
+    end: float
+    level: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Callout:
+    """A labelled vertical line: an arrow from one value to another, or else of the chart's full height."""
+
+    x: float
+    # Its first word stands for it where there is no room for more.
+    label: str
+    colour: str
+    span: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    subtitle: str
+    x: Axis
+    y: Axis
+    lines: list[Line]
+    # What the lines' labels, colours and dashes stand for.
+    key: str = ""
+    bands: Sequence[Band] = ()
+    callouts: Sequence[Callout] = ()
+    zoom: bool = False
+
+    @property
+    def looks(self) -> list[Look]:
+        """The lines that need a legend: a bar bears its own name."""
+        return [] if self.x.scale == Scale.BARS else list(dict.fromkeys(line.look for line in self.lines))
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first cell of a row is its heading."""
+
+    header: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+    @property
+    def markdown(self) -> str:
+        return markdown.table(self.header, self.rows)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A plot, and the same in a table for screen readers and reports."""
+
+    plot: Plot
+    table: Table
+    # With a page's query, it names this figure alone.
+    workload: str = ""
+    verdict: str = ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The figures of a page, and the values behind them."""
+
+    figures: list[Figure]
+    sweeps: list[Sweep]
+
+    @property
+    def looks(self) -> list[Look]:
+        return list(dict.fromkeys(look for figure in self.figures for look in figure.plot.looks))
+
+
+def verdict_colour(verdict: str) -> str:
+    return _VERDICT_COLOURS.get(verdict, "muted")
+
+
+def with_unit(metric: str, unit: str) -> str:
+    return f"{metric} ({unit})" if unit else metric
+
+
+def which_way(better: str | None) -> str:
+    return f"{better} is better" if better else ""
+
+
+def joined(*parts: str) -> str:
+    return " · ".join(filter(None, parts))

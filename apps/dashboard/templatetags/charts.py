@@ -1,0 +1,148 @@
+"""Charts for any page: `{% load charts %}`, with `{% chart_assets %}` in its head."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from django.http import QueryDict
+from django.template import Library, RequestContext
+from django.urls import reverse
+from django.utils.html import escape, format_html_join, json_script
+from pydantic_core import to_json, to_jsonable_python
+
+from apps.analysis.answers.pair import Pair
+from apps.analysis.reports import summary_lines
+from apps.analysis.sentences import extreme_point, worst_first
+from apps.dashboard.charts.catalogue import Catalogue
+from apps.dashboard.charts.comparison import ComparisonCharts
+from apps.dashboard.charts.export import Export
+from apps.dashboard.charts.heat_map import heat_map
+from apps.dashboard.charts.model import Figure, Look, Plot, Sheet
+from apps.dashboard.charts.picks import family
+from apps.dashboard.charts.single_run import run_sheet
+from apps.dashboard.charts.timelines import timeline_figures
+from apps.dashboard.charts.trend import Trend, TrendQuery
+from apps.results.models import Configuration, Run
+
+register = Library()
+register.filter(summary_lines)
+
+_FRAME = '<iframe src="{}" title="{}" width="100%" height="480" frameborder="0"></iframe>'
+
+
+@dataclass(frozen=True)
+class Links:
+    csv: str = ""
+    enlarge: str = ""
+    # The HTML to paste into another site.
+    embed: str = ""
+
+
+@register.inclusion_tag("charts/parts/assets.html")
+def chart_assets() -> dict[str, Any]:
+    return {}
+
+
+@register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
+def page_charts(context: RequestContext, sheet: Sheet, page: str) -> dict[str, Any]:
+    """The charts of the explorer, of a comparison or of a history, which their addresses share."""
+    return _sheet(
+        context, sheet, [_links(context, figure, page, context.request.GET) for figure in sheet.figures]
+    )
+
+
+@register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
+def pair_charts(context: RequestContext, pair: Pair) -> dict[str, Any]:
+    return _standalone(context, ComparisonCharts([pair], Catalogue(context["project"])).sheet())
+
+
+@register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
+def run_charts(context: RequestContext, run: Run) -> dict[str, Any]:
+    return _standalone(context, run_sheet(run))
+
+
+@register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
+def history_chart(
+    context: RequestContext, configuration: Configuration, workload: str, metric: str, concurrency: int | None
+) -> dict[str, Any]:
+    catalogue = Catalogue(context["project"])
+    series = {
+        "workload": workload,
+        "metric": metric,
+        "concurrency": "" if concurrency is None else concurrency,
+    }
+    query = QueryDict(urlencode(series | family("tag", catalogue.selector(configuration.tags))))
+    sheet = Trend(catalogue, TrendQuery.read(query)).sheet
+    return _sheet(context, sheet, [_links(context, figure, "history", query) for figure in sheet.figures])
+
+
+@register.inclusion_tag("charts/parts/timelines.html", takes_context=True)
+def timeline_charts(context: RequestContext, run: Run) -> dict[str, Any]:
+    return {"project": context["project"], "figures": timeline_figures(run)}
+
+
+@register.inclusion_tag("charts/parts/heat_map.html", takes_context=True)
+def pair_heat_map(context: RequestContext, pair: Pair) -> dict[str, Any]:
+    return {"map": heat_map(pair), "history": reverse("pages:history", args=[context["project"].slug])}
+
+
+@register.inclusion_tag("charts/parts/changes.html")
+def pair_table(pair: Pair) -> dict[str, Any]:
+    return {"rows": [(result, extreme_point(result)) for result in worst_first(pair.workloads)]}
+
+
+@register.inclusion_tag("charts/parts/switch.html")
+def switch(name: str, label: str, chosen: str, **options: str) -> dict[str, Any]:
+    """Radio buttons. The first option is the default, which stays out of the address."""
+    default = next(iter(options))
+    rows = [("" if value == default else value, text, value == chosen) for value, text in options.items()]
+    return {"name": name, "label": label, "options": rows}
+
+
+@register.simple_tag(takes_context=True)
+def keep(context: RequestContext, *names: str) -> str:
+    """Carries parameters that have no control over to the form's next address."""
+    given = ((name, context.request.GET[name]) for name in names if name in context.request.GET)
+    return format_html_join("", '<input type="hidden" name="{}" value="{}">', given)
+
+
+@register.filter
+def plot_script(plot: Plot) -> str:
+    return json_script(to_jsonable_python(plot, inf_nan_mode="null"))
+
+
+@register.filter
+def look_json(look: Look) -> str:
+    return to_json(look).decode()
+
+
+def _sheet(context: RequestContext, sheet: Sheet, links: list[Links]) -> dict[str, Any]:
+    return {
+        "project": context["project"],
+        "sheet": sheet,
+        "figures": list(zip(sheet.figures, links, strict=True)),
+    }
+
+
+def _standalone(context: RequestContext, sheet: Sheet) -> dict[str, Any]:
+    """Charts that no query repeats carry their CSV in the page."""
+    export = Export(sheet.sweeps)
+    texts = (export.csv(figure.workload) for figure in sheet.figures)
+    return _sheet(context, sheet, [Links(f"data:text/csv;charset=utf-8,{quote(text)}") for text in texts])
+
+
+def _links(context: RequestContext, figure: Figure, page: str, given: QueryDict) -> Links:
+    request, project = context.request, context["project"]
+    query = given.copy()
+    if figure.workload:
+        query["workload"] = figure.workload
+
+    def address(route: str) -> str:
+        return f"{reverse(f'pages:{route}', args=[project.slug])}?{query.urlencode()}"
+
+    source = request.build_absolute_uri(address(f"{page}-embed"))
+    return Links(
+        csv=address(f"{page}-csv"),
+        enlarge="" if query == request.GET else address(page),
+        embed=_FRAME.format(escape(source), escape(figure.plot.title)) if project.public else "",
+    )

@@ -1,0 +1,106 @@
+"""The comparison's page. It takes the query of the API's `compare`."""
+
+from typing import Any, Literal
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.http import urlencode
+
+from apps.analysis.answers.pair import Pair, PairList
+from apps.analysis.comparing import compare
+from apps.analysis.effects import effects
+from apps.analysis.markdown import comparison_markdown
+from apps.analysis.queries import CompareQuery, PooledQuery
+from apps.analysis.wording import distinguishing, tag_value
+from apps.dashboard.access import ProjectRequest, project_page
+from apps.dashboard.charts.catalogue import Catalogue
+from apps.dashboard.charts.comparison import ComparisonCharts
+from apps.dashboard.charts.curves import View
+from apps.dashboard.charts.forest import Tree, forest
+from apps.dashboard.charts.metrics import by_interest
+from apps.dashboard.charts.model import Sheet
+from apps.dashboard.charts.picker import pickers
+from apps.dashboard.charts.picks import family, unpacking_picks
+from apps.formats.validation import Id
+
+# They make 50 lines on a chart.
+PAIRS_PER_PAGE = 25
+
+
+class ComparePageQuery(CompareQuery):
+    view: Literal["absolute", "relative"] = "absolute"
+    y: Literal["linear", "log"] = "linear"
+    page: Id = 1
+
+
+@project_page()
+@unpacking_picks
+def page(request: ProjectRequest) -> HttpResponse:
+    query = ComparePageQuery.read(request.GET)
+    catalogue = Catalogue(request.project)
+    comparison = _compare(request, query)
+    pairs = _page_of(comparison, query)
+    charts = ComparisonCharts(list(pairs), catalogue)
+    measured = catalogue.series(None, None).values()
+    metrics = by_interest(series.metric for series in measured)
+    metric = query.metric or next(iter([*(metric for _, metric in charts.leading), *metrics]), None)
+    context = {
+        "query": query,
+        "catalogue": catalogue,
+        "pickers": pickers(catalogue, {"baseline": query.baseline, "candidate": query.candidate}),
+        "workloads": sorted({series.workload for series in measured}),
+        "metrics": metrics,
+        "swapped": _swapped(request),
+        "forest": _forest(request, query, metric, list(pairs)),
+        "effects_metric": metric,
+        "warnings": comparison.warnings,
+        "pages": pairs,
+    }
+    return render(request, "charts/compare.html", context | _results(list(pairs), charts, query))
+
+
+def sheet(request: ProjectRequest) -> Sheet:
+    query = ComparePageQuery.read(request.GET)
+    pairs = _page_of(_compare(request, query), query)
+    return ComparisonCharts(list(pairs), Catalogue(request.project)).sheet(View(query.view), query.y == "log")
+
+
+def _compare(request: ProjectRequest, query: CompareQuery) -> PairList:
+    return compare(request.project, query) if query.baseline or query.candidate else PairList([], [])
+
+
+def _page_of(comparison: PairList, query: ComparePageQuery) -> "Page[Pair]":
+    return Paginator(comparison.pairs, PAIRS_PER_PAGE).get_page(query.page)
+
+
+def _results(pairs: list[Pair], charts: ComparisonCharts, query: ComparePageQuery) -> dict[str, Any]:
+    """What all the pairs have in common is said once."""
+    differing = distinguishing([pair.candidate.tags for pair in pairs])
+    titles = [{name: tag_value(value) for name, value in tags.items()} for tags in differing]
+    return {
+        "pairs": list(zip(pairs, titles, strict=True)),
+        "same_change": all(pair.changed == pairs[0].changed for pair in pairs),
+        "advice": list(dict.fromkeys(pair.next_run.sentence for pair in pairs if pair.next_run)),
+        "sheet": charts.sheet(View(query.view), query.y == "log"),
+        "charts": charts,
+        "markdown": comparison_markdown(PairList(pairs, [])),
+    }
+
+
+def _forest(
+    request: ProjectRequest, query: CompareQuery, metric: str | None, pairs: list[Pair]
+) -> list[Tree]:
+    """The effects of the tags that the comparison changes come first."""
+    asked = PooledQuery(workload=query.workload, metric=metric, tag=query.tag, last=query.last)
+    changed = {(name, *values) for pair in pairs for name, values in pair.changed.items()}
+    found = sorted(
+        effects(request.project, asked).effects, key=lambda e: (e.tag, e.old, e.new) not in changed
+    )
+    return forest(found, family("tag", query.tag))
+
+
+def _swapped(request: ProjectRequest) -> str:
+    other = {"baseline": "candidate", "candidate": "baseline"}
+    parts = ((name.partition("."), value) for name, value in request.GET.dict().items())
+    return urlencode({other.get(side, side) + dot + rest: value for (side, dot, rest), value in parts})

@@ -1,0 +1,48 @@
+// Draws the charts whose data the server put in the page.
+import "./charts/charts.css";
+import { Chart } from "chart.js";
+import { enableControls } from "./charts/controls";
+import { Figure } from "./charts/figure";
+import { forgetColours, swatch } from "./charts/paint";
+import { onThemeChange } from "./site/theme";
+
+// Drawing pauses this often, so that the first charts show and the page answers while the rest follow.
+const SLICE_MS = 100;
+
+const all = <Kind extends HTMLElement>(selector: string) => [...document.querySelectorAll<Kind>(selector)];
+const figures = all("figure.chart").map((element) => new Figure(element));
+
+async function drawAll(): Promise<void> {
+  forgetColours();
+  for (const canvas of all<HTMLCanvasElement>("canvas[data-look]")) {
+    swatch(JSON.parse(canvas.dataset.look ?? ""), canvas);
+  }
+  let rested = performance.now();
+  for (const figure of figures) {
+    figure.draw();
+    if (performance.now() - rested > SLICE_MS) {
+      await new Promise((resume) => setTimeout(resume));
+      rested = performance.now();
+    }
+  }
+  performance.mark("charts drawn");
+}
+
+/** Pointing at a legend's entry picks its line out on every chart. */
+function enableLegends(): void {
+  for (const entry of all("[data-line]")) {
+    const stress = (label?: string) => () => {
+      for (const figure of figures) figure.stress(label);
+    };
+    for (const type of ["pointerenter", "focus"]) entry.addEventListener(type, stress(entry.dataset.line));
+    for (const type of ["pointerleave", "blur"]) entry.addEventListener(type, stress());
+  }
+}
+
+// For the console and for tests: Chart.getChart(canvas) gives what is drawn.
+Object.assign(window, { Chart });
+enableControls();
+enableLegends();
+onThemeChange(drawAll);
+// A canvas keeps the font that it was drawn with.
+void document.fonts.ready.then(drawAll);

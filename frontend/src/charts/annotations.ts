@@ -1,0 +1,98 @@
+// What is drawn behind and beside the data: noise bands, change points and the worst loss.
+import type { Chart } from "chart.js";
+import type { AnnotationOptions } from "chartjs-plugin-annotation";
+import type { Band, Callout, Plot } from "./model";
+import { ink, shorten } from "./paint";
+
+// Labels of change points take turns over this many rows, so that neighbours do not cover each other.
+const LABEL_ROWS = 3;
+const ROW_PIXELS = 22;
+const LETTER_PIXELS = 6.5;
+const SIZE_LETTERS = "−100.0%".length;
+
+export function annotations(plot: Plot): AnnotationOptions[] {
+  const marks = plot.callouts.map((callout, index) =>
+    callout.span ? gap(callout, callout.span) : changePoint(callout, index, plot.callouts),
+  );
+  return [...plot.bands.flatMap(band), ...marks];
+}
+
+function band({ start, end, level, low, high }: Band): AnnotationOptions[] {
+  const along = { xMin: start, xMax: end, drawTime: "beforeDatasetsDraw", adjustScaleRange: false } as const;
+  const middle = {
+    ...along,
+    type: "line",
+    yMin: level,
+    yMax: level,
+    borderColor: ink("muted"),
+    borderWidth: 1,
+  } as const;
+  if (low === null || high === null) return [middle];
+  return [
+    { ...along, type: "box", yMin: low, yMax: high, backgroundColor: ink("band"), borderWidth: 0 },
+    middle,
+  ];
+}
+
+function badge(colour: string) {
+  return {
+    display: true,
+    color: ink(colour),
+    backgroundColor: ink("surface", 0.92),
+    borderColor: ink(colour),
+    borderWidth: 1,
+    borderRadius: 4,
+    padding: { x: 5, y: 2 },
+    font: { weight: 600 },
+  } as const;
+}
+
+/** An arrow from the baseline's value to the candidate's. */
+function gap({ x, label, colour }: Callout, [from, to]: [number, number]): AnnotationOptions {
+  const onTheRight = (chart: Chart) => (chart.scales.x?.getPixelForValue(x) ?? 0) > chart.width / 2;
+  return {
+    type: "line",
+    xMin: x,
+    xMax: x,
+    yMin: from,
+    yMax: to,
+    borderColor: ink("text"),
+    borderWidth: 1.25,
+    arrowHeads: { end: { display: true, length: 6, width: 3 } },
+    label: {
+      ...badge(colour),
+      content: label,
+      position: "end",
+      xAdjust: ({ chart }) => (onTheRight(chart) ? -24 : 24),
+      yAdjust: to < from ? 30 : -30,
+    },
+  };
+}
+
+/** A label takes the room up to the next one in its row: all its text, its size alone, or nothing. */
+function changePoint({ x, label, colour }: Callout, index: number, all: Callout[]): AnnotationOptions {
+  const letters = ({ scales, chartArea }: Chart) => {
+    const next = all[index + LABEL_ROWS];
+    const room =
+      next && scales.x ? scales.x.getPixelForValue(next.x) - scales.x.getPixelForValue(x) : Infinity;
+    return Math.min(room - ROW_PIXELS, chartArea.width * 0.8) / LETTER_PIXELS;
+  };
+  return {
+    type: "line",
+    scaleID: "x",
+    value: x,
+    adjustScaleRange: false,
+    display: ({ chart }) => !(x < (chart.scales.x?.min ?? x) || x > (chart.scales.x?.max ?? x)),
+    borderColor: ink(colour),
+    borderWidth: 1.25,
+    borderDash: [4, 3],
+    label: {
+      ...badge(colour),
+      display: ({ chart }) => letters(chart) >= SIZE_LETTERS,
+      content: ({ chart }) =>
+        letters(chart) < 4 * SIZE_LETTERS ? (label.split(" ")[0] ?? "") : shorten(label, letters(chart)),
+      position: "start",
+      yAdjust: (index % LABEL_ROWS) * ROW_PIXELS,
+    },
+  };
+}

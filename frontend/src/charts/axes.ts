@@ -1,0 +1,121 @@
+import type { Scale, ScaleOptions, Tick } from "chart.js";
+import type { Axis, Plot } from "./model";
+import { ink } from "./paint";
+
+type Options = ScaleOptions<"linear" | "logarithmic">;
+
+const MINUTE = 60_000;
+const DAY = 24 * 60 * MINUTE;
+const TIME_STEPS = [1 / 60, 1 / 6, 1, 5, 15, 60, 180, 360, 720].map((minutes) => minutes * MINUTE);
+const DATE_STEPS = [1, 2, 7, 14, 28, 91, 182, 364, 1820].map((days) => days * DAY);
+const PIXELS_PER_DATE = 110;
+// Beyond this many levels their labels no longer fit, and powers of two stand in for them.
+const MAX_LEVEL_TICKS = 14;
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 6 });
+const plain = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
+
+export function tickLabel(value: number): string {
+  const size = Math.abs(value);
+  const extreme = size !== 0 && (size < 1e-4 || size >= 1e15);
+  const text = extreme
+    ? Number(value.toPrecision(4)).toExponential()
+    : (size < 1e4 ? plain : compact).format(value);
+  return text.replace("-", "−").replace("K", "k");
+}
+
+/** The options of the axis that shows each point's `x` or `y`. */
+export function axisOptions(plot: Plot, of: "x" | "y"): Options {
+  const axis = plot[of];
+  const reference = (tick?: Tick) => axis.scale === "percent" && tick?.value === 0;
+  const common = {
+    type: "linear",
+    title: { display: axis.title !== "", text: axis.title, color: ink("muted") },
+    border: { display: of === "x", color: ink("border-strong") },
+    grid: {
+      color: ({ tick }: { tick?: Tick }) =>
+        reference(tick) ? ink("muted") : ink("border", of === "x" ? 0.5 : 1),
+      drawTicks: false,
+    },
+    ticks: { color: ink("muted"), padding: 6, maxRotation: 0, maxTicksLimit: 9, callback: tickLabel },
+  };
+  const { ticks, ...special } = ofScale(axis, () =>
+    plot.lines.flatMap(({ points }) => points.map((p) => p[of])),
+  );
+  return { ...common, ...special, ticks: { ...common.ticks, ...ticks } } as Options;
+}
+
+function ofScale(axis: Axis, values: () => number[]): Options {
+  switch (axis.scale) {
+    case "from_zero":
+      return { beginAtZero: true };
+    case "percent":
+      return {
+        suggestedMin: -1,
+        suggestedMax: 1,
+        ticks: { callback: (value) => percentLabel(Number(value)) },
+      };
+    case "log":
+      return { type: "logarithmic", ...withTicks(roundValues) };
+    case "log2":
+      return levels([...new Set(values())].sort((a, b) => a - b));
+    case "order":
+      return { bounds: "data", ticks: { precision: 0, includeBounds: false } };
+    case "time":
+      return { bounds: "data", ...withTicks(dates), ticks: { callback: dateLabel } };
+    default:
+      return { grace: "5%" };
+  }
+}
+
+function percentLabel(value: number): string {
+  return `${value > 0 ? "+" : ""}${tickLabel(value)}%`;
+}
+
+function withTicks(choose: (scale: Scale) => number[]): Options {
+  return {
+    afterBuildTicks: (scale) => {
+      scale.ticks = choose(scale).map((value) => ({ value }));
+    },
+  };
+}
+
+/** Concurrency: a tick at each measured level, and a little room beyond the ends. */
+function levels(measured: number[]): Options {
+  const [first = 1, last = first] = [measured[0], measured.at(-1)];
+  const room = Math.max((last / first) ** 0.035, 1.05);
+  const whole = measured.filter(Number.isInteger);
+  const powers = range(Math.ceil(Math.log2(first)), Math.log2(last), 1).map((power) => 2 ** power);
+  const few = whole.length <= MAX_LEVEL_TICKS || powers.length < 2;
+  return {
+    type: "logarithmic",
+    min: first / room,
+    max: last * room,
+    ...withTicks(() => (few ? whole : powers)),
+    ticks: { maxTicksLimit: MAX_LEVEL_TICKS, autoSkipPadding: 6 },
+  };
+}
+
+/** 1, 2 and 5 times the powers of ten, or Chart.js's own ticks where the range holds too few of those. */
+function roundValues({ min, max, ticks }: Scale): number[] {
+  const decades = range(Math.floor(Math.log10(min)), Math.log10(max), 1);
+  const round = decades
+    .flatMap((power) => (decades.length > 3 ? [1] : [1, 2, 5]).map((digit) => digit * 10 ** power))
+    .filter((value) => value >= min && value <= max);
+  return round.length >= 3 ? round : ticks.map(({ value }) => value);
+}
+
+function dates({ min, max, chart }: Scale): number[] {
+  const least = ((max - min) * PIXELS_PER_DATE) / chart.width;
+  const step = [...TIME_STEPS, ...DATE_STEPS].find((step) => step >= least) ?? least;
+  return range(Math.ceil(min / step) * step, max, step);
+}
+
+function dateLabel(value: number | string): string {
+  const [date = "", time = ""] = new Date(value).toISOString().split("T");
+  return Number(value) % DAY ? `${date.slice(5)} ${time.slice(0, Number(value) % MINUTE ? 8 : 5)}` : date;
+}
+
+function range(first: number, last: number, step: number): number[] {
+  return Array.from({ length: Math.floor((last - first) / step) + 1 }, (_, index) => first + index * step);
+}

@@ -1,0 +1,42 @@
+import {
+  BarController,
+  BarElement,
+  Chart,
+  type ChartConfiguration,
+  type ChartOptions,
+  LinearScale,
+  LineController,
+  LineElement,
+  LogarithmicScale,
+  type Plugin,
+  PointElement,
+} from "chart.js";
+import { merge } from "chart.js/helpers";
+import annotationPlugin from "chartjs-plugin-annotation";
+import { barChart } from "./bars";
+import { lineChart } from "./lines";
+import type { Plot } from "./model";
+import { whiskers } from "./whiskers";
+
+Chart.register(BarController, BarElement, LineController, LineElement, PointElement);
+Chart.register(LinearScale, LogarithmicScale, annotationPlugin);
+Chart.defaults.animation = false;
+Chart.defaults.maintainAspectRatio = false;
+Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+Chart.defaults.font.size = 11.5;
+// Pointing is handled without redrawing the chart: see pointer.ts.
+Chart.defaults.events = [];
+
+export function draw(
+  canvas: HTMLCanvasElement,
+  plot: Plot,
+  options: ChartOptions = {},
+  plugins: Plugin[] = [],
+): Chart {
+  const config = plot.x.scale === "bars" ? barChart(plot) : (lineChart(plot) as ChartConfiguration);
+  return new Chart(canvas, {
+    ...config,
+    options: merge(config.options ?? {}, options) as ChartOptions,
+    plugins: [...(config.plugins ?? []), whiskers(plot), ...plugins],
+  });
+}

@@ -1,0 +1,77 @@
+// One chart of a page, with what a visitor can do to it.
+import type { Chart } from "chart.js";
+import zoomPlugin from "chartjs-plugin-zoom";
+import { barsHeight } from "./bars";
+import { draw } from "./drawing";
+import type { Plot } from "./model";
+import { ink } from "./paint";
+import { downloadPng } from "./png";
+import { Pointer } from "./pointer";
+import { zoomBy, zoomOptions } from "./zoom";
+
+const ZOOM_KEYS: Record<string, number> = { "+": 0.5, "=": 0.5, "-": 2, "0": Infinity };
+const FADED = 0.12;
+
+export class Figure {
+  private readonly plot: Plot;
+  private readonly canvas: HTMLCanvasElement;
+  private readonly pointer: Pointer;
+  private chart: Chart | undefined;
+  private stressed: string | undefined;
+
+  constructor(private readonly element: HTMLElement) {
+    this.plot = JSON.parse(element.querySelector("script")?.textContent ?? "");
+    this.canvas = element.querySelector(".plot > canvas") as HTMLCanvasElement;
+    this.pointer = new Pointer(this.canvas, this.plot, () => this.chart as Chart);
+    element
+      .querySelector("[data-png]")
+      ?.addEventListener("click", () => this.chart && downloadPng(this.plot, this.chart));
+    if (this.plot.x.scale === "bars")
+      element.style.setProperty("--plot-height", `${barsHeight(this.plot)}px`);
+    if (this.plot.zoom) this.enableZoom();
+  }
+
+  draw(): void {
+    this.pointer.show(undefined);
+    this.chart?.destroy();
+    const { canvas, plot } = this;
+    try {
+      this.chart = plot.zoom
+        ? draw(canvas, plot, zoomOptions(plot, ink("accent", 0.15)), [this.fading, zoomPlugin])
+        : draw(canvas, plot, {}, [this.fading]);
+      this.element.dataset.state = "drawn";
+    } catch (error) {
+      this.element.dataset.state = "failed";
+      reportError(error);
+    }
+  }
+
+  /** Fades every line but those with this label. */
+  stress(label: string | undefined): void {
+    this.stressed = label;
+    this.chart?.draw();
+  }
+
+  private readonly fading = {
+    id: "fading",
+    beforeDatasetDraw: ({ ctx }: Chart, { index }: { index: number }) => {
+      const faded = this.stressed !== undefined && this.plot.lines[index]?.look.label !== this.stressed;
+      ctx.globalAlpha = faded ? FADED : 1;
+    },
+    afterDatasetDraw: ({ ctx }: Chart) => {
+      ctx.globalAlpha = 1;
+    },
+  };
+
+  private enableZoom(): void {
+    const zoom = (key = "") => {
+      const factor = ZOOM_KEYS[key];
+      if (factor && this.chart) zoomBy(factor, this.plot, this.chart, this.pointer.point);
+    };
+    addEventListener("popstate", () => this.draw());
+    this.canvas.addEventListener("keydown", (event) => event.ctrlKey || event.metaKey || zoom(event.key));
+    for (const button of this.element.querySelectorAll<HTMLElement>("[data-zoom]")) {
+      button.addEventListener("click", () => zoom(button.dataset.zoom));
+    }
+  }
+}

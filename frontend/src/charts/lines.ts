@@ -1,0 +1,63 @@
+import type { ChartConfiguration, ChartDataset } from "chart.js";
+import { annotations } from "./annotations";
+import { axisOptions } from "./axes";
+import type { Line, Plot } from "./model";
+import { dashOf, fillOf, ink, markerOf } from "./paint";
+
+// With more lines than this, or more points in a trace, markers would hide the shape.
+const CROWDED_LINES = 12;
+const CROWDED_POINTS = 400;
+const CALLOUT_ROOM = "30%";
+
+export function lineChart(plot: Plot): ChartConfiguration<"line"> {
+  const crowded = plot.lines.length > CROWDED_LINES;
+  const y = axisOptions(plot, "y");
+  return {
+    type: "line",
+    data: { datasets: plot.lines.map((line) => dataset(line, crowded)) },
+    options: {
+      parsing: false,
+      scales: {
+        x: axisOptions(plot, "x"),
+        y: plot.zoom && plot.callouts.length ? { ...y, grace: CALLOUT_ROOM } : y,
+      },
+      plugins: { annotation: { annotations: annotations(plot) } },
+    },
+  };
+}
+
+function dataset(line: Line, crowded: boolean): ChartDataset<"line"> {
+  const { look, points } = line;
+  return {
+    label: look.label,
+    data: points,
+    borderColor: ink(look.colour),
+    backgroundColor: fillOf(look),
+    borderDash: dashOf(look),
+    borderWidth: crowded ? 1.25 : 2,
+    borderJoinStyle: "round",
+    pointStyle: markerOf(look),
+    pointRadius: crowded ? 2 : 3.25,
+    pointBorderWidth: crowded ? 1 : 1.5,
+    ...ofStroke(line),
+  };
+}
+
+function ofStroke({ stroke, points }: Line): Partial<ChartDataset<"line">> {
+  switch (stroke) {
+    case "trace":
+      return {
+        borderWidth: 1.25,
+        pointRadius: points.length > CROWDED_POINTS ? 0 : 1.75,
+        pointBorderWidth: 0,
+      };
+    case "curve":
+      return { pointRadius: 0 };
+    case "dots":
+      return { showLine: false };
+    case "marks":
+      return { showLine: false, pointRadius: 6, order: -1 };
+    default:
+      return {};
+  }
+}

@@ -1,0 +1,62 @@
+// What the server sends for a chart. It mirrors apps/dashboard/charts/model.py, which explains each field.
+
+export interface Look {
+  label: string;
+  colour: string | number;
+  dash: number;
+  marker: number;
+}
+
+export interface Point {
+  x: number;
+  y: number;
+  value: string;
+  detail: string;
+  place: string;
+  run: number | null;
+  error: number | null;
+}
+
+export interface Line {
+  look: Look;
+  points: Point[];
+  stroke: "line" | "trace" | "curve" | "dots" | "marks";
+}
+
+export interface Axis {
+  title: string;
+  scale: "linear" | "from_zero" | "percent" | "log" | "log2" | "time" | "order" | "bars";
+}
+
+export interface Band {
+  start: number;
+  end: number;
+  level: number;
+  low: number | null;
+  high: number | null;
+}
+
+export interface Callout {
+  x: number;
+  label: string;
+  colour: string;
+  span: [number, number] | null;
+}
+
+export interface Plot {
+  title: string;
+  subtitle: string;
+  x: Axis;
+  y: Axis;
+  lines: Line[];
+  key: string;
+  bands: Band[];
+  callouts: Callout[];
+  zoom: boolean;
+}
+
+/** A point's place in a plot, as Chart.js names it. */
+export interface Spot {
+  datasetIndex: number;
+  index: number;
+}
