@@ -76,6 +76,7 @@ def project_context(request: HttpRequest) -> dict[str, Any]:
     admitted = cast(ProjectRequest, request)
     return {
         "project": admitted.project,
+        "api": f"/api/v1/projects/{admitted.project.slug}/",
         "can_upload": admitted.access >= Access.UPLOAD,
         "can_edit": admitted.access >= Access.EDIT,
         "can_admin": admitted.access >= Access.ADMIN,

@@ -8,6 +8,7 @@ from apps.dashboard.views import (
     charts,
     members,
     overview,
+    pending,
     projects,
     runs,
     settings,
@@ -17,7 +18,7 @@ from apps.dashboard.views import (
 
 app_name = "pages"
 
-_RESULTS = (projects, overview, runs, alerts, upload, badge, charts)
+_RESULTS = (projects, overview, runs, alerts, upload, pending, badge, charts)
 _ADMINISTRATION = (accounts, settings, members, tokens, channels)
 
 urlpatterns = [pattern for views in (*_RESULTS, *_ADMINISTRATION) for pattern in views.urlpatterns]

@@ -15,6 +15,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "apps.dashboard.templatetags.components",
                 "apps.dashboard.templatetags.figures",
+                "apps.dashboard.templatetags.sparkline",
             ],
         },
     }

@@ -2,8 +2,14 @@
 import "./styles/site.css";
 import { enableCopying } from "./site/copy";
 import { enableForms } from "./site/forms";
+import { enableKeys } from "./site/keys";
+import { reloadWhenJudged } from "./site/pending";
+import { enablePicking } from "./site/picking";
 import { enableThemeToggle } from "./site/theme";
 
 enableThemeToggle();
 enableCopying();
 enableForms();
+enablePicking();
+enableKeys();
+void reloadWhenJudged();

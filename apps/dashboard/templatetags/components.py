@@ -1,13 +1,28 @@
 """The small parts that pages are made of."""
 
+import re
+from collections.abc import Collection, Mapping
+from urllib.parse import quote
+
 from django.template import Library, RequestContext
 from django.utils.html import format_html, format_html_join
-from django.utils.safestring import mark_safe
+from django.utils.text import Truncator
 
+from apps.alerts.models import ACTIVE
+from apps.analysis import wording
 from apps.results.models import RunVerdict
 from apps.results.tags import Changed, Tags, ordered
 
 register = Library()
+register.filter(wording.tag_list)
+
+# Ten digits tell a large repository's commits apart. A version's name needs more.
+COMMIT_CHARS = 10
+NAME_CHARS = 24
+
+_HASH = re.compile("[0-9a-fA-F]+")
+_CHIP = '<span class="tag"><span class="name">{}</span> {}</span> '
+_CHANGED_CHIP = '<span class="tag changed"><span class="name">{}</span> {} → {}</span> '
 
 
 @register.filter
@@ -17,20 +32,54 @@ def verdict(value: str) -> str:
 
 
 @register.filter
+def active(state: str) -> bool:
+    return state in ACTIVE
+
+
+@register.filter
 def chips(tags: Tags) -> str:
-    each = format_html_join(
-        " ", '<span class="tag"><span class="name">{}</span> {}</span>', ordered(tags).items()
-    )
-    return format_html('<span class="tags">{}</span>', each or mark_safe('<span class="tag">no tags</span>'))
+    return cause_chips(tags or {"": "no tags"}, {})
 
 
 @register.filter
 def changed_chips(changed: Changed) -> str:
-    rows = ((name, old or "(none)", new or "(none)") for name, (old, new) in changed.items())
-    each = format_html_join(
-        " ", '<span class="tag changed"><span class="name">{}</span> {} → {}</span>', rows
+    return cause_chips({}, changed)
+
+
+@register.simple_tag
+def cause_chips(tags: Tags, changed: Changed) -> str:
+    """The tags that changed, then the others."""
+    moves = ((name, *map(wording.tag_value, values)) for name, values in changed.items())
+    return format_html(
+        '<span class="tags">{}{}</span>',
+        format_html_join("", _CHANGED_CHIP, moves),
+        format_html_join("", _CHIP, ordered(_omit(tags, changed)).items()),
     )
-    return format_html('<span class="tags">{}</span>', each)
+
+
+@register.filter
+def without(tags: Tags, shared: Collection[str]) -> Tags:
+    """The tags that tell a configuration from the others in a list; all of them if none does."""
+    return _omit(tags, shared) or tags
+
+
+@register.filter
+def entries(mapping: Mapping[str, str]) -> list[tuple[str, str]]:
+    """In a template, `facts.items` would find a fact that is named `items`."""
+    return sorted(mapping.items())
+
+
+@register.simple_tag(takes_context=True)
+def commit_link(context: RequestContext, commit: str) -> str:
+    """GitHub, GitLab and Gitea all answer at REPOSITORY/commit/ID."""
+    short = commit[:COMMIT_CHARS] if _HASH.fullmatch(commit) else Truncator(commit).chars(NAME_CHARS)
+    repository = context["project"].repository_url.rstrip("/").removesuffix(".git")
+    if repository.startswith(("https://", "http://")):
+        url = f"{repository}/commit/{quote(commit, safe='')}"
+        return format_html(
+            '<a class="mono nowrap" href="{}" title="{}" rel="noreferrer">{}</a>', url, commit, short
+        )
+    return format_html('<span class="mono nowrap" title="{}">{}</span>', commit, short)
 
 
 @register.inclusion_tag("dashboard/parts/snippet.html")
@@ -45,3 +94,7 @@ def section(context: RequestContext, address: str, exact: bool = False) -> str:
     url = context["project"].get_absolute_url() + address
     here = context.request.path == url if exact else context.request.path.startswith(url)
     return format_html('href="{}" aria-current="page"' if here else 'href="{}"', url)
+
+
+def _omit(tags: Tags, names: Collection[str]) -> Tags:
+    return {name: value for name, value in tags.items() if name not in names}

@@ -1,6 +1,5 @@
 """Numbers, changes and times, written the same way on every page."""
 
-import math
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -9,40 +8,45 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.timesince import timesince
 
+from apps.analysis import wording
+from apps.analysis.answers.pair import MetricSummary, Pair, WorstPoint
+
 register = Library()
+register.filter(wording.counted)
 
 ABSENT = "–"
-# More digits than this are below any benchmark's noise.
-SIGNIFICANT_DIGITS = 4
-# Outside this range a number is easier to read with an exponent.
-PLAIN_RANGE = (1e-4, 1e15)
 # After this, a date says more than an age.
 RECENT = timedelta(days=14)
+# As many figures as fit on one line of a headline.
+HEADLINE_METRICS = 3
 
 
 @register.filter
 def number(value: float | None) -> str:
-    """96,140 or 1.235: all whole digits, and decimals up to the significant ones."""
-    if value is None or not math.isfinite(value):
-        return ABSENT
-    if not PLAIN_RANGE[0] <= abs(value) < PLAIN_RANGE[1]:
-        return f"{value:.{SIGNIFICANT_DIGITS}g}".replace("-", "−")
-    decimals = max(0, SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(abs(value))))
-    text = f"{value:,.{decimals}f}".replace("-", "−")
-    return text.rstrip("0").removesuffix(".") if decimals else text
+    return ABSENT if value is None else wording.number(value)
 
 
 @register.filter
-def change(percent: float | None, decimals: int = 1) -> str:
-    if percent is None or not math.isfinite(percent):
-        return ABSENT
-    sign = "" if round(percent, decimals) == 0 else "+" if percent > 0 else "−"
-    return f"{sign}{abs(percent):,.{decimals}f}%"
+def change(percent: float | None) -> str:
+    return ABSENT if percent is None else wording.percent(percent)
 
 
 @register.filter
 def interval(bounds: Sequence[float] | None) -> str:
-    return f"{change(bounds[0])} to {change(bounds[1])}" if bounds else ABSENT
+    return wording.interval(bounds) if bounds else ABSENT
+
+
+@register.filter
+def place(point: WorstPoint) -> str:
+    return wording.place(point.workload, point.metric, point.concurrency)
+
+
+@register.filter
+def leading_metrics(pair: Pair) -> list[MetricSummary]:
+    """The metric that lost most, then those that a report would lead with."""
+    summaries = {each.metric: each for each in pair.summary if each.change_pct is not None}
+    names = sorted(summaries, key=lambda name: not (pair.worst and pair.worst.metric == name))
+    return [summaries[name] for name in names[:HEADLINE_METRICS]]
 
 
 @register.filter
