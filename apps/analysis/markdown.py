@@ -12,7 +12,7 @@ MEDIA_TYPE = "text/markdown"
 # What starts markup within a line, including bare links. An underscore inside a word does not.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|:(?=[/\w])|(?<=www)\.", re.IGNORECASE)
 # What would make a heading, a list or a rule of a line that starts with it.
-_BLOCK = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
+_BLOCK = re.compile(r"^(\d*)((?<!\d)[-+=](?![\d.])|(?<=\d)[.)](?= |$))")
 # No backslash stops @name from notifying someone, or #1 from linking, but this invisible character does.
 _REFERENCE = re.compile(r"([@#])(?=\w)")
 _WORD_JOINER = "\u2060"

@@ -117,12 +117,9 @@ class _Split:
         known = math.sqrt(noise) / pairs if noise else math.nan
         if not self.df:
             return known if np.isfinite(self.noise).all() else math.nan
-        variance, by_noise = self.squares / self.df / pairs, np.nan_to_num(known / _Z) ** 2
-        if variance <= by_noise:
-            return known
-        # Only the part of the spread that the noise does not account for rests on so few pairs.
-        df = self.df * (variance / (variance - by_noise)) ** 2
-        return math.sqrt(variance) * float(stdtrit(df, 1 - MISS / 2))
+        # Alone, the spread of two pairs would be multiplied by 12.7; beside their noise it need not be.
+        df = max(self.df, 2) if noise else self.df
+        return float(np.fmax(known, math.sqrt(self.squares / self.df / pairs) * stdtrit(df, 1 - MISS / 2)))
 
     def parts(self) -> dict[str | None, tuple[Shift, int]]:
         groups = zip(self.values, self.means.tolist(), self.noise.tolist(), self.counts.tolist(), strict=True)

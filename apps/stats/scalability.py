@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 MIN_LEVELS = 5
 # The typical distance of the points from the curve, beyond which the law does not describe the sweep.
 MAX_ERROR = 0.10
+# A peak more than this many times beyond the highest level measured is a guess.
+MAX_REACH = 2
 # Gauss-Newton starts from a close guess, and a good fit has settled after three steps.
 STEPS = 5
 # Which of 1/λ, σ/λ and κ/λ are free, the others being zero. The best of these that has no negative
@@ -30,7 +32,7 @@ class ScalabilityFit:
     coherency: float
     # The typical distance of the measured points from the curve.
     error_pct: float
-    # Where the curve turns down; null if it never does.
+    # Where the curve turns down; null if it does not, in or near the measured range.
     peak_concurrency: float | None
 
     def throughput(self, clients: float) -> float:
@@ -63,7 +65,7 @@ def fit_scalability(levels: Sequence[int], throughputs: Sequence[float]) -> Scal
     error = math.sqrt(squares / (len(levels) - 3))
     if error > MAX_ERROR:
         return None
-    turns = coherency > 0 and contention < 1
+    turns = 0 < 1 - contention < coherency * (MAX_REACH * max(levels)) ** 2
     peak = math.sqrt((1 - contention) / coherency) if turns else None
     return ScalabilityFit(float(per_client), float(contention), float(coherency), 100 * error, peak)
 
