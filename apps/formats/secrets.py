@@ -32,7 +32,14 @@ _NAMES = (
     "|(?<=tpc[ch]_pass)|(?<=userpass)|(?<=requirepass)|(?<=redis_pass))",
 )
 _BLANK = r"[ \t]++"
-_ON_THE_LINE = r"[^\n\r|;&]{0,500}?"
+# These mean a password only to these commands.
+_SHORT_OPTIONS = {
+    "-(?:benchmark|cli)": f"-a{_BLANK}",
+    "memtier_benchmark": f"-a{_BLANK}",
+    "mysql(?:admin|dump|slap)?": "-p",
+    "mariadb(?:-admin|-dump|-slap)?": "-p",
+    "curl": rf"(?:-u|--user){_BLANK}[\w.@-]++:",
+}
 _PATTERNS = (
     *(rf"""{name}(?:=|[ \t]++=[ \t]*+|:[ \t]++|\\?["'][ \t]*+:[ \t]*+(?=\\?["']))VALUE""" for name in _NAMES),
     rf"--(?:[a-z0-9]++-){{0,3}}(?:password|passwd|pass|requirepass|authenticate|token){_BLANK}(?!-)VALUE",
@@ -42,14 +49,11 @@ _PATTERNS = (
     r"value (\S+),",
     rf"diset{_BLANK}\w++{_BLANK}\w{{0,60}}pass(?:word)?{_BLANK}VALUE",
     rf"set{_BLANK}\w{{0,60}}password{_BLANK}VALUE",
-    # Short options, which mean a password only to these commands.
-    rf"-(?:benchmark|cli)[ \t]{_ON_THE_LINE}(?<=[ \t])-a{_BLANK}VALUE",
-    rf"memtier_benchmark[ \t]{_ON_THE_LINE}(?<=[ \t])-a{_BLANK}VALUE",
+    # The search for an option ends at the next such command, so that no text is read twice.
     *(
-        rf"{client}(?:-?(?:admin|dump|slap))?[ \t]{_ON_THE_LINE}(?<=[ \t])-pVALUE"
-        for client in ("mysql", "mariadb")
+        rf"{command}[ \t](?:(?!{command}[ \t])[^\n\r|;&]){{0,500}}?(?<=[ \t]){option}VALUE"
+        for command, option in _SHORT_OPTIONS.items()
     ),
-    rf"curl[ \t]{_ON_THE_LINE}(?<=[ \t])(?:-u|--user){_BLANK}[\w.@-]++:VALUE",
     # A port followed by a path is no password.
     r"://[\w.%+@-]{0,200}+:(?!\d++/)((?:CHAR){1,200})@",
     r"authorization:[ \t]*+(?:(?:bearer|basic|token)[ \t]++)?((?:(?!')CHAR)++)",
@@ -64,7 +68,8 @@ def scrub(source: Source) -> bytes:
         return source.data
     wide = codecs.lookup(source.encoding).name.startswith(("utf-16", "utf-32"))
     data = source.data.decode(source.encoding, "replace").encode() if wide else source.data
-    lowered = data.lower()
+    # To MySQL, -P is the port and -p the password.
+    lowered = data.replace(b" -P", b" -_").lower()
     suspects = [pattern for pattern in _PATTERNS if _compiled(pattern, cells=False).search(lowered)]
     if not suspects:
         return source.data

@@ -48,6 +48,11 @@ class _Report(BaseModel):
     started_at: Moment = Field(None, validation_alias=AliasPath("metadata", "start_time"))
 
 
+def _detects_json(log: Log) -> bool:
+    # Benchsite's own JSON has results too, and its tags and metrics may have any name.
+    return has_keys(log.text, *_KEYS) and not has_keys(log.text, "metrics")
+
+
 def _read_json(document: Document) -> Iterator[Outcome]:
     report = document.read(_Report)
     for row in report.results:
@@ -96,6 +101,6 @@ def _read_text(run: Section) -> Iterator[Result]:
 
 FORMAT = tool(
     "hyperfine",
-    Form(lambda log: has_keys(log.text, *_KEYS), lambda log: documents(log, *_KEYS), _read_json),
+    Form(_detects_json, lambda log: documents(log, *_KEYS), _read_json),
     Form(_detects_text, lambda log: log.sections(_TITLE), _read_text),
 )

@@ -15,6 +15,7 @@ from apps.formats.tools.figures import (
     Figure,
     Figures,
     figure,
+    mean_of,
     percentile_metric,
     without_zeros,
 )
@@ -144,13 +145,18 @@ def _table(text: str, start: int) -> Figures:
 
 
 def _averaged(figures: Figures, runs: int, extremes: list[float]) -> Figures:
-    """Only the best and the worst run are printed, so the spread is estimated from their range."""
     averaged = {metric: found and found._replace(n=max(runs, 1)) for metric, found in figures.items()}
-    if (rate := averaged["ops_per_s"]) and extremes and runs > 1:
-        # Blom's approximation of how many standard deviations the range is expected to span.
-        deviations = 2 * NormalDist().inv_cdf((runs - 0.375) / (runs + 0.25))
-        averaged["ops_per_s"] = rate._replace(stddev=(max(extremes) - min(extremes)) / deviations)
+    if (rate := averaged["ops_per_s"]) and len(extremes) == len(_EXTREMES) and runs > 1:
+        averaged["ops_per_s"] = rate._replace(stddev=_spread(runs, rate.value, *extremes))
     return averaged
+
+
+def _spread(runs: int, mean: float, best: float, worst: float) -> float | None:
+    """Only the best and the worst run are printed. With the mean, they give away a third."""
+    if runs <= 3:
+        return mean_of([best, worst, 3 * mean - best - worst][:runs]).stddev
+    # Blom's approximation of how many standard deviations their range is expected to span.
+    return abs(best - worst) / (2 * NormalDist().inv_cdf((runs - 0.375) / (runs + 0.25)))
 
 
 def _result(figures: Figures, connections: int | None) -> Result:

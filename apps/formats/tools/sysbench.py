@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from apps.formats.tools.figures import (
     COUNT,
     MIB_PER_KIB,
+    MILLISECONDS,
     NUMBER,
     Figure,
     Figures,
@@ -155,10 +156,12 @@ def _per_second(run: Section, amount: Figure | None) -> Figure | None:
 
 
 def _latencies(run: Section) -> Figures:
-    figures = {"latency_avg_ms": run.figure(rf"\navg: {NUMBER}")}
+    # The earliest releases of 0.4 print seconds.
+    to_ms = MILLISECONDS["s" if run.search(rf"\navg: {NUMBER}s") else "ms"]
+    figures = {"latency_avg_ms": run.figure(rf"\navg: {NUMBER}", to_ms)}
     for found in re.finditer(rf"\n(?:approx\. )?{NUMBER}(?:th)? percentile: {NUMBER}", run.text):
         if metric := percentile_metric(found[1]):
-            figures[metric] = figure(found[2]).bucketed(_BUCKET_WIDTH)
+            figures[metric] = figure(found[2], to_ms).bucketed(_BUCKET_WIDTH)
     return without_zeros(figures)
 
 

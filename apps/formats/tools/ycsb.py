@@ -55,7 +55,7 @@ def _split(log: Log) -> Iterator[Section]:
 
 def _read(run: Section) -> Iterator[Result]:
     rate, operations = run.figure(rf"\[OVERALL\], ?Throughput\(ops/sec\), ?{NUMBER}\n"), _operations(run)
-    if not rate or not _complete(operations):
+    if not rate or not _complete(run, operations):
         raise cut_off()
     latencies = {metric: found for one in operations.values() for metric, found in one.latencies.items()}
     errors, answers = (
@@ -91,12 +91,14 @@ def _operations(run: Section) -> dict[str, _Operation]:
     return operations
 
 
-def _complete(operations: dict[str, _Operation]) -> bool:
+def _complete(run: Section, operations: dict[str, _Operation]) -> bool:
     """The summary has no last line, but each block ends with a status for each of its operations."""
     if not any(operation.answers for operation in operations.values()):
         return False
     name, last = list(operations.items())[-1]
-    return name == _WITHOUT_STATUS or last.answers >= max(last.count, 1)
+    if not last.answers:
+        return name == _WITHOUT_STATUS
+    return last.answers >= last.count or run.text.endswith("\n")
 
 
 def _work(command: str) -> str:

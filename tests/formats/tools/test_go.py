@@ -1,0 +1,42 @@
+import pytest
+
+from tests.formats.tools.sample_files import points, repeats, sample
+
+
+def test_units_become_metrics():
+    assert points(sample("go/two-cpus.log"))["codec.BenchmarkJoin/size-16", 2] == pytest.approx(
+        {
+            "time_ns": 117.2,
+            "throughput_mib_s": 545.98e6 / 2**20,
+            "hits_per_op": 3,
+            "allocated_bytes": 32,
+            "allocs_per_op": 1,
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("A-8 A/n-16-8", [("A", 8), ("A/n-16", 8)]),
+        ("A/n-8 A/m-8", [("A/n", 8), ("A/m", 8)]),
+        ("A B/n-16", [("A", 1), ("B/n-16", 1)]),
+        ("A/n-2 A/n-2-2", [("A/n-2", 1), ("A/n-2", 2)]),
+    ],
+)
+def test_a_suffix_is_gomaxprocs_unless_it_is_part_of_the_name(names, expected):
+    text = "".join(f"Benchmark{name} 10 5.0 ns/op\n" for name in names.split())
+    assert list(points(text)) == [(f"Benchmark{name}", procs) for name, procs in expected]
+
+
+def test_what_a_benchmark_prints_does_not_hide_its_figures():
+    assert points(sample("go/two-cpus.log"))["codec.BenchmarkNoisy", 2]["time_ns"] == 650.3
+
+
+def test_packages_of_one_name_are_told_apart():
+    text = "".join(f"pkg: x.org/{parent}/cache\nBenchmarkGet-4 10 5.0 ns/op\n" for parent in "ab")
+    assert [name for name, _ in points(text)] == [f"cache.BenchmarkGet (x.org/{p}/cache)" for p in "ab"]
+
+
+def test_json_events_are_joined_into_lines():
+    assert [reading.value for reading in repeats(sample("go/events.json"), "time_ns")] == [10.72, 107]

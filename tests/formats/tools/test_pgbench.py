@@ -1,0 +1,38 @@
+import pytest
+
+from apps.formats.errors import InputError
+from tests.formats.tools.sample_files import parse, points, readings, sample, warnings
+
+
+def test_a_run_gives_tps_by_clients_and_a_timeline():
+    text = sample("pgbench/progress.log")
+    assert points(text) == {(None, 2): {"tps": 1944.796054, "latency_avg_ms": 1.024}}
+    assert parse(text).runs[0].timelines[0].metrics == {
+        "tps": [1921.9, 1956.8],
+        "latency_avg_ms": [1.028, 1.019],
+    }
+
+
+def test_of_two_rates_the_one_without_connection_time_is_taken():
+    assert points(sample("pgbench/old.log")) == {(None, 4): {"tps": 4002.25}}
+
+
+def test_without_banners_each_run_keeps_its_own_progress():
+    log = sample("pgbench/old.log")
+    timelines = parse(log + log.replace("4010.2", "7.5")).runs[0].timelines
+    assert [timeline.metrics["tps"] for timeline in timelines] == [[4010.2], [7.5]]
+
+
+def test_script_scale_and_mode_are_the_work():
+    assert readings(sample("pgbench/reconnect.log"))[0].work == "select-only, scale 1, prepared, reconnecting"
+
+
+def test_missing_transactions_show_an_abort_without_the_error_stream():
+    with pytest.raises(InputError, match="aborted after 900 of its 40,000"):
+        parse(sample("pgbench/old.log").replace("40000/", "900/"))
+
+
+def test_failed_transactions_are_a_warning():
+    assert "119 of its 4,000" in warnings(
+        sample("pgbench/progress.log").replace("transactions: 0", "transactions: 119")
+    )

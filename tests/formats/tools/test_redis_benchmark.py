@@ -1,0 +1,33 @@
+from tests.formats.tools.sample_files import points, sample, warnings
+
+
+def test_the_long_report_gives_clients_and_latencies():
+    assert points(sample("redis-benchmark/long.log"))["SET", 4] == {
+        "requests_per_s": 39215.69,
+        "latency_avg_ms": 0.065,
+        "latency_p50_ms": 0.063,
+        "latency_p95_ms": 0.103,
+        "latency_p99_ms": 0.207,
+    }
+    assert points(sample("redis-benchmark/old.log")) == {("GET", 50): {"requests_per_s": 80000}}
+
+
+def test_quiet_output_takes_clients_from_an_echoed_command():
+    text = "$ redis-benchmark -q -c 20\n" + sample("redis-benchmark/quiet.log")
+    assert points(text)["SET", 20] == {"requests_per_s": 41666.67, "latency_p50_ms": 0.583}
+
+
+def test_csv_is_read_with_and_without_a_header():
+    assert points(sample("redis-benchmark/report.csv"))["MSET (10 keys)", None]["latency_p99_ms"] == 1.839
+    assert points(sample("redis-benchmark/old.csv"))["SET", None] == {"requests_per_s": 88000.25}
+
+
+def test_csv_is_read_after_a_spreadsheet_saved_it():
+    text = sample("redis-benchmark/report.csv")
+    assert points(text.replace(",", ";").replace(".", ",").replace('"', "")) == points(text)
+
+
+def test_a_test_that_only_showed_progress_is_cut_off():
+    assert "cut off" in warnings(
+        sample("redis-benchmark/quiet.log") + "GET: rps=41000.0 (overall: 41000.0)\r"
+    )
