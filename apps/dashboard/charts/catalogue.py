@@ -37,6 +37,8 @@ class Catalogue(Inventory):
         return in_order(name for tags in self.tags for name in tags if name not in shared)
 
     def label(self, tags: Tags) -> str:
+        if len(self.varying) == 1:
+            return tag_list({name: tags.get(name) for name in self.varying})
         return joined(*(tags.get(name, "") for name in self.varying)) or tag_list(tags)
 
     def selector(self, tags: Tags) -> dict[str, str]:

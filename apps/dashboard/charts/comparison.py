@@ -50,7 +50,8 @@ class ComparisonCharts:
     def __init__(self, pairs: Sequence[Pair], catalogue: Catalogue) -> None:
         sides = list(dict.fromkeys(side for pair in pairs for side in _side_tags(pair)))
         legend = _legend(pairs, sides, catalogue)
-        self.looks, self.key = legend.looks, joined(legend.key, "baselines are dashed")
+        self.looks = legend.looks
+        self._drawing = Drawing(joined(legend.key, "baselines are dashed"), legend.about)
         looks = dict(zip(sides, self.looks, strict=True))
         plotted: defaultdict[_Place, list[_Plotted]] = defaultdict(list)
         for pair in pairs:
@@ -62,7 +63,7 @@ class ComparisonCharts:
         self.leading = self._leading()
 
     def sheet(self, view: View = View.ABSOLUTE, log_values: bool = False) -> Sheet:
-        drawing = Drawing(self.key, view, log_values)
+        drawing = replace(self._drawing, view=view, log_values=log_values)
         figures = [
             _with_worst(figure, self._plotted[place], view)
             for place in self.leading[:MAX_CHARTS]

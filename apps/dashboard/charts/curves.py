@@ -1,7 +1,7 @@
 """Sweeps as lines or bars: absolute, relative to a baseline, or per client."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -16,6 +16,7 @@ from apps.dashboard.charts.model import (
     Point,
     Scale,
     Table,
+    by_colour,
     joined,
     which_way,
     with_unit,
@@ -38,11 +39,13 @@ class Drawing:
     """What all the charts of a page have in common."""
 
     key: str
+    about: str
     view: View = View.ABSOLUTE
     log_values: bool = False
     log_levels: bool = True
 
-    def value_axis(self, title: str, values: list[float]) -> Axis:
+    def value_axis(self, title: str, lines: list[Line], of: str = "y") -> Axis:
+        values = (getattr(point, of) for line in lines for point in line.points)
         return Axis.of(title, Scale.LOG if self.log_values else Scale.FROM_ZERO, values)
 
     def level_axis(self, lines: list[Line]) -> Axis:
@@ -82,44 +85,58 @@ class Curve:
             y=point.value,
             place="" if point.concurrency is None else f"{CONCURRENCY} {point.concurrency:,}",
             value=f"{spread(point.value, point.stddev)} {self.sweep.unit}".rstrip(),
-            detail=f"{counted(point.n, 'repeat') if point.n else ''}\n{against}".strip(),
+            detail=f"{_repeats(point.n)}\n{against}".strip(),
             run=point.run,
             error=point.stddev,
         )
+
+
+def _repeats(n: int | None) -> str:
+    return "measured once" if n == 1 else counted(n, "repeat") if n else ""
 
 
 def spread(value: float, stddev: float | None) -> str:
     return f"{number(value)} ± {number(stddev)}" if stddev else number(value)
 
 
+@dataclass(frozen=True, slots=True)
+class _Viewed:
+    """A point as a view draws it, and as the table writes it."""
+
+    point: Point
+    cell: str
+    concurrency: int | None
+    change_pct: float | None
+
+
+# The curves that have something to show.
+_Shown = list[tuple[Curve, list[_Viewed]]]
+
+
 def sweep_figures(curves: Sequence[Curve], drawing: Drawing) -> list[Figure]:
-    """Of one workload and metric: a chart of the points with a concurrency, and bars for those without."""
+    """Of one workload and metric: one figure of the points with a concurrency, and one of those without."""
+    viewed = [
+        (curve, [_viewed(curve, point, drawing.view) for point in curve.sweep.points]) for curve in curves
+    ]
     figures = []
-    for bars in (False, True):
-        shown = [(curve, points) for curve in curves if (points := _shown(curve, drawing.view, bars))]
+    for swept in (True, False):
+        shown = [
+            (curve, kept)
+            for curve, points in viewed
+            if (kept := [each for each in points if each and (each.concurrency is not None) == swept])
+        ]
         if shown:
-            figures.append(_figure(shown, drawing, bars))
+            levels = {each.concurrency for _, points in shown for each in points}
+            figures.append((_lines if len(levels) > 1 else _bars)(shown, drawing))
     return figures
 
 
-# A point as it is drawn, and as its table writes it.
-_Shown = list[tuple[Point, str]]
-
-
-def _shown(curve: Curve, view: View, bars: bool) -> _Shown:
-    points = (
-        _viewed(curve, point, view) for point in curve.sweep.points if (point.concurrency is None) == bars
-    )
-    return [point for point in points if point]
-
-
-def _viewed(curve: Curve, point: SweepPoint, view: View) -> tuple[Point, str] | None:
-    whole = curve.measured(point)
+def _viewed(curve: Curve, point: SweepPoint, view: View) -> _Viewed | None:
+    whole, change = curve.measured(point), curve.change_pct(point)
     if view == View.RELATIVE:
-        divisor, y = curve.reference(point), curve.change_pct(point)
-        if divisor is None or y is None:
+        if change is None:
             return None
-        error = point.stddev and 100 * point.stddev / abs(divisor)
+        y, error = change, point.stddev and 100 * point.stddev / abs(curve.reference(point) or 1)
         cell = value = percent(y)
     elif view == View.PER_CLIENT:
         if not point.concurrency:
@@ -128,33 +145,42 @@ def _viewed(curve: Curve, point: SweepPoint, view: View) -> tuple[Point, str] | 
         cell = spread(y, error)
         value = f"{cell} per client"
     else:
-        return whole, spread(point.value, point.stddev)
-    return Point(
-        whole.x, y, whole.place, value, f"{whole.value}\n{whole.detail}".strip(), point.run, error
-    ), cell
+        return _Viewed(whole, spread(point.value, point.stddev), point.concurrency, change)
+    drawn = Point(whole.x, y, whole.place, value, f"{whole.value}\n{whole.detail}".strip(), point.run, error)
+    return _Viewed(drawn, cell, point.concurrency, None if view == View.RELATIVE else change)
 
 
-def _figure(shown: list[tuple[Curve, _Shown]], drawing: Drawing, bars: bool) -> Figure:
+def _lines(shown: _Shown, drawing: Drawing) -> Figure:
+    lines = [Line(curve.look, [each.point for each in points]) for curve, points in shown]
+    table = by_level([(curve.look, {each.point.x: each.cell for each in points}) for curve, points in shown])
     sweep = shown[0][0].sweep
-    lines = [Line(curve.look, [point for point, _ in points]) for curve, points in shown]
-    values = [point.y for line in lines for point in line.points]
-    title = with_unit(sweep.metric, sweep.unit)
-    if drawing.view == View.RELATIVE:
-        title = f"{sweep.metric} against the baseline"
-        y = Axis("change", Scale.PERCENT)
-    else:
-        per_client = " per client" if drawing.view == View.PER_CLIENT else ""
-        title += per_client
-        y = drawing.value_axis((sweep.unit or sweep.metric) + per_client, values)
-    x = Axis("", Scale.BARS) if bars else drawing.level_axis(lines)
-    plot = Plot(sweep.workload, joined(title, which_way(sweep.better)), x, y, lines, drawing.key)
-    cells = [(curve.look, {point.x: cell for point, cell in points}) for curve, points in shown]
-    table = (
-        Table(["configuration", title], [[look.label, row[0]] for look, row in cells])
-        if bars
-        else by_level(cells)
-    )
+    return Figure(_plot(sweep, lines, drawing.level_axis(lines), drawing), table, sweep.workload)
+
+
+def _bars(shown: _Shown, drawing: Drawing) -> Figure:
+    """A single concurrency, or none, makes no curve."""
+    of_look = {curve.look: points[0] for curve, points in shown}
+    bars = {look: of_look[look] for look in by_colour(of_look)}
+    lines = [Line(look, [replace(bar.point, value=_caption(bar))]) for look, bar in bars.items()]
+    sweep = shown[0][0].sweep
+    plot = _plot(sweep, lines, Axis("", Scale.BARS), drawing, lines[0].points[0].place)
+    table = Table(["configuration", plot.subtitle], [[look.label, bar.cell] for look, bar in bars.items()])
     return Figure(plot, table, sweep.workload)
+
+
+def _caption(bar: _Viewed) -> str:
+    return bar.point.value if bar.change_pct is None else f"{bar.point.value} ({percent(bar.change_pct)})"
+
+
+def _plot(sweep: Sweep, lines: list[Line], x: Axis, drawing: Drawing, place: str = "") -> Plot:
+    if drawing.view == View.RELATIVE:
+        title, y = f"{sweep.metric} against the baseline", Axis("change", Scale.PERCENT)
+    else:
+        each = " per client" if drawing.view == View.PER_CLIENT else ""
+        title = with_unit(sweep.metric, sweep.unit) + each
+        y = drawing.value_axis((sweep.unit or sweep.metric) + each, lines)
+    subtitle = joined(title, place, which_way(sweep.better))
+    return Plot(sweep.workload, subtitle, x, y, lines, drawing.key, drawing.about)
 
 
 def by_level(rows: list[tuple[Look, dict[float, str]]]) -> Table:

@@ -10,17 +10,15 @@ from django.http import QueryDict
 from pydantic import Field
 
 from apps.analysis.answers.sweep import Sweep
-from apps.analysis.inventory import Span
 from apps.analysis.queries import DEFAULT_LAST, Last
-from apps.analysis.selection import nearest
 from apps.analysis.sweeps import sweeps_of
-from apps.analysis.wording import tag_list
-from apps.dashboard.charts.catalogue import Catalogue, Option
+from apps.dashboard.charts.baselines import Baselines
+from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.curves import Curve, Drawing, View, sweep_figures
 from apps.dashboard.charts.facets import unmet
 from apps.dashboard.charts.looks import legend_of
 from apps.dashboard.charts.metrics import by_interest, latencies_among
-from apps.dashboard.charts.model import MAX_CHARTS, Figure, Sheet
+from apps.dashboard.charts.model import MAX_CHARTS, Figure, Sheet, joined
 from apps.dashboard.charts.shapes import latency_figures, scalability_figures
 from apps.formats.metrics import Better
 from apps.formats.validation import Id, Text
@@ -69,6 +67,7 @@ class Explorer:
         tags = [each.tags for each in self.shown]
         self.legend = legend_of(tags, catalogue.tags, catalogue.moving, colour=query.colour, dash=query.dash)
         self.looks = {each.id: look for each, look in zip(self.shown, self.legend.looks, strict=True)}
+        self.baselines = Baselines(self.shown, self.legend, catalogue.moving, query.baseline)
 
     @cached_property
     def metrics(self) -> list[str]:
@@ -99,28 +98,6 @@ class Explorer:
         return Paginator(places, MAX_CHARTS).get_page(self.query.page)
 
     @cached_property
-    def tag_baselines(self) -> dict[Option, list[Span]]:
-        having = defaultdict(list)
-        for name in self.legend.names:
-            for each in self.shown:
-                value = each.tags.get(name)
-                having[Option(f"{name}={value or ''}", tag_list({name: value}))].append(each)
-        return dict(having)
-
-    @cached_property
-    def single_baselines(self) -> dict[Option, list[Span]]:
-        return {Option(str(each.id), self.looks[each.id].label): [each] for each in self.shown}
-
-    @cached_property
-    def baseline(self) -> Option | None:
-        """The one asked for; else the earliest value of a tag that moves, or of any that differs."""
-        for option in (*self.tag_baselines, *self.single_baselines):
-            if option.value == self.query.baseline:
-                return option
-        moving = tuple(f"{name}=" for name in self.catalogue.moving)
-        return min(self.tag_baselines, key=lambda option: not option.value.startswith(moving), default=None)
-
-    @cached_property
     def sheet(self) -> Sheet:
         metrics = {metric for _, metric in self.page} | set(self._latencies_sought)
         fit = self.query.view == View.SCALABILITY
@@ -139,39 +116,24 @@ class Explorer:
 
     def _figures(self, curves: list[Curve], latencies: dict[int, Sweep]) -> list[Figure]:
         query = self.query
-        drawing = Drawing(self.key, query.view, query.y == "log", query.x == "log")
+        against = f"against {self.baselines.chosen.label}" if query.view == View.RELATIVE else ""
+        drawing = Drawing(
+            joined(self.legend.key, against),
+            self.legend.about,
+            query.view,
+            query.y == "log",
+            query.x == "log",
+        )
         if query.view == View.LATENCY:
             return latency_figures(curves, latencies, drawing)
         if query.view == View.SCALABILITY:
             return scalability_figures(curves, drawing)
         return sweep_figures(curves, drawing)
 
-    @property
-    def key(self) -> str:
-        relative = self.baseline and self.query.view == View.RELATIVE
-        return (
-            f"{self.legend.key}, against {self.baseline.label}"
-            if self.baseline and relative
-            else self.legend.key
-        )
-
     def _curves(self, sweeps: dict[int, Sweep]) -> list[Curve]:
-        plain = {
-            each.id: Curve(self.looks[each.id], sweeps[each.id]) for each in self.shown if each.id in sweeps
-        }
-        return [replace(curve, baseline=plain.get(self._twins.get(id_, 0))) for id_, curve in plain.items()]
-
-    @cached_property
-    def _twins(self) -> dict[int, int]:
-        """For each configuration that is not a baseline, the baseline that differs from it least."""
-        if not self.baseline:
-            return {}
-        baselines = (self.tag_baselines | self.single_baselines)[self.baseline]
-        return {
-            each.id: nearest(each, baselines, self.catalogue.moving).id
-            for each in self.shown
-            if each not in baselines
-        }
+        plain = {id_: Curve(self.looks[id_], sweep) for id_, sweep in sweeps.items()}
+        twins = self.baselines.twins
+        return [replace(curve, baseline=plain.get(twins.get(id_, 0))) for id_, curve in plain.items()]
 
     @cached_property
     def _latencies_sought(self) -> list[str]:

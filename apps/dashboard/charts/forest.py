@@ -1,12 +1,13 @@
 """Tags' effects as a forest plot: each estimate and its interval, on one axis around zero."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from apps.analysis.answers.effect import Effect, EffectSplit
 from apps.analysis.answers.pair import Interval
 from apps.analysis.wording import change_list, tag_list
+from apps.results.tags import fingerprint
 
 # The axis reaches at least this far, so that a small effect looks small.
 LEAST_REACH_PCT = 10
@@ -63,4 +64,12 @@ def forest(effects: Sequence[Effect], narrowing: dict[str, str]) -> list[Tree]:
             urlencode(sides | narrowing),
         )
 
-    return [tree(effect) for effect in effects]
+    return [tree(effect) for effect in _once(effects)]
+
+
+def _once(effects: Sequence[Effect]) -> Iterable[Effect]:
+    """Tags that only change together have one effect between them, whose sentence names them all."""
+    distinct: dict[str, Effect] = {}
+    for effect in effects:
+        distinct.setdefault(fingerprint([(pair.baseline, pair.candidate) for pair in effect.pairs]), effect)
+    return distinct.values()

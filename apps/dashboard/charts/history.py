@@ -9,7 +9,7 @@ from itertools import pairwise
 from apps.alerts.models import Alert
 from apps.analysis.answers.history import History, HistoryChange, HistoryNote, HistoryPoint, HistorySeries
 from apps.analysis.answers.sweep import Sweep, SweepPoint
-from apps.analysis.wording import change_list, number, percent
+from apps.analysis.wording import change_list, number, percent, tag_list
 from apps.dashboard.charts.model import (
     Axis,
     Band,
@@ -31,8 +31,8 @@ from apps.dashboard.charts.model import (
 from apps.dashboard.charts.picker import COMMIT_CHARS
 
 RUNS = Look("run", "series-1")
-ALERTS = Look("alert", "bad", marker=2)
-NOTES = Look("note", "warn", dash=1, marker=3)
+ALERTS = Look("alert", "bad", marker=2, bare=True)
+NOTES = Look("note", "warn", dash=1, marker=3, bare=True)
 # Nobody reads further in a table; the CSV has them all.
 TABLE_ROWS = 200
 # Runs this close together were imported at once, and their times say nothing.
@@ -98,6 +98,7 @@ def history_sheet(history: History, alerts: Sequence[Alert], in_order: bool, sca
         y=Axis.of(series.unit or series.metric, scale, (point.value for point in history.points)),
         lines=[Line(RUNS, list(points.values()), Stroke.TRACE), *(line for line in marks if line.points)],
         key="The band holds about 95% of the runs at each level",
+        about=tag_list(series.tags),
         bands=[
             Band(points[s.first_run].x, points[s.last_run].x, s.level, s.low, s.high)
             for s in history.stretches

@@ -4,6 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from apps.analysis.wording import tag_list, tag_value
+from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.model import Look, joined
 from apps.results.tags import Tags, in_order
 
@@ -20,6 +21,11 @@ class Legend:
     colour: str | None
     dash: str | None
     markers: list[str]
+    shared: dict[str, str]
+
+    @property
+    def about(self) -> str:
+        return tag_list(self.shared) if self.shared else ""
 
     @property
     def key(self) -> str:
@@ -46,7 +52,9 @@ def legend_of(
     dash = dash if dash in names else None
     if colour not in names:
         free = [name for name in names if name != dash]
-        colour = _splitting(shown, [dash] if dash else [], sorted(free, key=moving.__contains__)) or dash
+        colour = _splitting(shown, [dash] if dash else [], sorted(free, key=moving.__contains__)) or next(
+            iter(free), dash
+        )
     used = [name for name in dict.fromkeys((colour, dash)) if name]
     while name := _splitting(shown, used, sorted(names, key=moving.__contains__, reverse=True)):
         used.append(name)
@@ -66,7 +74,7 @@ def legend_of(
         )
         for tags in shown
     ]
-    return Legend(looks, names, colour, dash, markers)
+    return Legend(looks, names, colour, dash, markers, shared_tags(shown))
 
 
 def _splitting(shown: Sequence[Tags], used: list[str], names: list[str]) -> str | None:
@@ -79,7 +87,8 @@ def _colours(
     name: str | None, shown: Sequence[Tags], known: Sequence[Tags]
 ) -> dict[str | None, tuple[int, str | float]]:
     """Each value's number and colour."""
-    values = _values(name, [*known, *shown], known)
+    tagged = [tags for tags in known if name in tags]
+    values = _values(name, [*tagged, *shown], tagged)
     if len(values) > PALETTE_SIZE:
         values = _values(name, shown, known)
     ramp = len(values) > PALETTE_SIZE

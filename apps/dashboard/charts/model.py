@@ -21,6 +21,8 @@ class Look:
     # Which pattern and which shape: 0 is a solid line and a circle.
     dash: int = 0
     marker: int = 0
+    # Whether its legend shows the marker alone.
+    bare: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +108,8 @@ class Plot:
     lines: list[Line]
     # What the lines' labels, colours and dashes stand for.
     key: str = ""
+    # The tags that all the lines share, for when the chart stands outside its page.
+    about: str = ""
     bands: Sequence[Band] = ()
     callouts: Sequence[Callout] = ()
     zoom: bool = False
@@ -113,7 +117,7 @@ class Plot:
     @property
     def looks(self) -> list[Look]:
         """The lines that need a legend: a bar bears its own name."""
-        return [] if self.x.scale == Scale.BARS else list(dict.fromkeys(line.look for line in self.lines))
+        return [] if self.x.scale == Scale.BARS else by_colour(line.look for line in self.lines)
 
 
 @dataclass(frozen=True)
@@ -149,7 +153,15 @@ class Sheet:
 
     @property
     def looks(self) -> list[Look]:
-        return list(dict.fromkeys(look for figure in self.figures for look in figure.plot.looks))
+        return by_colour(look for figure in self.figures for look in figure.plot.looks)
+
+
+def by_colour(looks: Iterable[Look]) -> list[Look]:
+    """Each once, with those of one colour together."""
+    of_colour: dict[str | float, dict[Look, None]] = {}
+    for look in looks:
+        of_colour.setdefault(look.colour, {})[look] = None
+    return [look for same in of_colour.values() for look in same]
 
 
 def verdict_colour(verdict: str) -> str:

@@ -29,11 +29,16 @@ def latency_figures(
     if not lines:
         return []
     sweep, latency = curves[0].sweep, next(iter(latencies.values()))
-    drawn = [point for line in lines for point in line.points]
-    x = drawing.value_axis(with_unit(sweep.metric, sweep.unit), [point.x for point in drawn])
-    y = drawing.value_axis(with_unit(latency.metric, latency.unit), [point.y for point in drawn])
+    x = drawing.value_axis(with_unit(sweep.metric, sweep.unit), lines, "x")
+    y = drawing.value_axis(with_unit(latency.metric, latency.unit), lines)
     subtitle = joined(f"{latency.metric} against {sweep.metric}", "lower right is better")
-    return [Figure(Plot(sweep.workload, subtitle, x, y, lines, drawing.key), by_level(cells), sweep.workload)]
+    return [
+        Figure(
+            Plot(sweep.workload, subtitle, x, y, lines, drawing.key, drawing.about),
+            by_level(cells),
+            sweep.workload,
+        )
+    ]
 
 
 def _against(curve: Curve, latency: Sweep) -> dict[float, Point]:
@@ -64,7 +69,7 @@ def scalability_figures(curves: Sequence[Curve], drawing: Drawing) -> list[Figur
         line for curve, measured in zip(swept, dots, strict=True) if (line := _fitted(curve.sweep, measured))
     ]
     sweep = swept[0].sweep
-    y = drawing.value_axis(sweep.unit or sweep.metric, [point.y for line in dots for point in line.points])
+    y = drawing.value_axis(sweep.unit or sweep.metric, dots)
     subtitle = joined(
         with_unit(sweep.metric, sweep.unit), f"the Universal Scalability Law fits {len(fits)} of {len(dots)}"
     )
@@ -75,7 +80,9 @@ def scalability_figures(curves: Sequence[Curve], drawing: Drawing) -> list[Figur
         if len(fits) == len(dots)
         else f"A sweep has no fit if it has under {MIN_LEVELS} levels, or the law describes it poorly.",
     )
-    plot = Plot(sweep.workload, subtitle, drawing.level_axis(dots), y, dots + fits, drawing.key)
+    plot = Plot(
+        sweep.workload, subtitle, drawing.level_axis(dots), y, dots + fits, drawing.key, drawing.about
+    )
     return [Figure(plot, table, sweep.workload)]
 
 

@@ -143,6 +143,6 @@ def _links(context: RequestContext, figure: Figure, page: str, given: QueryDict)
     source = request.build_absolute_uri(address(f"{page}-embed"))
     return Links(
         csv=address(f"{page}-csv"),
-        enlarge="" if query == request.GET else address(page),
+        enlarge=address(page),
         embed=_FRAME.format(escape(source), escape(figure.plot.title)) if project.public else "",
     )

@@ -6,7 +6,7 @@ from django.utils.http import urlencode
 
 from apps.dashboard.access import ProjectRequest, project_page
 from apps.dashboard.charts.explorer import ExploreQuery, Explorer
-from apps.dashboard.charts.facets import facets, shared_tags
+from apps.dashboard.charts.facets import facets
 from apps.dashboard.charts.model import Sheet
 
 
@@ -21,7 +21,7 @@ def page(request: ProjectRequest) -> HttpResponse:
         ),
         "main_metric": explorer.metrics[0] if len(explorer.metrics) == 1 else "Each workload's main",
         "facets": facets(explorer.catalogue.tags, explorer.query.tag),
-        "shared": shared_tags([configuration.tags for configuration in explorer.shown]),
+        "shared": explorer.legend.shared,
         "sheet": explorer.sheet,
     }
     return render(request, "charts/explore.html", context)

@@ -22,6 +22,8 @@ export function enableControls(): void {
     document.querySelector("[data-results]")?.removeAttribute("aria-busy");
     for (const form of document.querySelectorAll<HTMLFormElement>("form[data-view]")) form.reset();
   });
+  // On a phone the facets would push the charts out of sight.
+  if (matchMedia("(width < 60rem)").matches) document.querySelector(".facets")?.removeAttribute("open");
   if (document.querySelector("form[data-view]")) returnToPlace();
 }
 

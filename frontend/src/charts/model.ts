@@ -5,6 +5,7 @@ export interface Look {
   colour: string | number;
   dash: number;
   marker: number;
+  bare: boolean;
 }
 
 export interface Point {

@@ -53,13 +53,13 @@ export function paintSwatch(pen: CanvasRenderingContext2D, look: Look, left: num
   pen.save();
   Object.assign(pen, { strokeStyle: ink(look.colour), fillStyle: fillOf(look), lineWidth: 2 });
   pen.setLineDash(dashOf(look));
-  pen.stroke(new Path2D(`M${left} ${middle}h${SWATCH.width}`));
+  if (!look.bare) pen.stroke(new Path2D(`M${left} ${middle}h${SWATCH.width}`));
   pen.setLineDash([]);
   pen.lineWidth = 1.5;
   drawPoint(
     pen,
-    { pointStyle: markerOf(look), radius: 3.5, borderWidth: 1 },
-    left + SWATCH.width - 5,
+    { pointStyle: markerOf(look), radius: look.bare ? 4.5 : 3.5, borderWidth: 1 },
+    left + SWATCH.width - 6,
     middle,
   );
   pen.restore();
