@@ -58,7 +58,7 @@ class _Design:
         for name in self.names:
             peers = defaultdict(list)
             for one, tags in self.tags.items():
-                peers[one - {(name, tags.get(name))}].append(tags.get(name))
+                peers[one.difference([(name, tags.get(name))])].append(tags.get(name))
             for values in peers.values():
                 values.sort(key=self.ranks[name].__getitem__)
                 steps = combinations(values, 2) if len(values) <= MAX_PEERS else pairwise(values)
@@ -89,5 +89,5 @@ class _Design:
             (self.places[one], self.places[other])
             for one, tags in self.tags.items()
             if all(tags.get(name) == old for name, old in gone)
-            and (other := one - gone | come) in self.places
+            and (other := one.difference(gone) | come) in self.places
         ]

@@ -21,7 +21,7 @@ from apps.analysis.inventory import Inventory, Span, unmatched
 from apps.analysis.lines import line_of
 from apps.analysis.queries import HistoryQuery
 from apps.analysis.sentences import change_sentence
-from apps.analysis.wording import place
+from apps.analysis.wording import place, short_commit
 from apps.formats.errors import InputError
 from apps.formats.model import Notice
 from apps.projects.models import Project
@@ -62,7 +62,7 @@ def history(project: Project, query: HistoryQuery) -> History:
     subject = _subject(inventory, query)
     if subject is None:
         asked = {"workload": query.workload, "metric": query.metric, "concurrency": query.concurrency}
-        return History(None, [], [], [], [], None, [unmatched("result", query.tag | asked)])
+        return History(None, [], [], [], [], None, [unmatched("result", {**query.tag, **asked})])
     rows, page = _read(project, subject, query)
     key, metric = subject.key, inventory.metrics[subject.key.metric]
     rule = inventory.rules[key.metric]
@@ -171,6 +171,8 @@ def _change(cut: ChangePoint, old: Run, new: Run, metric: str, rule: Rule) -> Hi
     change_pct = estimate([(cut.before, cut.after)]).change_pct
     worse = (cut.after - cut.before) * rule.worse
     verdict = Verdict.REGRESSION if worse > 0 else Verdict.IMPROVEMENT if worse else Verdict.INCONCLUSIVE
-    causes = tags | facts | ({"commit": commits} if commits else {})
+    causes = (
+        tags | facts | ({"commit": (short_commit(old.commit), short_commit(new.commit))} if commits else {})
+    )
     sentence = change_sentence(metric, cut.before, cut.after, change_pct, causes)
     return HistoryChange(new.id, change_pct, verdict, tags, facts, commits, sentence)

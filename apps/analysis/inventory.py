@@ -46,7 +46,7 @@ class Inventory:
         if metrics is not None:
             rows = rows.filter(metric__name__in=metrics)
         found = rows.values_list("id", "workload", "metric__name", "concurrency")
-        return {series_id: SeriesKey(*key) for series_id, *key in found}
+        return {row[0]: SeriesKey(*row[1:]) for row in found}
 
     def configurations(self, wanted: Tags) -> list[Span]:
         """Those with the wanted tags and a run that is not excluded, in the order of their first runs."""

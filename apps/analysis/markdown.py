@@ -43,10 +43,9 @@ def pair_markdown(pair: Pair) -> str:
 
 def comparison_markdown(comparison: PairList) -> str:
     candidates = [pair.candidate.tags for pair in comparison.pairs]
-    titles = distinguishing(candidates) if len(candidates) > 1 else candidates
     blocks = [f"> {escape(warning.message)}\n" for warning in comparison.warnings]
     blocks += [
-        f"### {escape(tag_list(title))}\n\n{pair_markdown(pair)}"
-        for title, pair in zip(titles, comparison.pairs, strict=True)
+        f"### {escape(tag_list(title or pair.candidate.tags))}\n\n{pair_markdown(pair)}"
+        for title, pair in zip(distinguishing(candidates), comparison.pairs, strict=True)
     ]
     return "\n".join(blocks)

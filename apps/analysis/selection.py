@@ -71,8 +71,9 @@ class Selector:
         narrowed = {name: getattr(self, name) for name in ("commit", "branch") if getattr(self, name)}
         runs = Run.objects.filter(project=project, **wanted, **narrowed).order_by("-id")[:MAX_SELECTED_RUNS]
         spans: dict[int, Span] = {}
-        for id_, tags, *place in runs.values_list("configuration", "configuration__tags", "started_at", "id"):
-            at = Position(*place)
+        rows = runs.values_list("configuration", "configuration__tags", "started_at", "id")
+        for id_, tags, started_at, run_id in rows:
+            at = Position(started_at, run_id)
             span = spans.get(id_) or Span(id_, tags, at, at)
             spans[id_] = replace(span, first=min(span.first, at), latest=max(span.latest, at))
         return sorted(spans.values(), key=lambda span: span.first)

@@ -15,20 +15,15 @@ _VISIBLE_PCT = 0.05
 
 
 def worst_first(workloads: Iterable[PairWorkload]) -> list[PairWorkload]:
-    """By verdict, then by how far each moved in the direction of its verdict."""
-    return sorted(workloads, key=lambda one: (list(Verdict).index(one.verdict), -_reach(one, one.change_pct)))
+    """By verdict, then by the point that moved furthest, since a loss may lie at one end of a sweep."""
+    return sorted(
+        workloads, key=lambda one: (list(Verdict).index(one.verdict), -_reach(one, extreme_point(one)))
+    )
 
 
 def extreme_point(workload: PairWorkload) -> PairPoint:
     """The point that moved furthest in the direction of the workload's verdict."""
-
-    def reach(point: PairPoint) -> float:
-        if point.change_pct is None and point.candidate == point.baseline:
-            return 0
-        size = math.inf if point.change_pct is None else abs(point.change_pct)
-        return _reach(workload, math.copysign(size, point.candidate - point.baseline))
-
-    return max(workload.points, key=reach)
+    return max(workload.points, key=lambda point: _reach(workload, point))
 
 
 def pair_sentence(
@@ -75,13 +70,13 @@ def effect_sentence(effect: Effect, changes: Changed, scattered: bool) -> str:
     return f"{subject} {finding}. It depends on {tag}: {listed(parts)}."
 
 
-def _reach(workload: PairWorkload, change_pct: float | None) -> float:
-    if change_pct is None:
-        return math.inf
-    if workload.verdict not in (Verdict.REGRESSION, Verdict.IMPROVEMENT):
-        return abs(change_pct)
-    rises = (workload.better == "higher") == (workload.verdict == Verdict.IMPROVEMENT)
-    return change_pct if rises else -change_pct
+def _reach(workload: PairWorkload, point: PairPoint) -> float:
+    """The size of a point's change; negative if it runs against the workload's verdict."""
+    if point.candidate == point.baseline:
+        return 0
+    size = math.inf if point.change_pct is None else abs(point.change_pct)
+    improved = (point.candidate > point.baseline) == (workload.better == "higher")
+    return -size if workload.verdict == (Verdict.REGRESSION if improved else Verdict.IMPROVEMENT) else size
 
 
 def _called(leader: PairWorkload, workloads: Sequence[PairWorkload]) -> str:

@@ -1,6 +1,7 @@
 """Numbers, changes and lists in words, the same in every page and message. All of it is plain text."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from apps.results.tags import Changed, Tags, ordered
@@ -50,6 +51,11 @@ def listed(items: Iterable[str], most: int = MAX_LISTED) -> str:
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def short_commit(commit: str) -> str:
+    """A full hash is cut to 10 digits; any other name stays whole."""
+    return commit[:10] if re.fullmatch("[0-9a-f]{40,64}", commit) else commit
 
 
 def tag_value(value: str | None) -> str:
