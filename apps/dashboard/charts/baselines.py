@@ -23,7 +23,8 @@ class Baselines:
 
     @cached_property
     def default(self) -> Option:
-        return Option("", "each track's earliest" if self._earliest_of_tracks else "the earliest")
+        first = "".join(look.label for look in self.legend.looks[:1])
+        return Option("", "each track's earliest" if self._earliest_of_tracks else first)
 
     @cached_property
     def by_tag(self) -> dict[Option, list[Span]]:

@@ -19,14 +19,13 @@ from apps.dashboard.charts.model import (
     Scale,
     Sheet,
     Table,
-    joined,
     verdict_colour,
 )
 from apps.results.values import NO_RUN
 from apps.stats.verdicts import Verdict
 
 # Stands among a line's tags, for the dash to follow.
-SIDE = "side"
+SIDE = "baseline"
 _URGENCY = {Verdict.REGRESSION: 0, Verdict.IMPROVEMENT: 1}
 _CALM = len(_URGENCY)
 
@@ -49,10 +48,8 @@ class ComparisonCharts:
 
     def __init__(self, pairs: Sequence[Pair], catalogue: Catalogue) -> None:
         sides = list(dict.fromkeys(side for pair in pairs for side in _side_tags(pair)))
-        legend = _legend(pairs, sides, catalogue)
-        self.looks = legend.looks
-        self._drawing = Drawing(joined(legend.key, "baselines are dashed"), legend.about)
-        looks = dict(zip(sides, self.looks, strict=True))
+        self._legend = _legend(pairs, sides, catalogue)
+        looks = dict(zip(sides, self._legend.looks, strict=True))
         plotted: defaultdict[_Place, list[_Plotted]] = defaultdict(list)
         for pair in pairs:
             old, new = (looks[side] for side in _side_tags(pair))
@@ -63,7 +60,7 @@ class ComparisonCharts:
         self.leading = self._leading()
 
     def sheet(self, view: View = View.ABSOLUTE, log_values: bool = False) -> Sheet:
-        drawing = replace(self._drawing, view=view, log_values=log_values)
+        drawing = Drawing(self._legend, view, log_values)
         figures = [
             _with_worst(figure, self._plotted[place], view)
             for place in self.leading[:MAX_CHARTS]
@@ -73,7 +70,7 @@ class ComparisonCharts:
 
     def ratios(self) -> Table:
         """Each line's values as multiples of the first baseline's."""
-        labels = [look.label for look in self.looks]
+        labels = [look.label for look in self._legend.looks]
         rows = []
         for workload, metric in self.leading[:MAX_CHARTS]:
             values = {curve.look.label: curve.values for curve in self._curves[workload, metric]}

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from apps.analysis.answers.sweep import Sweep, SweepPoint
 from apps.analysis.wording import counted, number, percent
+from apps.dashboard.charts.looks import Legend
 from apps.dashboard.charts.model import (
     Axis,
     Figure,
@@ -38,11 +39,17 @@ class View(StrEnum):
 class Drawing:
     """What all the charts of a page have in common."""
 
-    key: str
-    about: str
+    legend: Legend
     view: View = View.ABSOLUTE
     log_values: bool = False
     log_levels: bool = True
+    # What the lines of the relative view are set against.
+    baseline: str = "their baselines"
+
+    def plot(self, workload: str, subtitle: str, x: Axis, y: Axis, lines: list[Line]) -> Plot:
+        names = joined(*self.legend.names) if x.scale == Scale.BARS else self.legend.key
+        key = joined(names, f"against {self.baseline}" if self.view == View.RELATIVE else "")
+        return Plot(workload, subtitle, x, y, lines, key, self.legend.about)
 
     def value_axis(self, title: str, lines: list[Line], of: str = "y") -> Axis:
         values = (getattr(point, of) for line in lines for point in line.points)
@@ -180,7 +187,7 @@ def _plot(sweep: Sweep, lines: list[Line], x: Axis, drawing: Drawing, place: str
         title = with_unit(sweep.metric, sweep.unit) + each
         y = drawing.value_axis((sweep.unit or sweep.metric) + each, lines)
     subtitle = joined(title, place, which_way(sweep.better))
-    return Plot(sweep.workload, subtitle, x, y, lines, drawing.key, drawing.about)
+    return drawing.plot(sweep.workload, subtitle, x, y, lines)
 
 
 def by_level(rows: list[tuple[Look, dict[float, str]]]) -> Table:

@@ -18,7 +18,7 @@ from apps.dashboard.charts.curves import Curve, Drawing, View, sweep_figures
 from apps.dashboard.charts.facets import unmet
 from apps.dashboard.charts.looks import legend_of
 from apps.dashboard.charts.metrics import by_interest, latencies_among
-from apps.dashboard.charts.model import MAX_CHARTS, Figure, Sheet, joined
+from apps.dashboard.charts.model import MAX_CHARTS, Figure, Sheet
 from apps.dashboard.charts.shapes import latency_figures, scalability_figures
 from apps.formats.metrics import Better
 from apps.formats.validation import Id, Text
@@ -116,13 +116,8 @@ class Explorer:
 
     def _figures(self, curves: list[Curve], latencies: dict[int, Sweep]) -> list[Figure]:
         query = self.query
-        against = f"against {self.baselines.chosen.label}" if query.view == View.RELATIVE else ""
         drawing = Drawing(
-            joined(self.legend.key, against),
-            self.legend.about,
-            query.view,
-            query.y == "log",
-            query.x == "log",
+            self.legend, query.view, query.y == "log", query.x == "log", self.baselines.chosen.label
         )
         if query.view == View.LATENCY:
             return latency_figures(curves, latencies, drawing)

@@ -34,6 +34,8 @@ class Tree:
     effect: Effect
     title: str
     estimates: list[Estimate]
+    # Each pair's change, in percent of the plot's width.
+    pairs_at: list[float]
     # The query that compares its two values.
     comparison: str
 
@@ -61,6 +63,7 @@ def forest(effects: Sequence[Effect], narrowing: dict[str, str]) -> list[Tree]:
             effect,
             change_list({effect.tag: (effect.old, effect.new)}),
             [whole, *splits],
+            [place(pair.change_pct) for pair in effect.pairs],
             urlencode(sides | narrowing),
         )
 

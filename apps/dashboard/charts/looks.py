@@ -31,7 +31,8 @@ class Legend:
     def key(self) -> str:
         """As in "allocator (colour) · kernel (dash) · mitigations"."""
         roles = dict.fromkeys(self.markers, " (marker)") | {self.dash: " (dash)", self.colour: " (colour)"}
-        return joined(*(name + roles.get(name, "") for name in self.names))
+        unlabelled = "" if self.dash in (None, *self.names) else f"{self.dash} (dash)"
+        return joined(*(name + roles.get(name, "") for name in self.names), unlabelled)
 
 
 def legend_of(

@@ -8,7 +8,7 @@ import numpy as np
 from apps.analysis.answers.sweep import Sweep
 from apps.analysis.wording import number, size_of
 from apps.dashboard.charts.curves import NO_VALUE, Curve, Drawing, by_level, spread
-from apps.dashboard.charts.model import Figure, Line, Plot, Point, Stroke, Table, joined, with_unit
+from apps.dashboard.charts.model import Figure, Line, Point, Stroke, Table, joined, with_unit
 from apps.stats.scalability import MIN_LEVELS
 
 # Enough for a curve to look smooth at full width.
@@ -34,7 +34,7 @@ def latency_figures(
     subtitle = joined(f"{latency.metric} against {sweep.metric}", "lower right is better")
     return [
         Figure(
-            Plot(sweep.workload, subtitle, x, y, lines, drawing.key, drawing.about),
+            drawing.plot(sweep.workload, subtitle, x, y, lines),
             by_level(cells),
             sweep.workload,
         )
@@ -80,9 +80,7 @@ def scalability_figures(curves: Sequence[Curve], drawing: Drawing) -> list[Figur
         if len(fits) == len(dots)
         else f"A sweep has no fit if it has under {MIN_LEVELS} levels, or the law describes it poorly.",
     )
-    plot = Plot(
-        sweep.workload, subtitle, drawing.level_axis(dots), y, dots + fits, drawing.key, drawing.about
-    )
+    plot = drawing.plot(sweep.workload, subtitle, drawing.level_axis(dots), y, dots + fits)
     return [Figure(plot, table, sweep.workload)]
 
 

@@ -8,6 +8,8 @@ import { fit, ink } from "./paint";
 const BAR_PIXELS = 14;
 const ROW_PIXELS = 44;
 const AXIS_PIXELS = 56;
+// A bar's shade stands in for a line's dash.
+const SHADES = [0.9, 0.4, 0.08];
 
 export function barsHeight(plot: Plot): number {
   return plot.lines.length * ROW_PIXELS + AXIS_PIXELS;
@@ -17,7 +19,7 @@ export function barChart(plot: Plot): ChartConfiguration {
   const datasets = plot.lines.map(({ look, points }, row) => ({
     label: look.label,
     data: points.map((point) => ({ ...point, x: point.y, y: row })),
-    backgroundColor: ink(look.colour, look.dash % 2 ? 0.3 : 0.9),
+    backgroundColor: ink(look.colour, SHADES[look.dash % SHADES.length]),
     borderColor: ink(look.colour),
     borderWidth: 1.5,
     borderRadius: 2,

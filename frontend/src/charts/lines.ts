@@ -16,7 +16,6 @@ export function lineChart(plot: Plot): ChartConfiguration<"line"> {
     type: "line",
     data: { datasets: plot.lines.map((line) => dataset(line, crowded)) },
     options: {
-      parsing: false,
       scales: {
         x: axisOptions(plot, "x"),
         y: plot.zoom && plot.callouts.length ? { ...y, grace: CALLOUT_ROOM } : y,

@@ -51,6 +51,7 @@ export interface Plot {
   y: Axis;
   lines: Line[];
   key: string;
+  about: string;
   bands: Band[];
   callouts: Callout[];
   zoom: boolean;

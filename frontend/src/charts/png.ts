@@ -30,7 +30,7 @@ function picture(plot: Plot, shown: Chart): HTMLCanvasElement {
   const pen = canvas.getContext("2d") as Pen;
   const bars = plot.x.scale === "bars";
   const entries = layOut(pen, bars ? [] : plot.lines.map(({ look }) => look));
-  const plotTop = MARGIN + 2.5 * ROW;
+  const plotTop = MARGIN + (plot.about ? 3.5 : 2.5) * ROW;
   const plotHeight = bars ? barsHeight(plot) : PLOT_HEIGHT;
   const keyTop = plotTop + plotHeight + ROW;
   const height = keyTop + ROW * ((entries.at(-1)?.row ?? -1) + 1) + MARGIN;
@@ -41,6 +41,7 @@ function picture(plot: Plot, shown: Chart): HTMLCanvasElement {
   pen.fillRect(0, 0, WIDTH, height);
   write(pen, plot.title, MARGIN + GAP, "text", "600 18px");
   write(pen, plot.subtitle, MARGIN + GAP + ROW, "muted");
+  write(pen, plot.about, MARGIN + GAP + 2 * ROW, "muted");
   paintPlot(pen, plot, shown, plotTop, plotHeight);
   write(pen, plot.key, keyTop, "muted");
   for (const { look, text, left, row } of entries) {
