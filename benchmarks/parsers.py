@@ -90,9 +90,9 @@ def main() -> None:
     print("|---|--:|---|---|--:|--:|")
     for tool in (tool.name for tool in TOOLS if options.only in tool.name):
         # Trying every shape at full size would take a quarter of an hour.
-        tried = sorted(shapes(tool), key=lambda shape: measure(shape[1](size // 32))[0])
+        tried = sorted(shapes(tool), key=lambda shape: measure(shape[1](size // 64))[0])
         (seconds, outcome), name, shape = max(
-            ((measure(shape(size)), name, shape) for name, shape in tried[-2:]), key=lambda row: row[0]
+            ((measure(shape(size)), name, shape) for name, shape in tried[-3:]), key=lambda row: row[0]
         )
         quarter, _ = measure(shape(size // 4))
         print(

@@ -34,11 +34,9 @@ _NAMES = (
 _BLANK = r"[ \t]++"
 # These mean a password only to these commands.
 _SHORT_OPTIONS = {
-    "-(?:benchmark|cli)": f"-a{_BLANK}",
-    "memtier_benchmark": f"-a{_BLANK}",
-    "mysql(?:admin|dump|slap)?": "-p",
-    "mariadb(?:-admin|-dump|-slap)?": "-p",
-    "curl": rf"(?:-u|--user){_BLANK}[\w.@-]++:",
+    f"-a{_BLANK}": ("-benchmark", "_benchmark", "-cli"),
+    "-p": ("mysql", "mysqladmin", "mysqldump", "mysqlslap", "mariadb", "mariadb-admin", "mariadb-dump"),
+    rf"(?:-u|--user){_BLANK}[\w.@-]++:": ("curl",),
 }
 _PATTERNS = (
     *(rf"""{name}(?:=|[ \t]++=[ \t]*+|:[ \t]++|\\?["'][ \t]*+:[ \t]*+(?=\\?["']))VALUE""" for name in _NAMES),
@@ -51,11 +49,12 @@ _PATTERNS = (
     rf"set{_BLANK}\w{{0,60}}password{_BLANK}VALUE",
     # The search for an option ends at the next such command, so that no text is read twice.
     *(
-        rf"{command}[ \t](?:(?!{command}[ \t])[^\n\r|;&]){{0,500}}?(?<=[ \t]){option}VALUE"
-        for command, option in _SHORT_OPTIONS.items()
+        rf"{command}(?:{_BLANK}[^\s|;&]++(?<!{command})){{0,60}}?{_BLANK}{option}VALUE"
+        for option, commands in _SHORT_OPTIONS.items()
+        for command in commands
     ),
     # A port followed by a path is no password.
-    r"://[\w.%+@-]{0,200}+:(?!\d++/)((?:CHAR){1,200})@",
+    r"://[\w.%+@-]{0,200}+:(?!\d++/)(?=[^\s@]{0,200}+@)((?:CHAR){1,200})@",
     r"authorization:[ \t]*+(?:(?:bearer|basic|token)[ \t]++)?((?:(?!')CHAR)++)",
 )
 # A double quote that closes a string of JSON or a cell of a table.

@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from functools import lru_cache
+from typing import NamedTuple
 
 # Groups for use in patterns. Both are bounded and never backtrack, so no run of digits is slow.
 # No tool groups thousands, so a comma is a locale's decimal mark.
@@ -15,8 +16,6 @@ MILLISECONDS = {unit: size / 1e6 for unit, size in NANOSECONDS.items()}
 MIB_PER_KIB = 1 / 1024
 # Other percentiles are either too noisy to judge or say nothing that these do not.
 PERCENTILES = (50, 95, 99)
-# A double holds 15 digits faithfully; those beyond are the noise of converting units.
-_DIGITS = 15
 
 
 class Figure(NamedTuple):
@@ -27,16 +26,14 @@ class Figure(NamedTuple):
     stddev: float | None = None
     n: int | None = 1
 
-    def times(self, factor: float) -> Self:
-        return self._replace(
-            value=float(f"{self.value * factor:.{_DIGITS}g}"),
-            step=self.step and self.step * factor,
-            stddev=self.stddev and self.stddev * factor,
-        )
+    def times(self, factor: float) -> "Figure":
+        """Rounded to the 15 digits that a double holds faithfully, so that 990 µs are 0.99 ms."""
+        value, step, stddev, n = self
+        return Figure(float(f"{value * factor:.15g}"), step and step * factor, stddev and stddev * factor, n)
 
-    def bucketed(self, width: float) -> Self:
+    def bucketed(self, width: float) -> "Figure":
         """This figure as read off a histogram whose buckets are that share of their value wide."""
-        return self._replace(step=max(self.step or 0, self.value * width))
+        return Figure(self.value, max(self.step or 0, self.value * width), self.stddev, self.n)
 
 
 # By metric; None where the tool did not print it.
@@ -49,18 +46,21 @@ def number(text: str) -> float:
 
 def figure(text: str, factor: float = 1) -> Figure:
     """A printed NUMBER, converted by `factor`."""
-    digits, _, exponent = text.replace(",", ".").lower().partition("e")
-    printed = Figure(number(text), 10.0 ** (int(exponent or 0) - len(digits.partition(".")[2])))
+    text = text.replace(",", ".").lower()
+    digits, _, exponent = text.partition("e")
+    printed = Figure(float(text), 10.0 ** (int(exponent or 0) - len(digits.partition(".")[2])))
     return printed if factor == 1 else printed.times(factor)
 
 
-def percentile_metric(rank: str, prefix: str = "") -> str | None:
+@lru_cache
+def percentile_metric(rank: str) -> str | None:
     """The metric's name for a rank such as `99.00`, if it is among PERCENTILES."""
     if re.fullmatch(NUMBER, rank) and number(rank) in PERCENTILES:
-        return f"{prefix}latency_p{number(rank):.0f}_ms"
+        return f"latency_p{number(rank):.0f}_ms"
     return None
 
 
+@lru_cache
 def metric_name(label: str) -> str:
     """A tool's own label, such as `READ-MODIFY-WRITE` or `hits/op`, in the style of a metric's name."""
     return "_".join(re.findall(r"[a-z0-9]+", label.lower().replace("/", " per ")))

@@ -9,7 +9,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, pairwise, repeat
 from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
@@ -21,11 +21,12 @@ from apps.formats.tools.figures import Figure, figure
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|\(B)")
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,:]\d{1,9})?"
 _STAMP = rf"(?:\d{{4}}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{{2}} [ \d]\d )?{_CLOCK}(?:Z|[-+]\d\d:?\d\d| UTC)?"
-# GitHub's downloaded logs put the job and step before the time, and GitLab a stream's number after it.
+# GitLab puts a stream's number after the time.
 _TIMESTAMP = re.compile(
-    rf"\n(?!\n)(?:[^\t\n]{{1,200}}+\t[^\t\n]{{1,200}}+\t\ufeff?(?=\d{{4}}-))?"
-    rf"(?:\[{_STAMP}\]:?|{_STAMP}(?: \d\d[OE]\+?| \||:)?(?=\s))[ \t]?"
+    rf"\n(?=[\[\dA-Z].{{7}})(?:\[{_STAMP}\]:?|{_STAMP}(?: \d\d[OE]\+?| \||:)?(?=\s))[ \t]?"
 )
+# GitHub's downloaded logs put these before it.
+_JOB_AND_STEP = re.compile(r"\n(?=.{8})[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t\ufeff?(?=\d{4}-\d\d-\d\dT)")
 _OTHER_BLANKS = "\t\xa0\ufeff\x00"
 
 # The pattern of a line that a run prints once, or a list of those that it may print many times.
@@ -33,13 +34,15 @@ Landmark = str | list[str]
 
 T = TypeVar("T")
 
+# Patterns are constants, and this is quicker to ask than the cache of `re`.
+_compiled = cache(re.compile)
 _logs: WeakKeyDictionary[Source, "Log"] = WeakKeyDictionary()
 
 
 class Log:
     def __init__(self, text: str) -> None:
         # With its indentation, which tells where a JSON document starts.
-        self.printed = _TIMESTAMP.sub("\n", "\n" + _ESCAPE.sub("", text))
+        self.printed = _without_timestamps("\n" + _ESCAPE.sub("", text))
 
     @staticmethod
     def of(source: Source) -> "Log":
@@ -85,6 +88,15 @@ class Log:
             reached = rank
 
 
+def _without_timestamps(text: str) -> str:
+    """Most logs have none, which a search for their rarer characters shows far sooner."""
+    if not re.search(r":\d\d:\d\d", text):
+        return text
+    if re.search(r"\t\ufeff?\d{4}-", text):
+        text = _JOB_AND_STEP.sub("\n", text)
+    return _TIMESTAMP.sub("\n", text)
+
+
 def line_at(text: str, position: int) -> str:
     line = text.count("\n", 0, position + 1)
     return f"line {line}"
@@ -99,7 +111,7 @@ class _Earlier:
 
     def latest(self, pattern: str, end: int) -> re.Match[str] | None:
         start, latest = self._seen.get(pattern, (0, None))
-        if later := deque(re.compile(pattern).finditer(self.text, start, end), maxlen=1):
+        if later := deque(_compiled(pattern).finditer(self.text, start, end), maxlen=1):
             latest = later[0]
         self._seen[pattern] = end, latest
         return latest
@@ -122,11 +134,11 @@ class Section:
         return self.text.lstrip("\n").partition("\n")[0]
 
     def search(self, pattern: str) -> re.Match[str] | None:
-        return re.search(pattern, self.text)
+        return _compiled(pattern).search(self.text)
 
     def word(self, pattern: str) -> str:
         """The first group of the first match, or nothing."""
-        found = self.search(pattern)
+        found = _compiled(pattern).search(self.text)
         return found[1] if found else ""
 
     def count(self, pattern: str) -> int | None:

@@ -33,6 +33,7 @@ _REPORT = rf"%, {COUNT} secs\] \d++ threads[^:\n]{{0,40}}+: \d++ ops, {COUNT} \(
 _TABLE = re.compile(
     r"\nType (Ops/sec [^\n]{0,1000}+)(?:\n++[^\n]{1,1000}+){0,200}?\n++Totals ([^\n]{0,1000}+)"
 )
+_COLUMNS = {"Ops/sec": "ops_per_s", "Avg. Latency": "latency_avg_ms", "Latency": "latency_avg_ms"}
 # Its histogram keeps two significant digits.
 _BUCKET_WIDTH = 1 / 128
 
@@ -90,7 +91,7 @@ def _json_figures(totals: _Totals) -> Figures:
         "latency_avg_ms": Figure(totals.latency, 0.001),
     }
     for rank, latency in totals.percentiles.items():
-        if isinstance(latency, float) and (metric := percentile_metric(rank.removeprefix("p"))):
+        if isinstance(latency, float) and (metric := _metric(rank)):
             figures[metric] = Figure(latency, 0.001).bucketed(_BUCKET_WIDTH)
     return figures
 
@@ -109,7 +110,7 @@ def _read_text(run: Section) -> Iterator[Result]:
     figures = _table(run.text, summary.start())
     if summary[1]:
         best_and_worst = [_table(run.text, run.text.index(title)) for title in _EXTREMES if title in run.text]
-        extremes = [rate.value for table in best_and_worst if (rate := table["ops_per_s"])]
+        extremes = [rate.value for table in best_and_worst if (rate := table.get("ops_per_s"))]
         figures = _averaged(figures, int(summary[1]), extremes)
     threads, connections = run.count(_THREADS), run.count(rf"\n{COUNT} Connections per thread")
     complaint = run.word(r"(handle error response): ")
@@ -129,24 +130,20 @@ def _table(text: str, start: int) -> Figures:
     columns, cells = re.findall(r"(?:Avg\.|p[\d.,]++) Latency|\S++", table[1]), table[2].split()
     if len(cells) != len(columns) or not re.search(r"[.,]\d\d$|nan$", cells[-1]):
         raise cut_off()
-    printed = {
-        column: figure(cell)
-        for column, cell in zip(columns, cells, strict=True)
-        if re.fullmatch(NUMBER, cell)
-    }
-    figures = {
-        "ops_per_s": printed.get("Ops/sec"),
-        "latency_avg_ms": printed.get("Avg. Latency") or printed.get("Latency"),
-    }
-    for column, latency in printed.items():
-        if metric := percentile_metric(column.removeprefix("p").removesuffix(" Latency")):
-            figures[metric] = latency.bucketed(_BUCKET_WIDTH)
+    figures: Figures = {}
+    for column, cell in zip(columns, cells, strict=True):
+        if (metric := _metric(column)) and re.fullmatch(NUMBER, cell):
+            figures[metric] = figure(cell) if column in _COLUMNS else figure(cell).bucketed(_BUCKET_WIDTH)
     return figures
+
+
+def _metric(column: str) -> str | None:
+    return _COLUMNS.get(column) or percentile_metric(column.removeprefix("p").removesuffix(" Latency"))
 
 
 def _averaged(figures: Figures, runs: int, extremes: list[float]) -> Figures:
     averaged = {metric: found and found._replace(n=max(runs, 1)) for metric, found in figures.items()}
-    if (rate := averaged["ops_per_s"]) and len(extremes) == len(_EXTREMES) and runs > 1:
+    if (rate := averaged.get("ops_per_s")) and len(extremes) == len(_EXTREMES) and runs > 1:
         averaged["ops_per_s"] = rate._replace(stddev=_spread(runs, rate.value, *extremes))
     return averaged
 
@@ -160,7 +157,7 @@ def _spread(runs: int, mean: float, best: float, worst: float) -> float | None:
 
 
 def _result(figures: Figures, connections: int | None) -> Result:
-    rate = figures["ops_per_s"]
+    rate = figures.get("ops_per_s")
     if not rate or not rate.value > 0:
         raise FailedRunError("completed no operations")
     return Result(without_zeros(figures), concurrency=connections)

@@ -32,12 +32,14 @@ def _detects(log: Log) -> bool:
 
 
 def _split(log: Log) -> Iterator[Section]:
-    return log.sections(_BANNER, [_REPORT, _ABORTED, _NO_CONNECTION], "transaction type: ", _TPS)
+    return log.sections(
+        _BANNER, [r"progress: [\d.,]++ s, ", _ABORTED, _NO_CONNECTION], "transaction type: ", _TPS
+    )
 
 
 def _read(run: Section) -> Iterator[Result]:
     tps = run.figure(_TPS)
-    if complaint := run.word(rf"([Cc]?{_ABORTED}[^\n]*+|Run was aborted)"):
+    if "aborted" in run.text and (complaint := run.word(rf"([Cc]?{_ABORTED}[^\n]*+|Run was aborted)")):
         raise failed(complaint)
     if not tps:
         complaint = run.word(r"((?:FATAL|ERROR|error|fatal): [^\n]*+)")

@@ -11,7 +11,7 @@ from apps.formats.tools.results import Result, cut_off, failed
 
 _TITLE = r"====== ([^\n]{1,300}?) ======(?=\n++\d++ requests completed|[\d\s]*+\Z)"
 _RATE = rf"{NUMBER} requests per second"
-_QUIET = rf"\n(?!throughput summary)([^\n]{{1,300}}?): {_RATE}"
+_QUIET = rf"\n(?=.{20})(?!throughput summary)([^\n]{{1,300}}?): {_RATE}"
 _UNFINISHED = r"\n[A-Z][A-Z_0-9]{1,30}+(?: \([^)\n]{1,60}+\))?: [\d.,]*+(?: r[a-z ]*+)?\n*+\Z"
 _ERROR = r"Error from server|Could not connect to (?:Redis|Valkey|server)"
 _SUMMARY = rf"\navg min p50 p95 p99 max\n++{NUMBER} \S++ {NUMBER} {NUMBER} {NUMBER} \d++[.,]\d{{3}}"
@@ -20,6 +20,7 @@ _CSV_HEADER = r'test"?([,;])"?rps\b[^\n]{0,300}+'
 _OLD_CSV = r'\A[^"]*+(?<=\n)"(?:PING_\w++|[SG]ET|INCR|[LR]P(?:USH|OP)|[SZ]ADD|HSET|SPOP|MSET)\b[^"\n]*+","\d'
 _CSV_ROW = r'\n(?!"?test"?[,;])(?:"|[A-Za-z][^\n,;]{0,300}+[,;]"?\d)'
 _LATENCIES = {f"{name}_latency_ms": f"latency_{name}_ms" for name in ("avg", "p50", "p95", "p99")}
+_SETTING = rf"\n{COUNT} (parallel clients|bytes payload)"
 _COMMAND = r"-benchmark ([^\n]{0,2000}+)"
 # Its histogram starts at 10 µs, which makes the narrowest bucket 8 µs wide.
 _BUCKET_MS = 0.008
@@ -88,8 +89,9 @@ def _percentile(text: str) -> Figure:
 def _result(test: Section, name: str, figures: Figures) -> Result:
     """-q and --csv print no settings, but a command echoed above them may."""
     options = dict(re.findall(rf"(?<!\S)-([cdP]) {COUNT}", test.before(_COMMAND)))
-    clients = test.word(rf"\n{COUNT} parallel clients") or options.get("c")
-    size = test.word(rf"\n{COUNT} bytes payload") or options.get("d")
+    settings = {name: value for value, name in re.findall(_SETTING, test.text)}
+    clients = settings.get("parallel clients") or options.get("c")
+    size = settings.get("bytes payload") or options.get("d")
     details = [size and f"{size} bytes", options.get("P") and f"pipeline {options['P']}"]
     work = ", ".join(filter(None, details))
     return Result(without_zeros(figures), name, int(clients) if clients else None, work)

@@ -74,8 +74,8 @@ def _read(noted: Noted[str]) -> Iterator[Result]:
             return
         raise cut_off()
     # A worker that meets a fatal error stops, and older versions report on the rest all the same.
-    if complaint := re.search(r"FATAL: [^\n]*+", run.text.partition("\nThreads fairness")[0]):
-        raise failed(complaint[0])
+    if fatal := re.search(r"FATAL: [^\n]*+", run.text.partition("\nThreads fairness")[0]):
+        raise failed(fatal[0])
     if "forced shutdown" in run.text.lower() or not run.count(_EVENTS):
         raise FailedRunError("did not complete its events")
     work, rates = _rates(run)

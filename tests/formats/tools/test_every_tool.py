@@ -13,6 +13,7 @@ from apps.formats.model import Hints, Limits
 from apps.formats.secrets import scrub
 from tests.formats.tools.sample_files import (
     FAILED,
+    FOLDER,
     FORMATS,
     GOOD,
     detected,
@@ -203,3 +204,12 @@ def test_mangled_output_gives_values_or_a_refusal(tool, data):
             assert run.readings
             assert all(isinstance(reading.value, float) for reading in run.readings)
             assert all(len(values) == len(t.seconds) for t in run.timelines for values in t.metrics.values())
+
+
+def test_the_example_in_the_manual_reads_its_output():
+    page = (FOLDER.parents[3] / "docs/adding-a-format.md").read_text()
+    output, code = re.findall(r"```(?:text|python)\n(.*?)```", page, re.DOTALL)
+    module = {}
+    exec(code, module)
+    (run,) = module["FORMAT"].parse(source_of(output), Hints()).runs
+    assert [r[1:4] for r in run.readings] == [(8, "ops_per_s", 51200.5), (8, "latency_avg_ms", 0.156)]

@@ -9,6 +9,7 @@ from apps.formats.tools.figures import (
     COUNT,
     MILLISECONDS,
     NUMBER,
+    PERCENTILES,
     Figure,
     Figures,
     figure,
@@ -29,7 +30,7 @@ from apps.formats.tools.log import Log, Section
 from apps.formats.tools.reading import Form
 from apps.formats.tools.results import Outcome, Result, cut_off, failed
 
-_NAME = r"\n([^\n]{1,200}?): "
+_NAME = r"\n([^\n:]{1,200}+(?::(?! )[^\n:]{0,200}+){0,9}+): "
 _PLAN = (
     rf"{_NAME}\(g={COUNT}\): rw=(\w{{1,20}}+), bs=(?:\(R\) )?([\w.]{{1,20}}+)"
     rf"(?:[^\n]{{0,200}}?iodepth={COUNT})?"
@@ -38,6 +39,7 @@ _BANNER = r"\nfio[- ]v?(\d\S{0,40}+)"
 _BLOCK = re.compile(rf"{_NAME}\(groupid={COUNT}, jobs={COUNT}\): err= ?(-?\d++[^\n]{{0,300}}?): pid={COUNT}")
 _END = "\nRun status group"
 _WAY = re.compile(rf"\n({'|'.join(DIRECTIONS)}) ?: (?=IOPS=|io=)")
+_RANKS = "|".join(map(str, PERCENTILES))
 _PREFIXES = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
 # One direction's lines take about 700 characters.
 _WAY_CHARS = 4000
@@ -119,7 +121,7 @@ def _percentiles(lines: str) -> Figures:
         return {}
     return {
         metric: figure(value, MILLISECONDS[table[1]]).bucketed(BUCKET_WIDTH)
-        for rank, value in re.findall(rf"[ |]{NUMBER}th=\[ ?{COUNT}\]", table[2])
+        for rank, value in re.findall(rf"[ |]({_RANKS})[.,]00th=\[ ?{COUNT}\]", table[2])
         if (metric := percentile_metric(rank))
     }
 
