@@ -11,7 +11,7 @@ from apps.formats.tools.results import Result, cut_off, failed
 
 _TITLE = r"====== ([^\n]{1,300}?) ======(?=\n++\d++ requests completed|[\d\s]*+\Z)"
 _RATE = rf"{NUMBER} requests per second"
-_QUIET = rf"\n(?=.{20})(?!throughput summary)([^\n]{{1,300}}?): {_RATE}"
+_QUIET = rf"\n(?=.{{20}})(?!throughput summary)([^\n]{{1,300}}?): {_RATE}"
 _UNFINISHED = r"\n[A-Z][A-Z_0-9]{1,30}+(?: \([^)\n]{1,60}+\))?: [\d.,]*+(?: r[a-z ]*+)?\n*+\Z"
 _ERROR = r"Error from server|Could not connect to (?:Redis|Valkey|server)"
 _SUMMARY = rf"\navg min p50 p95 p99 max\n++{NUMBER} \S++ {NUMBER} {NUMBER} {NUMBER} \d++[.,]\d{{3}}"
