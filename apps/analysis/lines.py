@@ -1,13 +1,14 @@
 """Which runs come before which: a configuration's parent, and its line."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 from django.db.models import OuterRef, Subquery
 
+from apps.projects.models import Project
 from apps.results.models import Configuration, Run
 from apps.results.tags import Tags
 from apps.results.values import Position, Segment
@@ -34,17 +35,7 @@ class Family:
 
     @classmethod
     def of(cls, track_id: int, branches: Collection[str]) -> "Family":
-        runs = Run.objects.filter(configuration=OuterRef("pk"), excluded=False, branch__in=branches)
-        first = runs.order_by("started_at", "id")[:1]
-        rows = Configuration.objects.filter(track_id=track_id).values_list(
-            "id", "tags", "parent_id", Subquery(first.values("started_at")), Subquery(first.values("id"))
-        )
-        return cls(
-            {
-                id_: Member(id_, tags, Position(started_at, run_id) if run_id else None, parent_id)
-                for id_, tags, parent_id, started_at, run_id in rows
-            }
-        )
+        return _families([track_id], branches)[track_id]
 
     def line(self, configuration_id: int, before: Position | None = None) -> Iterator[Segment]:
         """Its own runs before a place, then its parent's line up to its first run: newest first."""
@@ -70,12 +61,12 @@ class Family:
                 break
         return best
 
-    def stale_parents(self, since: Position) -> dict[int, int | None]:
-        """The right parent of each configuration that a run at that place may have given another."""
-        affected = (member for member in self.members.values() if not member.first or member.first >= since)
-        parents = ((member, self.parent(member, member.first)) for member in affected)
-        right = {member.id: parent.id if parent else None for member, parent in parents}
-        return {id_: parent for id_, parent in right.items() if parent != self.members[id_].stored_parent_id}
+    def stale_parents(self, since: Position | None = None) -> list[tuple[int, int | None]]:
+        """(configuration, right parent) where another is stored, among those that began at a place or later."""
+        affected = (one for one in self.members.values() if not (since and one.first) or one.first >= since)
+        parents = ((one, self.parent(one, one.first)) for one in affected)
+        right = ((one, parent.id if parent else None) for one, parent in parents)
+        return [(one.id, parent_id) for one, parent_id in right if parent_id != one.stored_parent_id]
 
     @cached_property
     def _by_first_run(self) -> tuple[list[Position], list[Member]]:
@@ -90,5 +81,26 @@ def line_of(configuration: Configuration, before: Position | None = None) -> lis
     return list(islice(family.line(configuration.id, before), MAX_SEGMENTS))
 
 
+def lines_of(project: Project, configurations: Sequence[Configuration], most_segments: int) -> list[list[Segment]]:
+    """The lines of several configurations, in one query."""
+    families = _families({one.track_id for one in configurations}, project.main_branches)
+    return [list(islice(families[one.track_id].line(one.id), most_segments)) for one in configurations]
+
+
+def save_parents(parents: Iterable[tuple[int, int | None]]) -> None:
+    changed = [Configuration(id=id_, parent_id=parent_id) for id_, parent_id in parents]
+    Configuration.objects.bulk_update(changed, ["parent"])
+
+
 def differing(one: Tags, other: Tags) -> int:
     return len({name for name, _ in one.items() ^ other.items()})
+
+
+def _families(track_ids: Collection[int], branches: Collection[str]) -> dict[int, Family]:
+    runs = Run.objects.filter(configuration=OuterRef("pk"), excluded=False, branch__in=branches)
+    first = [Subquery(runs.order_by("started_at", "id").values(name)[:1]) for name in ("started_at", "id")]
+    rows = Configuration.objects.filter(track__in=track_ids).values_list("track", "id", "tags", "parent", *first)
+    members: dict[int, dict[int, Member]] = {track_id: {} for track_id in track_ids}
+    for track_id, id_, tags, parent_id, started_at, run_id in rows:
+        members[track_id][id_] = Member(id_, tags, Position(started_at, run_id) if run_id else None, parent_id)
+    return {track_id: Family(of_track) for track_id, of_track in members.items()}

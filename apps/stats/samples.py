@@ -90,6 +90,12 @@ class Sample:
             table[rows] = widen(replacement, width)
         return Sample(*tables)
 
+    def stacked(self, other: "Sample") -> "Sample":
+        """With `other`'s rows below its own."""
+        width = max(self.value.shape[1], other.value.shape[1])
+        pairs = zip(self, other, strict=True)
+        return Sample(*(np.vstack([widen(top, width), widen(bottom, width)]) for top, bottom in pairs))
+
     def _each(self, change: Callable[[Floats], Floats]) -> "Sample":
         return Sample(*map(change, self))
 
@@ -121,6 +127,15 @@ def median(table: Floats) -> Floats:
 def widen(table: Floats, width: int) -> Floats:
     """A copy with at least that many columns."""
     return np.hstack([np.full((len(table), max(width - table.shape[1], 0)), np.nan), table])
+
+
+def latest_cells(cells: Flags, most: int) -> Flags:
+    """Each row's last so many flagged cells."""
+    return np.asarray(cells & (np.cumsum(cells[:, ::-1], axis=1)[:, ::-1] <= most))
+
+
+def first_cells(cells: Flags, most: int) -> Flags:
+    return np.asarray(cells & (np.cumsum(cells, axis=1) <= most))
 
 
 def compact(table: Floats, keep: Flags) -> Floats:
@@ -159,3 +174,8 @@ class Scale:
         plain, reference = self.plain[:, None], self.reference[:, None]
         with np.errstate(over="ignore"):
             return np.where(plain, table * reference, np.exp(table + np.log(reference)))
+
+
+def relative_change(old: Floats, new: Floats) -> Floats:
+    levels = np.column_stack([old, new])
+    return np.asarray(np.diff(Scale.of(levels[:, :1], levels).apply(levels), axis=1)[:, 0])

@@ -72,9 +72,9 @@ class Alert(models.Model):
     closed_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     # The first run back at the old level.
     recovered_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
-    # Packed by apps.alerts.evidence. Both name their series, and hold no ids.
+    # Packed by apps.alerts.holds. Both name their series, and hold no ids.
     evidence = models.BinaryField(default=b"")
-    frozen = models.BinaryField(default=b"")
+    hold = models.BinaryField(default=b"")
 
     class Meta:
         indexes = [models.Index(fields=["project", "state", "id"], name="alerts_by_state")]
@@ -84,6 +84,11 @@ class Alert(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"{self.project.get_absolute_url()}alerts/{self.id}/"
+
+    @property
+    def retracted(self) -> bool:
+        """Whether it was taken back, rather than ended by later runs. It then bears on no run at all."""
+        return self.state == AlertState.WITHDRAWN and bool(self.closed_by_id) and not self.recovered_by_id
 
 
 class Action(models.TextChoices):

@@ -1,0 +1,39 @@
+"""Packs the figures behind a verdict into a few bytes a series. The format is stored, so it may only grow."""
+
+import zlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.stats.verdicts import ROW
+
+# Candidates are not stored: they are the run's own measurements. A margin needs only three digits.
+_MARGINS = [(name, "<f2") for name in ("margin", "sweep_margin", "metric_margin")]
+_CODES = [(name, "u1") for name in ("verdict", "sweep_verdict", "noise", "runs_needed")]
+# By the first byte: baselines to seven digits, or whole where one is out of single precision's range.
+_LAYOUTS = [np.dtype([("baseline", kind), *_MARGINS, *_CODES]) for kind in ("<f4", "<f8")]
+_SINGLE_RANGE = (1e-37, 1e37)
+# Raw deflate has no header, which would outweigh a run of one series.
+_RAW = -zlib.MAX_WBITS
+
+
+def pack(rows: NDArray[np.void]) -> bytes:
+    size = np.abs(rows["baseline"])
+    version = int(((size > _SINGLE_RANGE[1]) | ((size < _SINGLE_RANGE[0]) & (size > 0))).any())
+    with np.errstate(over="ignore"):
+        narrow = rows[list(_LAYOUTS[version].names or ())].astype(_LAYOUTS[version])
+    # Like bytes compress best side by side.
+    planes = narrow.view(np.uint8).reshape(len(rows), -1).T
+    return bytes([version]) + zlib.compress(planes.tobytes(), wbits=_RAW)
+
+
+def unpack(packed: bytes) -> NDArray[np.void]:
+    layout = _LAYOUTS[packed[0]]
+    planes = np.frombuffer(zlib.decompress(packed[1:], wbits=_RAW), np.uint8).reshape(layout.itemsize, -1)
+    narrow = np.frombuffer(planes.T.tobytes(), layout)
+    rows = np.zeros(len(narrow), ROW)
+    for name in layout.names or ():
+        rows[name] = narrow[name]
+    # By way of its shortest text, a stored 5483.4 comes back as that, not as 5483.39990234375.
+    rows["baseline"] = narrow["baseline"].astype(str).astype(float)
+    return rows
