@@ -105,7 +105,9 @@ class Standing:
         usable = ~np.isnan(self.record.place)
         for episode in self.episodes:
             if not episode.active and (recovered := episode.alert.recovered_by):
-                slow = (self.record.since(episode.cause) & self.record.before(Position.of(recovered)))[episode.rows]
+                slow = (self.record.since(episode.cause) & self.record.before(Position.of(recovered)))[
+                    episode.rows
+                ]
                 long = (slow.sum(axis=1) >= MIN_STRETCH) | (self.record.index(episode.cause) == 0)
                 usable[episode.rows] &= ~(slow & long[:, None])
         return np.asarray(usable)

@@ -22,7 +22,9 @@ MIN_PATIENCE = 2
 RECOVERY_ERRORS = 3.0
 
 
-def measure(standing: Standing, alert: Alert, earlier: Episode | None, joining: Flags) -> tuple[Hold, Assessment]:
+def measure(
+    standing: Standing, alert: Alert, earlier: Episode | None, joining: Flags
+) -> tuple[Hold, Assessment]:
     """The alert's hold and evidence, with the `joining` rows added to those that it held `earlier`."""
     record, cause = standing.record, Position.of(alert.run)
     others = replace(standing, episodes=[one for one in standing.episodes if one.alert is not alert])
@@ -58,7 +60,9 @@ def _merged(old: Assessment | None, fresh: Assessment) -> Assessment:
     return Assessment([*old.keys, *fresh.keys], np.concatenate([old.rows, fresh.rows]))
 
 
-def _hold(record: Record, baseline: Baseline, evidence: Assessment, held: Flags, earlier: Episode | None) -> Hold:
+def _hold(
+    record: Record, baseline: Baseline, evidence: Assessment, held: Flags, earlier: Episode | None
+) -> Hold:
     index = {key: row for row, key in enumerate(evidence.keys)}
     rows = np.array([row for row in np.flatnonzero(held) if record.keys[row] in index], np.intp)
     keys, frozen = [record.keys[row] for row in rows], baseline.rows(rows)

@@ -69,7 +69,9 @@ def _unless_sqlite() -> AbstractContextManager[object]:
 
 
 def _lock(track_id: int) -> bool:
-    return bool(Track.objects.select_for_update(no_key=True, skip_locked=True).filter(id=track_id).values("id"))
+    return bool(
+        Track.objects.select_for_update(no_key=True, skip_locked=True).filter(id=track_id).values("id")
+    )
 
 
 def _judge_next(track_id: int) -> int:

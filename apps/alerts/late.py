@@ -43,6 +43,8 @@ def _continues(situation: Situation, rows: Flags, cause: Position, alert: Alert)
     new = record.sample.only(latest_cells(record.since(cause), RECENT_RUNS)).value[rows]
     full = record.worse[rows] * relative_change(level(old), level(new))
     values = compact(ahead.sample.value[found], between[found])
-    losses = np.column_stack([record.worse[rows] * relative_change(level(old), column) for column in values.T])
+    losses = np.column_stack(
+        [record.worse[rows] * relative_change(level(old), column) for column in values.T]
+    )
     back = np.nansum(losses - HALFWAY * full[:, None], axis=0) < 0
     return not (back[1:] & back[:-1]).any()

@@ -85,7 +85,9 @@ class _Step:
             if alert.state in ADOPTED or alert.retracted:
                 continue
             if alert.run_id == run.id and not counts(run):
-                self._retract(alert, "Its run was excluded." if run.excluded else "Its run is off the main branch.")
+                self._retract(
+                    alert, "Its run was excluded." if run.excluded else "Its run is off the main branch."
+                )
             elif alert.opened_by_id == run.id and alert.onset == Onset.SUDDEN and alert not in self.opened:
                 self._retract(alert, "Judged again, its run shows no new loss.")
             elif alert.closed_by_id == run.id and alert not in self.closed:

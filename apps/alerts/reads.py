@@ -28,7 +28,9 @@ class AlertQuery(Query):
     kind: AlertKind | None = None
     severity: Severity | None = None
     confirmed: bool | None = None
-    run: Annotated[Id | None, Field(description="Alerts that this run caused, opened, confirmed or ended.")] = None
+    run: Annotated[
+        Id | None, Field(description="Alerts that this run caused, opened, confirmed or ended.")
+    ] = None
     tag: Family
 
 
@@ -82,7 +84,11 @@ def alerts_of(project: Project, query: AlertQuery | None = None) -> QuerySet[Ale
     """Newest first, with all that `describe` reads."""
     alerts = Alert.objects.filter(project=project).defer("evidence", "hold").order_by("-id")
     alerts = alerts.select_related(
-        "project", "configuration", "run__configuration", "previous_run__configuration", "opened_by__configuration"
+        "project",
+        "configuration",
+        "run__configuration",
+        "previous_run__configuration",
+        "opened_by__configuration",
     )
     return _narrowed(alerts, project, query) if query else alerts
 
@@ -110,7 +116,9 @@ def describe(alert: Alert, origin: str, inventory: Inventory | None = None) -> A
         onset=Onset(alert.onset) if alert.onset else None,
         changed=differences,
         facts_changed=causes.unexplained_facts(before.facts, after.facts, differences),
-        commits=CommitRange(before.commit, after.commit) if "" != before.commit != after.commit != "" else None,
+        commits=CommitRange(before.commit, after.commit)
+        if "" != before.commit != after.commit != ""
+        else None,
         confounders=causes.confounders(old, new),
         next_run=causes.next_run(old, new, is_measured=(inventory or Inventory(alert.project)).is_measured),
         change_pct=alert.change_pct,

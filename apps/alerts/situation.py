@@ -55,7 +55,9 @@ def read_situation(run: Run, inventory: Inventory) -> Situation:
 
 def _alerts(run: Run) -> QuerySet[Alert]:
     alerts = Alert.objects.filter(track=run.track_id, kind=AlertKind.REGRESSION).defer("evidence")
-    return alerts.select_related("run", "opened_by", "confirmed_by", "closed_by", "recovered_by").order_by("id")
+    return alerts.select_related("run", "opened_by", "confirmed_by", "closed_by", "recovered_by").order_by(
+        "id"
+    )
 
 
 def _ended(run: Run, record: Record, pin: Pin | None) -> QuerySet[Alert]:

@@ -36,7 +36,9 @@ def judgement_of(run: Run) -> Judged:
     if run.verdict == RunVerdict.NO_BASELINE:
         return Judged(None, [Notice("no_baseline", _why_no_baseline(run, inventory))])
     if run.verdict == RunVerdict.FAILED:
-        return Judged(None, [Notice("analysis_failed", "This run's analysis failed. The server's log says why.")])
+        return Judged(
+            None, [Notice("analysis_failed", "This run's analysis failed. The server's log says why.")]
+        )
     stored = Judgement.objects.filter(run=run).select_related("baseline_run__configuration").first()
     if run.verdict == RunVerdict.PENDING or not stored or not stored.figures:
         return Judged(None, [])
@@ -76,7 +78,9 @@ def _why_no_baseline(run: Run, inventory: Inventory) -> str:
         return "No earlier run of this track's main branch has any of these workloads, metrics and concurrencies."
     nearest = min(reversed(others), key=lambda span: differing(span.tags, tags))
     apart = {name: values for name, values in changed(nearest.tags, tags).items() if name not in moving}
-    how = listed(f"{name} ({tag_value(old)} there, {tag_value(new)} here)" for name, (old, new) in apart.items())
+    how = listed(
+        f"{name} ({tag_value(old)} there, {tag_value(new)} here)" for name, (old, new) in apart.items()
+    )
     return (
         f"This is the first run of its track. The nearest configuration differs in {how}. To judge one against "
         f"the other, add {listed(apart)} to the project's moving tags, or compare the two."

@@ -81,7 +81,9 @@ def line_of(configuration: Configuration, before: Position | None = None) -> lis
     return list(islice(family.line(configuration.id, before), MAX_SEGMENTS))
 
 
-def lines_of(project: Project, configurations: Sequence[Configuration], most_segments: int) -> list[list[Segment]]:
+def lines_of(
+    project: Project, configurations: Sequence[Configuration], most_segments: int
+) -> list[list[Segment]]:
     """The lines of several configurations, in one query."""
     families = _families({one.track_id for one in configurations}, project.main_branches)
     return [list(islice(families[one.track_id].line(one.id), most_segments)) for one in configurations]
@@ -99,8 +101,12 @@ def differing(one: Tags, other: Tags) -> int:
 def _families(track_ids: Collection[int], branches: Collection[str]) -> dict[int, Family]:
     runs = Run.objects.filter(configuration=OuterRef("pk"), excluded=False, branch__in=branches)
     first = [Subquery(runs.order_by("started_at", "id").values(name)[:1]) for name in ("started_at", "id")]
-    rows = Configuration.objects.filter(track__in=track_ids).values_list("track", "id", "tags", "parent", *first)
+    rows = Configuration.objects.filter(track__in=track_ids).values_list(
+        "track", "id", "tags", "parent", *first
+    )
     members: dict[int, dict[int, Member]] = {track_id: {} for track_id in track_ids}
     for track_id, id_, tags, parent_id, started_at, run_id in rows:
-        members[track_id][id_] = Member(id_, tags, Position(started_at, run_id) if run_id else None, parent_id)
+        members[track_id][id_] = Member(
+            id_, tags, Position(started_at, run_id) if run_id else None, parent_id
+        )
     return {track_id: Family(of_track) for track_id, of_track in members.items()}

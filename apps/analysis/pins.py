@@ -19,7 +19,9 @@ def pins_of(project: Project) -> QuerySet[Pin]:
 def pin_for(run: Run) -> Pin | None:
     """A pin applies to the later runs of its track that were uploaded after it was made."""
     pins = Pin.objects.filter(run__track=run.track_id, created_at__lte=run.upload.received_at)
-    earlier = (pin for pin in pins.select_related("run").order_by("-id") if Position.of(pin.run) < Position.of(run))
+    earlier = (
+        pin for pin in pins.select_related("run").order_by("-id") if Position.of(pin.run) < Position.of(run)
+    )
     return next(earlier, None)
 
 
@@ -29,7 +31,9 @@ def pin(run: Run, author: str, note: str = "") -> Pin:
     if run.excluded:
         raise InputError(f"Run {run.id} is excluded, so it cannot be a baseline. Include it first.")
     if run.branch not in run.project.main_branches:
-        raise InputError(f"Run {run.id} is from the branch {quote(run.branch)}. Pin a run of the main branch.")
+        raise InputError(
+            f"Run {run.id} is from the branch {quote(run.branch)}. Pin a run of the main branch."
+        )
     queue.revise(run.track_id)
     newest = Pin.objects.filter(run__track=run.track_id).order_by("-id").first()
     if newest and newest.run_id == run.id:

@@ -119,7 +119,9 @@ def series_keys(project_id: int, ids: Collection[int]) -> dict[int, SeriesKey]:
     return {row[0]: SeriesKey(*row[1:]) for row in rows if row[0] in wanted}
 
 
-def _wanted(own: list[int], names: Mapping[int, SeriesKey], watched: Collection[Collection[SeriesKey]]) -> Ints:
+def _wanted(
+    own: list[int], names: Mapping[int, SeriesKey], watched: Collection[Collection[SeriesKey]]
+) -> Ints:
     """The run's series, those watched with them, and enough peers: those of the same sweeps first."""
     measured = {names[id_] for id_ in own}
     chosen = measured.union(*(group for group in watched if not measured.isdisjoint(group)))
@@ -127,7 +129,9 @@ def _wanted(own: list[int], names: Mapping[int, SeriesKey], watched: Collection[
     peers = [key for key in names.values() if key.metric in metrics and key not in chosen]
     peers.sort(key=lambda key: (key[:2] not in sweeps, key.order))
     chosen.update(peers[: max(ENOUGH_SERIES - len(chosen), 0)])
-    return np.array(sorted((id_ for id_, key in names.items() if key in chosen), key=lambda i: names[i].order))
+    return np.array(
+        sorted((id_ for id_, key in names.items() if key in chosen), key=lambda i: names[i].order)
+    )
 
 
 def _align(ids: Ints, values: Values) -> tuple[Sample, Ints]:
@@ -156,7 +160,9 @@ def _marks(run_ids: Ints) -> list[Mark]:
 def _places(run_ids: Ints, runs: Sequence[Mark]) -> Floats:
     of_run = {mark.position.run_id: index for index, mark in enumerate(runs)}
     distinct, cells = np.unique(run_ids, return_inverse=True)
-    return np.array([of_run.get(id_, np.nan) for id_ in distinct.tolist()], float)[cells].reshape(run_ids.shape)
+    return np.array([of_run.get(id_, np.nan) for id_ in distinct.tolist()], float)[cells].reshape(
+        run_ids.shape
+    )
 
 
 def _windows(keys: Collection[SeriesKey]) -> int:

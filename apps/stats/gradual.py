@@ -48,7 +48,9 @@ def _look(losses: Floats, min_effect: Floats) -> Gradual:
     since_gain = np.arange(width) >= last_column(stretches.step < 0)[:, None]
     drifted, began = _drift(np.where(since_gain, stretches.smooth, np.nan), min_effect)
     drift = np.where(step, drifted & (advantage < 0), drifted)
-    return Gradual(step | drift, width - np.where(drift, began, cut), drift, ~drift & (advantage > CLEAR_STEP))
+    return Gradual(
+        step | drift, width - np.where(drift, began, cut), drift, ~drift & (advantage > CLEAR_STEP)
+    )
 
 
 def _least(min_effect: Floats) -> Floats:

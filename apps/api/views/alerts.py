@@ -46,7 +46,9 @@ class AlertsView(ProjectView):
         """The project's alerts, newest first."""
         query, inventory = AlertPageQuery.read(request.query_params), Inventory(self.project)
         alerts = reads.alerts_of(self.project, query)
-        return Response(page_of_rows(request, query, alerts, lambda one: reads.describe(one, self.origin, inventory)))
+        return Response(
+            page_of_rows(request, query, alerts, lambda one: reads.describe(one, self.origin, inventory))
+        )
 
     @operation("triage_alerts", {200: Page[AlertAnswer]}, body=BulkDecision)
     def patch(self, request: Request) -> Response:
@@ -73,9 +75,14 @@ class AlertView(ProjectView):
         return self._detail(alert_id)
 
     def _detail(self, alert_id: int) -> Response:
-        alert, inventory = get_object_or_404(reads.alerts_of(self.project), id=alert_id), Inventory(self.project)
+        alert, inventory = (
+            get_object_or_404(reads.alerts_of(self.project), id=alert_id),
+            Inventory(self.project),
+        )
         answer = vars(reads.describe(alert, self.origin, inventory))
-        return Response(AlertDetail(**answer, comparison=reads.pair_of(alert, inventory), events=reads.events_of(alert)))
+        return Response(
+            AlertDetail(**answer, comparison=reads.pair_of(alert, inventory), events=reads.events_of(alert))
+        )
 
 
 urlpatterns = [*route("alerts/", AlertsView, "alerts"), *route("alerts/<id:alert_id>/", AlertView, "alert")]

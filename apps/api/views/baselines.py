@@ -46,7 +46,9 @@ class BaselinesView(ProjectView):
     @operation("list_baselines", {200: Page[PinnedBaseline]}, query=PageQuery)
     def get(self, request: Request) -> Response:
         """The pinned baselines, newest first. Of a track's, the newest is in force."""
-        return Response(page_of_rows(request, PageQuery.read(request.query_params), pins.pins_of(self.project), _shown))
+        return Response(
+            page_of_rows(request, PageQuery.read(request.query_params), pins.pins_of(self.project), _shown)
+        )
 
     @operation("pin_baseline", {201: PinnedBaseline}, body=NewBaseline)
     def post(self, request: Request) -> Response:
