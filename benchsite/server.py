@@ -1,7 +1,13 @@
 """Serves the site with gunicorn."""
 
+import errno
+import logging
+import os
+import shutil
 import socket
 import struct
+import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,6 +16,7 @@ from wsgiref.types import WSGIApplication
 from django.conf import settings
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 
 from apps.worker.loops import Crew
 from benchsite.database import disconnect
@@ -18,6 +25,8 @@ from benchsite.database import disconnect
 STALL_SECONDS = 60
 # Requests under way get this long to finish at shutdown.
 GRACE_SECONDS = 20
+# The processes of a server that was killed hold its port until they notice.
+RELEASE_SECONDS = 3
 # The longest that gunicorn allows: tags and filters travel in the query string.
 REQUEST_LINE_BYTES = 8190
 # Scratch files in memory go on working when the disk is full.
@@ -25,11 +34,31 @@ MEMORY_DIR = "/dev/shm" if Path("/dev/shm").is_dir() else None
 
 
 def listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    listener = socket.create_server((host, port), family=family)
+    listener = _bind(host, port)
     for direction in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):  # Accepted connections inherit both.
         listener.setsockopt(socket.SOL_SOCKET, direction, struct.pack("ll", STALL_SECONDS, 0))
     return listener
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    deadline = time.monotonic() + RELEASE_SECONDS
+    while True:
+        try:
+            return socket.create_server(
+                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+            )
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
+
+
+class SiteLogger(Logger):  # type: ignore[misc]
+    """Sends gunicorn's warnings to the site's log."""
+
+    def setup(self, cfg: object) -> None:
+        self.error_log.propagate = True
+        self.loglevel = logging.WARNING
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -46,13 +75,21 @@ class Server(BaseApplication):  # type: ignore[misc]
             "limit_request_line": REQUEST_LINE_BYTES,
             "worker_tmp_dir": MEMORY_DIR,
             "control_socket_disable": True,
-            "loglevel": "warning",
+            "logger_class": SiteLogger,
             "when_ready": lambda arbiter: when_ready(),
             "pre_fork": lambda arbiter, worker: disconnect(),
             "post_worker_init": lambda worker: crew.start(),
             "worker_exit": lambda arbiter, worker: crew.stop(),
         }
         super().__init__()
+
+    def run(self) -> None:
+        # The processes add up their metrics through files. This must precede the import of the views.
+        counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(
+            prefix="benchsite-", dir=MEMORY_DIR
+        )
+        self.cfg.set("on_exit", lambda arbiter: shutil.rmtree(counts, ignore_errors=True))
+        super().run()
 
     def load_config(self) -> None:
         for name, value in self.options.items():

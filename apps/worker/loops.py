@@ -2,12 +2,14 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Event, Thread
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
+
+from apps.worker.outages import is_outage
 
 logger = logging.getLogger(__name__)
 
@@ -22,12 +24,19 @@ def unit_of_work(name: str) -> Iterator[None]:
     """Log what goes wrong rather than raise it, and give the database connection back."""
     try:
         yield
-    except (OperationalError, InterfaceError) as error:
-        logger.warning("%s waits for the database: %s", name, error)
-    except Exception:
-        logger.exception("%s failed", name)
+    except Exception as error:
+        if is_outage(error):
+            logger.warning("%s waits for the database: %s", name, error)
+        else:
+            logger.exception("%s failed", name)
     finally:
         connection.close_if_unusable_or_obsolete()
+
+
+def join_all(threads: Iterable[Thread]) -> None:
+    deadline = time.monotonic() + STOP_SECONDS
+    for thread in threads:
+        thread.join(max(0, deadline - time.monotonic()))
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,8 @@ class Loop:
     step: Callable[[], float]
     # Makes it due now.
     wanted: Event = field(default_factory=Event)
+    # Called once, after the last step.
+    finish: Callable[[], None] = lambda: None
 
 
 class Crew:
@@ -58,11 +69,9 @@ class Crew:
         if not self._threads:
             return
         self._stopping.set()
-        deadline = time.monotonic() + STOP_SECONDS
         for loop in self._loops:
             loop.wanted.set()
-        for thread in self._threads:
-            thread.join(max(0, deadline - time.monotonic()))
+        join_all(self._threads)
 
     def _repeat(self, loop: Loop) -> None:
         # Cleared before the step, so that a call during the step brings another.
@@ -73,3 +82,5 @@ class Crew:
                 pause = loop.step()
             loop.wanted.wait(pause)
             loop.wanted.clear()
+        loop.finish()
+        connection.close()

@@ -2,13 +2,20 @@
 
 import os
 import socket
+import sys
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
-from apps.worker.loops import Crew
+import benchsite.celery  # noqa: F401
+from apps.projects.origin import remember_origin
+from apps.worker.crews import server_crew
+from apps.worker.locks import site_lock
+from apps.worker.outages import is_outage
 from benchsite.management.base import SiteCommand
 from benchsite.server import Server, listen
+from benchsite.welcome import welcome
 
 
 class Command(SiteCommand):
@@ -21,8 +28,21 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
         listener = _listen(host, port)
-        origin = _origin(host, listener.getsockname()[1])
-        Server(listener, Crew(), when_ready=lambda: print(origin, flush=True)).run()
+        origin = settings.SITE_URL or _origin(host, listener.getsockname()[1])
+        with site_lock("start"):
+            greeting = _greet(origin)
+        Server(listener, server_crew(), when_ready=lambda: print(greeting, flush=True)).run()
+
+
+def _greet(origin: str) -> str:
+    try:
+        remember_origin(origin)
+        return welcome(origin, on_terminal=sys.stdout.isatty())
+    except Exception as error:
+        if not is_outage(error):
+            raise
+        # With a full disk, what is stored can still be read.
+        return f"Benchsite is running at {origin}/, but can't store anything: {error}"
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,0 +1,35 @@
+"""The Celery application."""
+
+from celery import Celery
+from django.conf import settings
+
+from apps.worker.tasks import SCHEDULE
+
+# A Redis that takes longer than this to answer counts as away.
+REDIS_SECONDS = 5
+
+# Celery's Django fix-up would close the pool after each task, under the threads that send messages.
+app = Celery("benchsite", fixups=[])
+app.set_default()
+app.conf.update(
+    broker_url=settings.REDIS_URL,
+    broker_transport_options={
+        "global_keyprefix": "benchsite:",
+        "socket_timeout": REDIS_SECONDS,
+        "socket_connect_timeout": REDIS_SECONDS,
+        "socket_keepalive": True,
+        "max_retries": 0,
+    },
+    # A worker waits for Redis for ever. A message that can't be sent is dropped: the sweep makes up for it.
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    task_publish_retry=False,
+    task_ignore_result=True,
+    worker_prefetch_multiplier=1,
+    worker_cancel_long_running_tasks_on_connection_loss=True,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+    beat_schedule=SCHEDULE,
+    # Keeps no file. Each worker has its own beat, which is safe as every task may run twice.
+    beat_scheduler="celery.beat:Scheduler",
+)

@@ -1,0 +1,14 @@
+"""`benchsite signin`."""
+
+from typing import Any
+
+from apps.projects.origin import site_origin
+from apps.projects.signin import one_time_link
+from benchsite.management.base import SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Print a link that signs in the site's admin, once."
+
+    def handle(self, *args: Any, **options: Any) -> str:
+        return one_time_link(site_origin())

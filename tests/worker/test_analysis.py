@@ -1,0 +1,28 @@
+import pytest
+
+from apps.worker import analysis
+from apps.worker.dispatch import deliveries_wanted
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def tracks(monkeypatch):
+    """Stands in for the judge: each track's function gives the number of runs judged."""
+    tracks = {}
+    monkeypatch.setattr(analysis, "waiting_tracks", lambda: list(tracks))
+    monkeypatch.setattr(analysis, "analyse", lambda track_id, seconds: tracks[track_id](track_id))
+    monkeypatch.setattr(analysis, "TURN_SECONDS", 0)
+    return tracks
+
+
+def test_tracks_that_never_run_dry_share_the_turns(tracks):
+    tracks.update(dict.fromkeys([1, 2, 3], lambda track_id: track_id))
+    assert {analysis.take_turn() for _ in range(100)} == {1, 2, 3}
+
+
+def test_a_track_that_is_locked_or_broken_holds_up_no_other(tracks):
+    tracks.update({1: lambda _: 0, 2: lambda _: 1 / 0, 3: lambda _: 5})
+    deliveries_wanted.clear()
+    assert [analysis.take_turn() for _ in range(10)] == [5] * 10
+    assert deliveries_wanted.is_set()
