@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from pydantic import AliasPath, BaseModel, Field, RootModel
@@ -94,11 +95,16 @@ def _table_score(row: re.Match[str]) -> Figure:
     # In sample mode the count is of calls, not of iterations.
     if n == 1 or row["mode"] == "sample":
         return figure(row["score"])
-    # Importing SciPy takes longer than most uploads, and nothing else among the formats needs it.
+    stddev = number(row["error"]) / _error_per_stddev(n) if row["error"] else None
+    return figure(row["score"])._replace(stddev=stddev, n=n)
+
+
+@lru_cache
+def _error_per_stddev(n: int) -> float:
+    # Importing SciPy takes longer than most uploads, and no other format needs it.
     from scipy.special import stdtrit
 
-    stddev = row["error"] and number(row["error"]) * math.sqrt(n) / float(stdtrit(n - 1, _ERROR_QUANTILE))
-    return figure(row["score"])._replace(stddev=stddev or None, n=n)
+    return float(stdtrit(n - 1, _ERROR_QUANTILE)) / math.sqrt(n)
 
 
 def _figures(score: Figure, unit: str) -> Figures:

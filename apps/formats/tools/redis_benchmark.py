@@ -4,10 +4,11 @@ import csv
 import re
 from collections.abc import Iterator
 
+from apps.formats.errors import quote
 from apps.formats.tools.figures import COUNT, NUMBER, Figure, Figures, figure, without_zeros
 from apps.formats.tools.log import Log, Section
 from apps.formats.tools.reading import Form, tool
-from apps.formats.tools.results import Result, cut_off, failed
+from apps.formats.tools.results import FailedRunError, Result, cut_off, failed
 
 _TITLE = r"====== ([^\n]{1,300}?) ======(?=\n++\d++ requests completed|[\d\s]*+\Z)"
 _RATE = rf"{NUMBER} requests per second"
@@ -15,10 +16,11 @@ _QUIET = rf"\n(?=.{{20}})(?!throughput summary)([^\n]{{1,300}}?): {_RATE}"
 _UNFINISHED = r"\n[A-Z][A-Z_0-9]{1,30}+(?: \([^)\n]{1,60}+\))?: [\d.,]*+(?: r[a-z ]*+)?\n*+\Z"
 _ERROR = r"Error from server|Could not connect to (?:Redis|Valkey|server)"
 _SUMMARY = rf"\navg min p50 p95 p99 max\n++{NUMBER} \S++ {NUMBER} {NUMBER} {NUMBER} \d++[.,]\d{{3}}"
-_CSV_HEADER = r'test"?([,;])"?rps\b[^\n]{0,300}+'
+_CSV_HEADER = r'(test"?(?:,"?rps"?(?:,[\w"]++){0,20}+|;"?rps"?(?:;[\w"]++){0,20}+))'
 # Before version 6.2 there is no header, so the file is known by the names of the tests.
 _OLD_CSV = r'\A[^"]*+(?<=\n)"(?:PING_\w++|[SG]ET|INCR|[LR]P(?:USH|OP)|[SZ]ADD|HSET|SPOP|MSET)\b[^"\n]*+","\d'
-_CSV_ROW = r'\n(?!"?test"?[,;])(?:"|[A-Za-z][^\n,;]{0,300}+[,;]"?\d)'
+# A quoted name and a second cell, or, as a spreadsheet saves it, all eight cells without quotes.
+_CSV_ROW = r'\n(?!"?test"?[,;])(?:"[^"\n]*+(?:"[,;]|"?\Z)|[^\n,;"]++[,;](?![,;])(?:[^\n,;]*+[,;]){6})'
 _LATENCIES = {f"{name}_latency_ms": f"latency_{name}_ms" for name in ("avg", "p50", "p95", "p99")}
 _SETTING = rf"\n{COUNT} (parallel clients|bytes payload)"
 _COMMAND = r"-benchmark ([^\n]{0,2000}+)"
@@ -64,13 +66,16 @@ def _split_csv(log: Log) -> Iterator[Section]:
 
 
 def _read_csv(test: Section) -> Iterator[Result]:
-    header = test.before(f"({_CSV_HEADER})") or "test,rps"
+    header = test.before(_CSV_HEADER) or "test,rps"
     delimiter, line = ";" if ";" in header else ",", test.first_line
     columns = header.replace('"', "").split(delimiter)
     cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter))
     row = dict(zip(columns, cells, strict=False))
-    if len(cells) != len(columns) or line.count('"') % 2 or not re.fullmatch(NUMBER, row.get("rps", "")):
+    if len(cells) != len(columns) or line.count('"') % 2:
         raise cut_off()
+    for column in ("rps", *_LATENCIES):
+        if column in row and not re.fullmatch(NUMBER, row[column]):
+            raise FailedRunError(f"has {quote(row[column])} in column {column}, which is not a number")
     yield _result(test, cells[0], {"requests_per_s": figure(row["rps"]), **_latencies(row)})
 
 
@@ -78,7 +83,7 @@ def _latencies(row: dict[str, str]) -> Figures:
     return {
         metric: figure(row[column]) if column.startswith("avg") else _percentile(row[column])
         for column, metric in _LATENCIES.items()
-        if re.fullmatch(NUMBER, row.get(column, ""))
+        if column in row
     }
 
 

@@ -31,3 +31,8 @@ def test_a_test_that_only_showed_progress_is_cut_off():
     assert "cut off" in warnings(
         sample("redis-benchmark/quiet.log") + "GET: rps=41000.0 (overall: 41000.0)\r"
     )
+
+
+def test_a_cell_that_is_no_number_is_named():
+    text = sample("redis-benchmark/report.csv").replace("29850.75", "inf")
+    assert 'line 4 has "inf" in column rps' in warnings(text)
