@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Any
 
 from django.core import exceptions as django
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, JsonResponse, UnreadablePostError
 from django.http.multipartparser import MultiPartParserError
 from rest_framework.exceptions import APIException
 
@@ -42,6 +42,8 @@ def handle(error: Exception, context: Mapping[str, Any]) -> HttpResponse | None:
             return problem(409, str(error))
         case InputError() | MultiPartParserError() | django.BadRequest() | django.SuspiciousOperation():
             return problem(400, str(error))
+        case UnreadablePostError():
+            return problem(400, "The connection broke before the whole body had arrived.")
         case django.ValidationError():
             return problem(400, " ".join(error.messages))
         case django.PermissionDenied():

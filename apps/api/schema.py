@@ -29,7 +29,7 @@ def operation(
     """Document a handler, whose docstring is the description.
 
     `answers` maps a status to the answer's type, or to None for no body; `(status, media type)` maps to
-    `str` or `bytes`. `body` is a type, or a dict of JSON schemas by media type. Any error is a Problem.
+    `str` or `bytes`. `body` is a type, or a dict of types or JSON schemas by media type. Any error is a Problem.
     """
     responses: dict[Any, Any] = {
         status: kind if kind in (None, str, bytes) else _described(kind) for status, kind in answers.items()
@@ -38,7 +38,7 @@ def operation(
     return extend_schema(
         operation_id=name,
         responses=responses,
-        request=body if body is None or isinstance(body, dict) else _described(body),
+        request=_request(body),
         parameters=[*(_parameters(query) if query else ()), *parameters],
     )
 
@@ -47,6 +47,12 @@ def with_trailing_slash(endpoints: list[tuple[str, str, str, Any]]) -> list[tupl
     """List each route once."""
     paths = {endpoint[0] for endpoint in endpoints}
     return [endpoint for endpoint in endpoints if f"{endpoint[0]}/" not in paths]
+
+
+def _request(body: Any) -> Any:
+    if isinstance(body, dict):
+        return {media: kind if isinstance(kind, dict) else _described(kind) for media, kind in body.items()}
+    return body and _described(body)
 
 
 def _parameters(query: type[Query]) -> list[OpenApiParameter]:
@@ -77,7 +83,9 @@ def _described(kind: Any) -> type[Described]:
 
 
 def _name(kind: Any) -> str:
-    return "".join(re.sub(r"\W", "", part.__name__) for part in (*get_args(kind), get_origin(kind) or kind))
+    return "".join(
+        re.sub(r"\W|^UnionType$", "", part.__name__) for part in (*get_args(kind), get_origin(kind) or kind)
+    )
 
 
 class DescribedExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]

@@ -25,6 +25,7 @@ class NamedFields(Input):
     commit: Text = ""
     branch: Text = ""
     started_at: Text = Field("", description="By default the time in the file, else now.")
+    queued_at: Text = Field("", description="Stands in for now, for an upload that had to wait.")
     format: Text = Field("", description="Overrides detection.")
     metric: Text = Field("", description="For a wide table: what its cells are.")
     columns: Text = Field("", description="For a wide table: what its other headers are values of.")
@@ -45,6 +46,7 @@ class Fields:
     tags: Mapping[str, str]
     facts: Mapping[str, str]
     started_at: datetime | None
+    queued_at: datetime | None
     hints: Hints
 
 
@@ -65,9 +67,19 @@ def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
         fields = NamedFields.model_validate(named)
     except ValidationError as error:
         raise explain(error) from None
-    with located("started_at"):
-        started_at = read_time(fields.started_at, fields.date_order) if fields.started_at else None
-    return Fields(fields, clean_tags(tags, limits), read_facts(host), started_at, _hints(fields, limits))
+    return Fields(
+        named=fields,
+        tags=clean_tags(tags, limits),
+        facts=read_facts(host),
+        started_at=_time(fields, "started_at"),
+        queued_at=_time(fields, "queued_at"),
+        hints=_hints(fields, limits),
+    )
+
+
+def _time(fields: NamedFields, name: str) -> datetime | None:
+    with located(name):
+        return read_time(text, fields.date_order) if (text := getattr(fields, name)) else None
 
 
 def _unknown(name: str) -> InputError:

@@ -123,7 +123,9 @@ def _readings(results: list[ResultInput], specs: dict[str, MetricSpec]) -> Itera
             raise InputError(f"results[{number}].{field}: {error}") from None
 
 
-def _with_spread(name: str, given: object, specs: dict[str, MetricSpec]) -> tuple[float, float | None, int | None]:
+def _with_spread(
+    name: str, given: object, specs: dict[str, MetricSpec]
+) -> tuple[float, float | None, int | None]:
     metric: MetricInput = _validated(MetricInput, given)
     unit, better = metric.get("unit"), metric.get("better")
     if unit or better:

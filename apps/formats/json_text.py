@@ -32,12 +32,17 @@ def load(text: str, limits: Limits) -> Any:
     structure = _structure(text)
     _check_nesting(structure, limits)
     # Parsing takes 30 times the text's size in memory, so what can't be within the limits is refused first.
-    if len(structure) > _MARKS_A_MEASUREMENT * limits.measurements + (_MARKS_A_RUN + limits.tags) * limits.runs:
+    if (
+        len(structure)
+        > _MARKS_A_MEASUREMENT * limits.measurements + (_MARKS_A_RUN + limits.tags) * limits.runs
+    ):
         raise TooLargeError(
             f"the JSON holds more than the limit of {limits.measurements:,} measurements; split the upload"
         )
     try:
-        return json.loads(text, parse_constant=lambda _: math.nan, parse_int=_integer, object_pairs_hook=_object)
+        return json.loads(
+            text, parse_constant=lambda _: math.nan, parse_int=_integer, object_pairs_hook=_object
+        )
     except json.JSONDecodeError as error:
         cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         cause = "the JSON is cut off" if cut_off else f"this is not valid JSON ({error.msg})"

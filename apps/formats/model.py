@@ -43,6 +43,8 @@ class Timeline:
     concurrency: int | None
     seconds: Sequence[float]
     metrics: Mapping[str, Sequence[float | None]]
+    # As in the readings of the same repeat.
+    work: str = ""
 
 
 @dataclass(frozen=True)
@@ -103,3 +105,6 @@ class Format:
     name: str
     detects: Callable[[Source], bool]
     parse: Callable[[Source, Hints], Parsed]
+    # Whether a reading's `work` was printed by the tool, and so completes the default workload name
+    # ("pgbench select-only"), rather than inferred from its figures.
+    prints_work: bool = True

@@ -12,6 +12,7 @@ from apps.formats.errors import InputError, located, quote
 
 # The largest value of an integer column.
 MAX_INT = 2**31 - 1
+MAX_TEXT_CHARS = 2000
 # The largest value of a metric: squares and ratios of such values are still finite.
 MAX_MAGNITUDE = 1e100
 # PostgreSQL stores no NUL, UTF-8 has no lone surrogate, and other controls garble a terminal.
@@ -37,7 +38,7 @@ def clean_name(text: str, kind: str, max_chars: int) -> str:
 
 
 # One line of text.
-Text = Annotated[str, Field(max_length=2000), AfterValidator(plain)]
+Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS), AfterValidator(plain)]
 # Text that may have several lines.
 Prose = Annotated[str, Field(max_length=10_000), AfterValidator(lambda text: plain(text, _NOT_PROSE))]
 Id = Annotated[int, Field(ge=1, le=MAX_INT)]

@@ -52,7 +52,9 @@ def admit_upload(caller: str) -> int:
 @transaction.atomic
 def _draw(caller: str, now: datetime) -> tuple[datetime, int]:
     limit = settings.UPLOADS_PER_MINUTE
-    window, _ = UploadWindow.objects.select_for_update().get_or_create(caller=caller, defaults={"ends_at": now})
+    window, _ = UploadWindow.objects.select_for_update().get_or_create(
+        caller=caller, defaults={"ends_at": now}
+    )
     if window.ends_at <= now:
         window.ends_at, window.drawn = now + WINDOW, 0
     size = max(0, min(math.ceil(limit / BATCHES), limit - window.drawn))

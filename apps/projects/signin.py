@@ -23,7 +23,9 @@ def one_time_link(origin: str) -> str:
 
 
 def redeem_link(secret: str) -> User | None:
-    live = SignInLink.objects.filter(digest=digest(secret), expires_at__gt=timezone.now(), user__is_active=True)
+    live = SignInLink.objects.filter(
+        digest=digest(secret), expires_at__gt=timezone.now(), user__is_active=True
+    )
     link = live.select_related("user").first()
     # Of two requests at once, only one deletes the row.
     return link.user if link and live.delete()[0] else None

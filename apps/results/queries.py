@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError
 
+from apps.formats.host import normalise_mitigations
 from apps.formats.validation import Input, Text, explain
 
 # A family of parameters such as `tag.NAME=value`, gathered under `tag`.
@@ -26,7 +27,7 @@ class Query(Input):
         for name, value in parameters.items():
             family, dot, member = name.partition(".")
             if dot and family in families:
-                families[family][member] = value
+                families[family][member] = normalise_mitigations(value) if member == "mitigations" else value
             elif value != "":
                 given[name] = value
         try:

@@ -1,0 +1,130 @@
+"""Uploading runs."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.conf import settings
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.exceptions import Throttled
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.api.base import ProjectView
+from apps.api.schema import operation
+from apps.api.uploads import read_posted
+from apps.formats.fields import HOST_FIELD_NAMES, NamedFields
+from apps.formats.json_runs import RunInput, RunsInput
+from apps.formats.model import Notice
+from apps.formats.tags import FIRST_CLASS_TAGS
+from apps.formats.uploads import NewRun
+from apps.formats.validation import clean_name
+from apps.projects.access import Access
+from apps.projects.allowance import admit_upload
+from apps.results.ingest import ingest
+from apps.results.reads import Result, RunSummary, as_results, summarise
+from apps.results.tags import ordered
+from apps.worker.dispatch import wake_analysis
+
+_MAX_KEY_CHARS = 255
+
+
+@dataclass(frozen=True)
+class RunPreview:
+    """What a dry run would store."""
+
+    id: None
+    url: None
+    tags: dict[str, str]
+    facts: dict[str, str]
+    started_at: datetime
+    commit: str | None
+    branch: str | None
+    format: str
+    results: list[Result]
+
+
+@dataclass(frozen=True)
+class Uploaded:
+    runs: list[RunSummary] | list[RunPreview]
+    warnings: list[Notice]
+
+
+def _field_schemas() -> dict[str, Any]:
+    named = NamedFields.model_json_schema()["properties"]
+    shapes = {name: {**field, **field.pop("anyOf", [{}])[0]} for name, field in named.items()}
+    tag = {"type": "string", "description": "A tag. It wins over the file's."}
+    host = {"type": "string", "description": "Text or a file. It gives facts, and fills in missing tags."}
+    return (
+        dict.fromkeys([*FIRST_CLASS_TAGS, "tag.NAME"], tag)
+        | {
+            name: {k: v for k, v in shape.items() if k not in ("default", "title")}
+            for name, shape in shapes.items()
+        }
+        | dict.fromkeys(HOST_FIELD_NAMES, host)
+    )
+
+
+_FIELDS = _field_schemas()
+_FILE = {"type": "string", "format": "binary"}
+
+
+class UploadView(ProjectView):
+    needs = {"POST": Access.UPLOAD}
+
+    @operation(
+        "upload_runs",
+        {200: Uploaded, 201: Uploaded},
+        body={
+            "application/json": RunInput | RunsInput,
+            "multipart/form-data": {
+                "type": "object",
+                "properties": {"file": _FILE, **_FIELDS},
+                "required": ["file"],
+            },
+            "application/octet-stream": _FILE,
+        },
+        parameters=[
+            *(
+                OpenApiParameter(name, shape, description=shape.get("description", ""))
+                for name, shape in _FIELDS.items()
+            ),
+            OpenApiParameter("Idempotency-Key", str, "header", description="A new key is a new run."),
+        ],
+    )
+    def post(self, request: Request) -> Response:
+        """Upload a tool's output, a table or JSON: as a form's `file`, or as the body with fields in the query.
+
+        The answer is 201, or 200 if all the runs were stored before or this is a dry run.
+        """
+        self._admit(request)
+        key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
+        posted = read_posted(request._request)
+        done = ingest(
+            self.project, posted.files, posted.fields, clean_name(key, "Idempotency-Key", _MAX_KEY_CHARS)
+        )
+        if done.submission.dry_run:
+            return Response(Uploaded([_preview(run) for run in done.submission.runs], done.warnings))
+        wake_analysis({run.track_id for run in done.created})
+        origin, pairs = self.origin, zip(done.runs, done.submission.runs, strict=True)
+        runs = [summarise(run, origin, new.tags) for run, new in pairs]
+        return Response(Uploaded(runs, done.warnings), status=201 if done.created else 200)
+
+    def _admit(self, request: Request) -> None:
+        caller = request.auth or request.user
+        if wait := admit_upload(f"{type(caller).__name__} {caller.pk}"):
+            raise Throttled(wait, f"The limit is {settings.UPLOADS_PER_MINUTE:,} uploads a minute.")
+
+
+def _preview(run: NewRun) -> RunPreview:
+    return RunPreview(
+        id=None,
+        url=None,
+        tags=ordered(run.tags),
+        facts=run.facts,
+        started_at=run.started_at,
+        commit=run.commit or None,
+        branch=run.branch or None,
+        format=run.format,
+        results=as_results(run.values.items()),
+    )

@@ -1,0 +1,101 @@
+"""Reads the runs of an upload's files, as each file states them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from apps.formats import vmstat
+from apps.formats.detection import format_named, formats_of, unknown_format
+from apps.formats.errors import InputError, TooLargeError, located, quote
+from apps.formats.fields import Fields
+from apps.formats.metrics import MetricSpec, merge_specs
+from apps.formats.model import Format, Notice, Parsed, ParsedRun
+from apps.formats.source import Source
+from apps.formats.tools import TOOLS
+
+# The workload of results that no tool made and that nothing names.
+DEFAULT_WORKLOAD = "default"
+
+
+@dataclass
+class Contents:
+    """All that the files hold. Every reading and timeline has a workload."""
+
+    runs: list[tuple[str, ParsedRun]] = field(default_factory=list)  # Each with its format's name.
+    metrics: dict[str, MetricSpec] = field(default_factory=dict)
+    warnings: list[Notice] = field(default_factory=list)
+    readings: int = 0
+
+
+def read_files(sources: Sequence[Source], fields: Fields) -> Contents:
+    """A tool's failed run beside good ones is a warning. Any other fault refuses the whole upload."""
+    contents, failures = Contents(), []
+    for number, source in enumerate(sources, 1):
+        place = f"file {number} {quote(source.name)}" if len(sources) > 1 else ""
+        for format in _formats(source, fields, place):
+            try:
+                with located(place):
+                    _add(contents, format, format.parse(source, fields.hints), fields)
+            except InputError as error:
+                if format not in TOOLS or isinstance(error, TooLargeError):
+                    raise
+                failures.append(error)
+    if not contents.runs:
+        raise failures[0] if failures else InputError("there is no result; send vmstat's output beside one")
+    contents.warnings += [Notice("failed_run", f"Not stored: {error}") for error in failures]
+    for source in sources:
+        if vmstat.detects(source):
+            _add_costs(contents, source)
+    return contents
+
+
+def _formats(source: Source, fields: Fields, place: str) -> list[Format]:
+    with located(place):
+        if fields.named.format:
+            format = format_named(fields.named.format)
+            return [] if not format.detects(source) and vmstat.detects(source) else [format]
+        formats = formats_of(source, fields.hints.limits)
+        if not formats and not vmstat.detects(source):
+            raise unknown_format(source)
+        return formats
+
+
+def _add(contents: Contents, format: Format, parsed: Parsed, fields: Fields) -> None:
+    contents.runs += [(format.name, _named(run, format, fields)) for run in parsed.runs]
+    contents.warnings += parsed.warnings
+    for name, spec in parsed.metrics.items():
+        merge_specs(contents.metrics, name, spec)
+    contents.readings += sum(len(run.readings) for run in parsed.runs)
+    if contents.readings > (limit := fields.hints.limits.measurements):
+        raise TooLargeError(f"there are over {limit:,} measurements, counting repeats; split the upload")
+
+
+def _named(run: ParsedRun, format: Format, fields: Fields) -> ParsedRun:
+    """With the upload's workload, concurrency and host facts where the file has none."""
+    given = fields.named
+
+    def workload(work: str) -> str:
+        if given.workload or format not in TOOLS:
+            return given.workload or DEFAULT_WORKLOAD
+        name = f"{format.name} {work}" if work and format.prints_work else format.name
+        return name[: fields.hints.limits.name_chars]
+
+    def level(own: int | None) -> int | None:
+        return given.concurrency if own is None else own
+
+    readings = [
+        r
+        if r.workload and r.concurrency is not None
+        else r._replace(workload=r.workload or workload(r.work), concurrency=level(r.concurrency))
+        for r in run.readings
+    ]
+    timelines = [
+        replace(t, workload=t.workload or workload(t.work), concurrency=level(t.concurrency))
+        for t in run.timelines
+    ]
+    return replace(run, readings=readings, timelines=timelines, facts={**run.facts, **fields.facts})
+
+
+def _add_costs(contents: Contents, source: Source) -> None:
+    runs, warnings = vmstat.add_costs([run for _, run in contents.runs], source)
+    contents.runs = [(name, run) for (name, _), run in zip(contents.runs, runs, strict=True)]
+    contents.warnings += warnings

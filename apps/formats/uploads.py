@@ -1,0 +1,193 @@
+"""An upload's files and fields, to the runs that would be stored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cache
+
+from apps.formats.errors import InputError, TooLargeError
+from apps.formats.fields import Fields, read_fields
+from apps.formats.files import DEFAULT_WORKLOAD, read_files
+from apps.formats.folding import SeriesKey, Value, fold
+from apps.formats.host import complete_tags
+from apps.formats.metrics import MetricSpec, merge_specs, spec_of
+from apps.formats.model import Limits, Notice, ParsedRun, Timeline
+from apps.formats.secrets import scrub
+from apps.formats.source import Source
+from apps.formats.tags import clean_tags
+from apps.formats.timelines import thinned
+from apps.formats.validation import MAX_TEXT_CHARS, clean_name
+
+# Clocks and time zones are wrong by less than this; a later time would stay the newest run for too long.
+MAX_AHEAD = timedelta(days=1)
+MAX_FACTS = 200
+# Nobody reads more, and each run stores its own.
+MAX_WARNINGS = 20
+
+
+@dataclass(frozen=True)
+class NewRun:
+    tags: dict[str, str]
+    facts: dict[str, str]
+    started_at: datetime
+    time_stated: bool
+    commit: str
+    branch: str
+    format: str
+    values: dict[SeriesKey, Value]
+    timelines: list[Timeline]
+    warnings: list[Notice]
+
+
+@dataclass(frozen=True)
+class Submission:
+    runs: list[NewRun]
+    # The units and directions that the upload states.
+    metrics: dict[str, MetricSpec]
+    warnings: list[Notice]
+    # With secrets removed.
+    files: list[Source]
+    dry_run: bool
+    notify: bool
+
+
+def read_upload(
+    files: Sequence[Source], given: Mapping[str, str], limits: Limits, now: datetime
+) -> Submission:
+    fields = read_fields(given, limits)
+    sources = [_without_secrets(source) for source in files]
+    contents = read_files(sources, fields)
+    reader = _RunReader(fields, now, contents.warnings)
+    made = [reader.run(group) for group in reader.grouped(contents.runs)]
+    runs = [run for run in made if run.values]
+    if not runs:
+        causes = " ".join(warning.message for warning in _distinct(made[0].warnings))
+        raise InputError(f"there is no usable value in the upload. {causes}".strip())
+    if sum(len(run.values) for run in runs) > limits.measurements:
+        raise TooLargeError(f"there are over {limits.measurements:,} measurements; split the upload")
+    return Submission(
+        runs=runs,
+        metrics=reader.specs(contents.metrics),
+        warnings=_distinct([warning for run in made for warning in run.warnings]),
+        files=sources,
+        dry_run=fields.named.dry_run,
+        notify=fields.named.notify,
+    )
+
+
+def _without_secrets(source: Source) -> Source:
+    data = scrub(source)
+    return source if data is source.data else replace(source, data=data)
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A file's share of a run, with the upload's fields applied."""
+
+    run: ParsedRun
+    format: str
+    warnings: list[Notice]
+
+
+class _RunReader:
+    def __init__(self, fields: Fields, now: datetime, warnings: list[Notice]) -> None:
+        self.fields, self.now, self.warnings = fields, now, _distinct(warnings)
+        self.limits = fields.hints.limits
+        # Most names recur, within a run and from run to run.
+        self.workload = cache(self._workload)
+        self.metric = cache(self._metric)
+
+    def grouped(self, runs: Sequence[tuple[str, ParsedRun]]) -> list[list[_Part]]:
+        """A group for each configuration, commit, branch and start time, in the upload's order."""
+        groups: dict[object, list[_Part]] = {}
+        configurations = set()
+        for format, parsed in runs:
+            part = self._part(format, parsed)
+            configurations.add(tags := frozenset(part.run.tags.items()))
+            groups.setdefault((tags, part.run.commit, part.run.branch, part.run.started_at), []).append(part)
+            for count, limit, what in (
+                (len(groups), self.limits.runs, "runs"),
+                (len(configurations), self.limits.configurations, "configurations"),
+            ):
+                if count > limit:
+                    raise TooLargeError(f"there are over {limit:,} {what}; split the upload")
+        return list(groups.values())
+
+    def run(self, parts: Sequence[_Part]) -> NewRun:
+        first = parts[0].run
+        readings = [reading for part in parts for reading in part.run.readings]
+        values, warnings = fold(
+            (SeriesKey(self.workload(r.workload), r.concurrency, self.metric(r.metric)), r) for r in readings
+        )
+        facts = {name: value for part in parts for name, value in part.run.facts.items()}
+        if works := sorted({reading.work for reading in readings} - {""}):
+            facts["work"] = ", ".join(works)[:MAX_TEXT_CHARS]
+        return NewRun(
+            tags=dict(first.tags),
+            facts=facts,
+            started_at=self._not_ahead(first.started_at or self.fields.queued_at or self.now),
+            time_stated=first.started_at is not None,
+            commit=first.commit,
+            branch=first.branch,
+            format=parts[0].format,
+            values=values,
+            timelines=[
+                thinned(replace(timeline, workload=self.workload(timeline.workload)))
+                for part in parts
+                for timeline in part.run.timelines
+            ],
+            warnings=_distinct([*self.warnings, *(w for part in parts for w in part.warnings), *warnings]),
+        )
+
+    def specs(self, stated: Mapping[str, MetricSpec]) -> dict[str, MetricSpec]:
+        specs: dict[str, MetricSpec] = {}
+        for name, spec in stated.items():
+            merge_specs(specs, self.metric(name), replace(spec, unit=self._name(spec.unit, "the unit")))
+        return specs
+
+    def _part(self, format: str, run: ParsedRun) -> _Part:
+        if len(run.facts) > MAX_FACTS:
+            raise InputError(f"there are {len(run.facts):,} facts; the limit is {MAX_FACTS}")
+        facts = {
+            self._name(name, "the fact name"): clean_name(value, f"fact {name}", MAX_TEXT_CHARS)
+            for name, value in run.facts.items()
+        }
+        typed = clean_tags(run.tags.items(), self.limits) | dict(self.fields.tags)
+        tags, warnings = complete_tags(typed, facts)
+        given = self.fields.named
+        run = replace(
+            run,
+            tags=clean_tags(tags.items(), self.limits),
+            facts=facts,
+            started_at=self.fields.started_at or run.started_at,
+            commit=self._name(given.commit or run.commit, "commit"),
+            branch=self._name(given.branch or run.branch, "branch").removeprefix("refs/heads/"),
+        )
+        return _Part(run, format, warnings)
+
+    def _not_ahead(self, started_at: datetime) -> datetime:
+        if started_at - self.now > MAX_AHEAD:
+            raise InputError(
+                f"started_at: {started_at.isoformat()} is over a day ahead; check the runner's clock"
+            )
+        return started_at
+
+    def _name(self, text: str, kind: str) -> str:
+        return clean_name(text, kind, self.limits.name_chars)
+
+    def _workload(self, text: str | None) -> str:
+        return self._name(text or "", "workload") or DEFAULT_WORKLOAD
+
+    def _metric(self, text: str) -> str:
+        name = self._name(text, "the metric name")
+        if not name:
+            raise InputError("a metric has no name")
+        return name.lower() if spec_of(name.lower()) else name
+
+
+def _distinct(warnings: Sequence[Notice]) -> list[Notice]:
+    found = list(dict.fromkeys(warnings))
+    if len(found) <= MAX_WARNINGS:
+        return found
+    kept = found[: MAX_WARNINGS - 1]
+    return [*kept, Notice("more_warnings", "There were more warnings, which are not shown.")]

@@ -1,0 +1,203 @@
+"""Stores an upload, whole or not at all, and only once."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+
+import numpy as np
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from apps.formats.errors import ConflictError, quote
+from apps.formats.folding import Value
+from apps.formats.model import Notice
+from apps.formats.source import Source
+from apps.formats.uploads import NewRun, Submission, read_upload
+from apps.projects.models import Project
+from apps.results import catalogue, raw
+from apps.results.bulk import insert_measurements
+from apps.results.models import Layout, Metric, Run, Timeline, Upload
+from apps.results.tags import fingerprint
+from apps.results.values import unpack
+
+# Equal results with no stated time are a retry within this long, and a new run after it.
+RETRY_WINDOW = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Ingested:
+    submission: Submission
+    # The stored run for each of the submission's; none after a dry run.
+    runs: list[Run]
+    # Those of them that were not stored before. Their tracks have work waiting.
+    created: list[Run]
+
+    @property
+    def warnings(self) -> list[Notice]:
+        return self.submission.warnings
+
+
+def ingest(
+    project: Project, files: Sequence[Source], fields: Mapping[str, str], idempotency_key: str = ""
+) -> Ingested:
+    now = timezone.now()
+    submission = read_upload(files, fields, settings.UPLOAD_LIMITS, now)
+    if submission.dry_run:
+        catalogue.metrics_to_complete(project, submission.metrics)
+        return Ingested(submission, [], [])
+    upload = _Upload(project, submission, idempotency_key, now)
+    try:
+        return upload.store(extend_catalogue=False)
+    except (_NotInCatalogueError, IntegrityError):
+        # The project's lock must come before the layouts', so this starts again rather than carry on.
+        # An IntegrityError is a request with the same key that got in first, which is now there to find.
+        return upload.store(extend_catalogue=True)
+
+
+def content_hash(values: Sequence[Value], commit: str, branch: str, stated_time: datetime | None) -> str:
+    """Runs of one layout with the same hash are the same run. It is stored, so its recipe must not change."""
+    numbers = np.array([(value.value, value.stddev, value.n) for value in values], "<f8")
+    time = stated_time and stated_time.astimezone(UTC).isoformat()
+    return fingerprint(
+        hashlib.sha256(np.nan_to_num(numbers, nan=-1).tobytes()).hexdigest(), commit, branch, time
+    )
+
+
+class _NotInCatalogueError(Exception):
+    pass
+
+
+class _Entry:
+    """A new run, with what identifies it."""
+
+    def __init__(self, project: Project, new: NewRun) -> None:
+        self.new = new
+        self.shape = catalogue.Shape(project.id, new.tags, new.values.keys())
+        self.values = [new.values[key] for key in self.shape.sorted_series]
+        self.hash = content_hash(
+            self.values, new.commit, new.branch, new.started_at if new.time_stated else None
+        )
+
+
+@dataclass(frozen=True)
+class _Upload:
+    project: Project
+    submission: Submission
+    key: str
+    now: datetime
+
+    @cached_property
+    def entries(self) -> list[_Entry]:
+        return [_Entry(self.project, new) for new in self.submission.runs]
+
+    @cached_property
+    def request_hash(self) -> str:
+        """Of what was read, not of the bytes: a retry has another multipart boundary."""
+        return (
+            fingerprint([(entry.shape.fingerprint, entry.hash) for entry in self.entries]) if self.key else ""
+        )
+
+    @transaction.atomic
+    def store(self, *, extend_catalogue: bool) -> Ingested:
+        if extend_catalogue:
+            project = catalogue.lock_catalogue(self.project)
+            catalogue.ensure_layouts(
+                project, (entry.shape for entry in self.entries), self.submission.metrics
+            )
+        if completed := catalogue.metrics_to_complete(self.project, self.submission.metrics):
+            if not extend_catalogue:
+                raise _NotInCatalogueError
+            Metric.objects.bulk_update(completed, ["unit", "better"], batch_size=1000)
+        layouts = self._lock_layouts()
+        before = self._stored_under_key() if self.key else self._stored_alike()
+        rows = list(zip(self.entries, layouts, strict=True))
+        new = [(entry, layout) for entry, layout in rows if (layout.id, entry.hash) not in before]
+        created = self._insert(new) if new else []
+        stored = before | {(run.layout_id, run.content_hash): run for run in created}
+        for run in before.values():
+            run.project = self.project
+        return Ingested(self.submission, [stored[layout.id, entry.hash] for entry, layout in rows], created)
+
+    def _lock_layouts(self) -> list[Layout]:
+        """Equal runs have one layout, so its lock makes racing retries take turns."""
+        keys = [entry.shape.fingerprint for entry in self.entries]
+        rows = Layout.objects.select_for_update(no_key=True).filter(fingerprint__in=set(keys)).order_by("id")
+        found = {layout.fingerprint: layout for layout in rows}
+        if not found.keys() >= set(keys):
+            raise _NotInCatalogueError
+        return [found[key] for key in keys]
+
+    def _stored_under_key(self) -> dict[tuple[int, str], Run]:
+        earlier = Upload.objects.filter(project=self.project, idempotency_key=self.key).exclude(
+            idempotency_key=""
+        )
+        for upload_id, request_hash in earlier.values_list("id", "request_hash"):
+            runs = {(run.layout_id, run.content_hash): run for run in Run.objects.filter(upload_id=upload_id)}
+            if request_hash != self.request_hash or len(runs) != len(self.entries):
+                raise ConflictError(
+                    f"The Idempotency-Key {quote(self.key)} was used for other results; give each upload its own."
+                )
+            return runs
+        return {}
+
+    def _stored_alike(self) -> dict[tuple[int, str], Run]:
+        started = {entry.hash: entry.new.started_at for entry in self.entries}
+        return {
+            (run.layout_id, run.content_hash): run
+            for run in Run.objects.filter(content_hash__in=started, project=self.project).order_by("id")
+            if abs(run.started_at - started[run.content_hash]) <= RETRY_WINDOW
+        }
+
+    def _insert(self, new: Sequence[tuple[_Entry, Layout]]) -> list[Run]:
+        content, files = raw.pack(self.submission.files)
+        upload = Upload.objects.create(
+            project=self.project,
+            received_at=self.now,
+            content=content,
+            files=files,
+            idempotency_key=self.key,
+            request_hash=self.request_hash,
+        )
+        runs = Run.objects.bulk_create(
+            [self._run(entry, layout, upload) for entry, layout in new], batch_size=1000
+        )
+        pairs = list(zip(runs, new, strict=True))
+        insert_measurements(
+            (run.id, series_id, *value)
+            for run, (entry, layout) in pairs
+            for series_id, value in zip(unpack(layout.series_ids).tolist(), entry.values, strict=True)
+        )
+        Timeline.objects.bulk_create(
+            Timeline(
+                run=run,
+                workload=t.workload or "",
+                concurrency=t.concurrency,
+                seconds=t.seconds,
+                metrics=t.metrics,
+            )
+            for run, (entry, _) in pairs
+            for t in entry.new.timelines
+        )
+        return runs
+
+    def _run(self, entry: _Entry, layout: Layout, upload: Upload) -> Run:
+        new = entry.new
+        return Run(
+            project=self.project,
+            track_id=layout.track_id,
+            configuration_id=layout.configuration_id,
+            layout=layout,
+            upload=upload,
+            started_at=new.started_at,
+            time_stated=new.time_stated,
+            commit=new.commit,
+            branch=new.branch,
+            format=new.format,
+            facts=new.facts,
+            warnings=[asdict(warning) for warning in new.warnings],
+            content_hash=entry.hash,
+            notify=self.submission.notify,
+        )

@@ -1,0 +1,136 @@
+"""Runs and their results, as the API and the pages show them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+from django.db.models import Q, QuerySet
+from django.http import Http404
+from pydantic import Field
+
+from apps.formats.folding import SeriesKey, Value
+from apps.formats.model import Notice
+from apps.formats.validation import Text
+from apps.projects.models import Project
+from apps.results.models import Measurement, Run, RunVerdict
+from apps.results.queries import Family, Query
+from apps.results.tags import Tags, matches, ordered
+
+_EPOCH = datetime(1, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+class RunQuery(Query):
+    tag: Family
+    commit: Annotated[Text | None, Field(description="The whole commit, as it was uploaded.")] = None
+    branch: Text | None = None
+    verdict: RunVerdict | None = None
+    limit: Annotated[int, Field(ge=1, le=1000)] = 100
+    cursor: Annotated[
+        str | None,
+        Field(
+            pattern=r"^([0-9]{1,17}|[12][0-9]{17})-[0-9]{1,10}$",
+            description="From the previous page's `next`.",
+        ),
+    ] = None
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    id: int
+    url: str
+    tags: dict[str, str]
+    facts: dict[str, str]
+    started_at: datetime
+    commit: str | None
+    branch: str | None
+    format: str
+    excluded: bool
+    verdict: RunVerdict
+
+
+@dataclass(frozen=True)
+class Measured:
+    value: float
+    stddev: float | None
+    n: int | None
+
+
+@dataclass(frozen=True)
+class Result:
+    workload: str
+    concurrency: int | None
+    metrics: dict[str, Measured]
+
+
+def get_run(project: Project, run_id: int) -> Run:
+    run = project.runs.select_related("configuration").filter(id=run_id).first()
+    if run is None:
+        raise Http404(f"There is no run {run_id} in {project.slug}.")
+    return run
+
+
+def filter_runs(project: Project, query: RunQuery) -> QuerySet[Run]:
+    runs = project.runs.prefetch_related("configuration")
+    if query.tag:
+        configurations = project.configurations.values_list("id", "tags")
+        runs = runs.filter(
+            configuration_id__in=[pk for pk, tags in configurations if matches(tags, query.tag)]
+        )
+    exact = {"commit": query.commit, "branch": query.branch, "verdict": query.verdict}
+    return runs.filter(**{name: value for name, value in exact.items() if value is not None})
+
+
+def page_of_runs(runs: QuerySet[Run], query: RunQuery) -> tuple[list[Run], str | None]:
+    """Newest first, and the cursor of the next page if there is one."""
+    if query.cursor:
+        microseconds, run_id = map(int, query.cursor.split("-"))
+        at = _EPOCH + microseconds * _MICROSECOND
+        runs = runs.filter(Q(started_at__lt=at) | Q(id__lt=run_id), started_at__lte=at)
+    found = list(runs.order_by("-started_at", "-id")[: query.limit + 1])
+    if len(found) <= query.limit:
+        return found, None
+    last = found[query.limit - 1]
+    return found[:-1], f"{(last.started_at - _EPOCH) // _MICROSECOND}-{last.id}"
+
+
+def summarise(run: Run, origin: str, tags: Tags | None = None) -> RunSummary:
+    """`tags` saves a query where the caller has them."""
+    return RunSummary(
+        id=run.id,
+        url=origin + run.get_absolute_url(),
+        tags=ordered(run.configuration.tags if tags is None else tags),
+        facts=run.facts,
+        started_at=run.started_at,
+        commit=run.commit or None,
+        branch=run.branch or None,
+        format=run.format,
+        excluded=run.excluded,
+        verdict=RunVerdict(run.verdict),
+    )
+
+
+def warnings_of(run: Run) -> list[Notice]:
+    """What reading its upload warned of."""
+    return [Notice(**warning) for warning in run.warnings]
+
+
+def results_of(run: Run) -> list[Result]:
+    rows = Measurement.objects.filter(run=run).order_by("series_id")
+    names = ("series__workload", "series__concurrency", "series__metric__name")
+    found = rows.values_list(*names, "value", "stddev", "resolution", "n")
+    return as_results((SeriesKey(*row[:3]), Value(*row[3:])) for row in found)
+
+
+def as_results(values: Iterable[tuple[SeriesKey, Value]]) -> list[Result]:
+    """Workloads in the order of their first appearance, each by rising concurrency."""
+    workloads: dict[str, dict[int | None, dict[str, Measured]]] = {}
+    for key, value in values:
+        metrics = workloads.setdefault(key.workload, {}).setdefault(key.concurrency, {})
+        metrics[key.metric] = Measured(value.value, value.stddev, value.n)
+    return [
+        Result(workload, level, levels[level])
+        for workload, levels in workloads.items()
+        for level in sorted(levels, key=lambda level: -1 if level is None else level)
+    ]
