@@ -15,6 +15,8 @@ ASKS_FOR_HELP = ([], ["-h"], ["--help"], ["help"])
 def main(list_django_commands: bool = False) -> None:
     arguments = _take_data_dir(sys.argv[1:])
     os.environ["DJANGO_SETTINGS_MODULE"] = "benchsite.settings"
+    # The arrays are small, so numpy's pool of threads would only cost memory in every process.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         django.setup()
     except (ImproperlyConfigured, OSError) as error:
