@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from apps.alerts.outbox import expire_deliveries
 from apps.alerts.silence import check_silence
+from apps.results.retention import expire_raw_files
 from apps.worker.locks import site_lock
 
 
@@ -27,4 +28,5 @@ class Chore:
 CHORES = (
     Chore(check_silence, every_seconds=60),
     Chore(expire_deliveries, every_seconds=900),
+    Chore(expire_raw_files, every_seconds=900),
 )

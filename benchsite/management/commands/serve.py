@@ -13,6 +13,7 @@ from apps.projects.origin import remember_origin
 from apps.worker.crews import server_crew
 from apps.worker.locks import site_lock
 from apps.worker.outages import is_outage
+from benchsite.demo import load_demo
 from benchsite.management.base import SiteCommand
 from benchsite.server import Server, listen
 from benchsite.welcome import welcome
@@ -30,6 +31,8 @@ class Command(SiteCommand):
         listener = _listen(host, port)
         origin = settings.SITE_URL or _origin(host, listener.getsockname()[1])
         with site_lock("start"):
+            if demo:
+                load_demo()
             greeting = _greet(origin)
         Server(listener, server_crew(), when_ready=lambda: print(greeting, flush=True)).run()
 
