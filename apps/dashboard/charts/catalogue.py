@@ -46,9 +46,8 @@ class Catalogue(Inventory):
         return {name: tags.get(name, "") for name in self.varying}
 
     def measured(self, configurations: Iterable[Span]) -> list[SeriesKey]:
-        """The series that any of these configurations holds, by workload."""
+        """The series that any of these configurations holds, in the order of their first uploads."""
         layouts = Layout.objects.filter(configuration__in=[span.id for span in configurations])
         distinct = {bytes(packed) for packed in layouts.values_list("series_ids", flat=True)}
         ids = {series for packed in distinct for series in unpack(packed).tolist()}
-        keys = (key for series, key in self.series(None, None).items() if series in ids)
-        return sorted(keys, key=lambda key: key.workload)
+        return [key for series, key in sorted(self.series(None, None).items()) if series in ids]

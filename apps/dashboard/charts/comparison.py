@@ -25,7 +25,7 @@ from apps.results.values import NO_RUN
 from apps.stats.verdicts import Verdict
 
 # Stands among a line's tags, for the dash to follow.
-SIDE = "baseline"
+SIDE = "side"
 _URGENCY = {Verdict.REGRESSION: 0, Verdict.IMPROVEMENT: 1}
 _CALM = len(_URGENCY)
 
@@ -101,7 +101,8 @@ def _legend(pairs: Sequence[Pair], sides: list[_Side], catalogue: Catalogue) -> 
     baselines = {frozenset(pair.baseline.tags.items()) for pair in pairs}
     apart = baselines.isdisjoint(frozenset(pair.candidate.tags.items()) for pair in pairs)
     shown = [dict(side) for side in sides]
-    return legend_of(shown, catalogue.tags, catalogue.moving, dash=SIDE, unlabelled=[SIDE] if apart else [])
+    legend = legend_of(shown, catalogue.tags, catalogue.moving, dash=SIDE, unlabelled=[SIDE] if apart else [])
+    return replace(legend, remark="baselines are dashed")
 
 
 def _plot(pair: Pair, result: PairWorkload, old: Look, new: Look) -> _Plotted:

@@ -1,5 +1,6 @@
 """Sweeps as lines or bars: absolute, relative to a baseline, or per client."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -47,8 +48,9 @@ class Drawing:
     baseline: str = "their baselines"
 
     def plot(self, workload: str, subtitle: str, x: Axis, y: Axis, lines: list[Line]) -> Plot:
-        names = joined(*self.legend.names) if x.scale == Scale.BARS else self.legend.key
-        key = joined(names, f"against {self.baseline}" if self.view == View.RELATIVE else "")
+        names = joined(*self.legend.names) if x.scale == Scale.BARS else self.legend.roles
+        remark = "" if x.scale == Scale.BARS else self.legend.remark
+        key = joined(names, f"against {self.baseline}" if self.view == View.RELATIVE else remark)
         return Plot(workload, subtitle, x, y, lines, key, self.legend.about)
 
     def value_axis(self, title: str, lines: list[Line], of: str = "y") -> Axis:
@@ -78,7 +80,8 @@ class Curve:
 
     def change_pct(self, point: SweepPoint) -> float | None:
         reference = self.reference(point)
-        return None if reference is None else 100 * (point.value / reference - 1)
+        change = 100 * (point.value / reference - 1) if reference else math.nan
+        return change if math.isfinite(change) else None
 
     def measured(self, point: SweepPoint) -> Point:
         change = self.change_pct(point)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from apps.alerts.models import Alert
 from apps.analysis.answers.history import History, HistoryChange, HistoryNote, HistoryPoint, HistorySeries
 from apps.analysis.answers.sweep import Sweep, SweepPoint
-from apps.analysis.wording import change_list, number, percent, tag_list
+from apps.analysis.wording import change_list, number, percent, short_commit, tag_list
 from apps.dashboard.charts.model import (
     Axis,
     Band,
@@ -28,7 +28,6 @@ from apps.dashboard.charts.model import (
     which_way,
     with_unit,
 )
-from apps.dashboard.charts.picker import COMMIT_CHARS
 
 RUNS = Look("run", "series-1")
 ALERTS = Look("alert", "bad", marker=2, bare=True)
@@ -110,7 +109,7 @@ def history_sheet(history: History, alerts: Sequence[Alert], in_order: bool, sca
 
 
 def _point(point: HistoryPoint, x: float, unit: str) -> Point:
-    commit = point.commit and f"commit {point.commit[:COMMIT_CHARS]}"
+    commit = point.commit and f"commit {short_commit(point.commit)}"
     return Point(
         x,
         point.value,
@@ -138,7 +137,7 @@ def _marks(look: Look, texts: Iterable[tuple[int, str]], points: dict[int, Point
 
 
 def _label(change: HistoryChange) -> str:
-    commit = change.commits and f"commit {change.commits[1][:COMMIT_CHARS]}"
+    commit = change.commits and f"commit {short_commit(change.commits[1])}"
     cause = change_list(change.changed or change.facts_changed) or commit or ""
     return f"{percent(change.change_pct)} {cause}".strip()
 
@@ -147,7 +146,7 @@ def _table(series: HistorySeries, points: list[HistoryPoint]) -> Table:
     return Table(
         ["started", "run", "commit", with_unit(series.metric, series.unit)],
         [
-            [_when(p), str(p.run), p.commit[:COMMIT_CHARS], number(p.value)]
+            [_when(p), str(p.run), short_commit(p.commit), number(p.value)]
             for p in reversed(points[-TABLE_ROWS:])
         ],
         f"These are the latest {TABLE_ROWS} of {len(points):,} runs. The CSV has them all."

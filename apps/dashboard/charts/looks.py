@@ -22,17 +22,17 @@ class Legend:
     dash: str | None
     markers: list[str]
     shared: dict[str, str]
+    remark: str = ""
 
     @property
     def about(self) -> str:
         return tag_list(self.shared) if self.shared else ""
 
     @property
-    def key(self) -> str:
+    def roles(self) -> str:
         """As in "allocator (colour) · kernel (dash) · mitigations"."""
-        roles = dict.fromkeys(self.markers, " (marker)") | {self.dash: " (dash)", self.colour: " (colour)"}
-        unlabelled = "" if self.dash in (None, *self.names) else f"{self.dash} (dash)"
-        return joined(*(name + roles.get(name, "") for name in self.names), unlabelled)
+        role = dict.fromkeys(self.markers, " (marker)") | {self.dash: " (dash)", self.colour: " (colour)"}
+        return joined(*(name + role.get(name, "") for name in self.names))
 
 
 def legend_of(

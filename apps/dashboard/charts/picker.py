@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from apps.analysis.wording import tag_list
+from apps.analysis.wording import short_commit, tag_list
 from apps.dashboard.charts.catalogue import Catalogue, Option
 from apps.dashboard.charts.model import joined
 from apps.dashboard.charts.picks import family
@@ -12,7 +12,6 @@ from apps.results.models import Run
 
 # Older runs and commits are picked from their own pages.
 RECENT_RUNS = 50
-COMMIT_CHARS = 12
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def _picker(catalogue: Catalogue, runs: list[Run], side: str, chosen: Mapping[st
         "Tag": [option({name: value or ""}, tag_list({name: value})) for name, value in values],
         "Configuration": [option(catalogue.selector(tags), catalogue.label(tags)) for tags in configurations],
         "Commit": [
-            option({"commit": commit}, joined(f"commit {commit[:COMMIT_CHARS]}", branch))
+            option({"commit": commit}, joined(f"commit {short_commit(commit)}", branch))
             for commit, branch in commits.items()
         ],
         "Run": [option({"run": run.id}, dated(run)) for run in runs],

@@ -38,7 +38,7 @@ def _figure(workload: str, metric: str, timelines: list[Timeline]) -> Figure:
     table = Table(
         ["line", "reports", "first", "lowest", "highest", "last"], [_summary(line) for line in lines]
     )
-    return Figure(Plot(workload, with_unit(metric, unit), x, y, lines, legend.key), table)
+    return Figure(Plot(workload, with_unit(metric, unit), x, y, lines, legend.roles), table)
 
 
 def _names(timelines: list[Timeline]) -> list[dict[str, str]]:

@@ -46,4 +46,5 @@ urlpatterns = [
     *_routes("explore", explore.page, explore.sheet),
     *_routes("compare", compare.page, compare.sheet),
     *_routes("history", history.page, history.sheet),
+    route("history/note/", history.note, "history-note"),
 ]

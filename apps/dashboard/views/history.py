@@ -1,8 +1,10 @@
 """The page of one series' history."""
 
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.http import urlencode
+from django.views.decorators.http import require_POST
 
 from apps.dashboard.access import ProjectRequest, project_page
 from apps.dashboard.charts.catalogue import Catalogue, Option
@@ -10,9 +12,17 @@ from apps.dashboard.charts.history import events
 from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.picks import family, unpacking_picks
 from apps.dashboard.charts.trend import Trend, TrendQuery
+from apps.formats.validation import Id
+from apps.projects.access import Access
+from apps.results.notes import NewNote, add_note
+from apps.results.queries import Query
 from apps.results.tags import Tags
 
 LIMITS = (100, 1000, 10_000)
+
+
+class _RunNote(NewNote, Query):
+    run: Id
 
 
 @project_page()
@@ -36,6 +46,15 @@ def page(request: ProjectRequest) -> HttpResponse:
         "limits": sorted({*LIMITS, trend.query.limit}),
     }
     return render(request, "charts/history.html", context)
+
+
+@project_page(Access.EDIT)
+@require_POST
+def note(request: ProjectRequest) -> HttpResponse:
+    """Adds a note, and returns to the history whose query it was posted with."""
+    given = _RunNote.read({name: request.POST.get(name, "") for name in _RunNote.model_fields})
+    add_note(get_object_or_404(request.project.runs, id=given.run), given, request.user.get_username())
+    return redirect(reverse("pages:history", args=[request.project.slug], query=request.GET))
 
 
 def sheet(request: ProjectRequest) -> Sheet:

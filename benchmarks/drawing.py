@@ -1,0 +1,108 @@
+"""How much JavaScript the pages load, and how soon their largest charts are drawn once the data has arrived.
+
+python -m benchmarks.drawing [--repeats N]
+"""
+
+import argparse
+import gzip
+import os
+import random
+import shutil
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from playwright.sync_api import Browser, sync_playwright
+
+from tests.stack.site import embedded_site
+
+SCRIPTS = Path(__file__).parents[1] / "apps/dashboard/static/dashboard"
+KERNELS, ALLOCATORS, WORKLOADS = 10, 5, 16
+LEVELS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
+HISTORY_RUNS = 10_000
+START = datetime(2024, 1, 1, tzinfo=UTC)
+PATIENCE_S = 600
+
+# The page sets a mark after its last chart; the time is taken once the next frame has been painted.
+_WATCH = """new PerformanceObserver(() => requestAnimationFrame(() => setTimeout(() => {
+    const [{ requestStart, responseEnd }] = performance.getEntriesByType("navigation");
+    const charts = [...document.querySelectorAll("[data-state=drawn] .plot > canvas")].map(Chart.getChart);
+    window.measured = {
+        points: charts.flatMap(chart => chart.data.datasets).reduce((sum, { data }) => sum + data.length, 0),
+        served: responseEnd - requestStart,
+        drawn: performance.now() - responseEnd,
+    };
+}))).observe({ type: "mark" })"""
+
+
+def wide_runs(draw: random.Random) -> list[dict[str, Any]]:
+    def result(workload: int, level: int) -> dict[str, Any]:
+        qps = 9000 * level / (1 + 0.03 * level) * draw.gauss(1, 0.02)
+        metrics = {"qps": {"value": qps, "stddev": qps / 50, "n": 3}}
+        return {"workload": f"workload-{workload}", "concurrency": level, "metrics": metrics}
+
+    return [
+        {
+            "tags": {"kernel": f"6.{kernel}", "allocator": f"allocator-{allocator}"},
+            "results": [result(workload, level) for workload in range(WORKLOADS) for level in LEVELS],
+        }
+        for kernel in range(KERNELS)
+        for allocator in range(ALLOCATORS)
+    ]
+
+
+def long_runs(draw: random.Random) -> list[dict[str, Any]]:
+    """Hourly, with a step every 500 runs."""
+    return [
+        {
+            "started_at": (START + timedelta(hours=hour)).isoformat(),
+            "commit": f"{draw.getrandbits(160):040x}",
+            "results": [{"workload": "w", "metrics": {"qps": draw.gauss(1000 + hour // 500 % 3 * 100, 10)}}],
+        }
+        for hour in range(HISTORY_RUNS)
+    ]
+
+
+def load(browser: Browser, url: str) -> dict[str, float]:
+    """With an empty cache."""
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        context.add_init_script(_WATCH)
+        page = context.new_page()
+        page.goto(url)
+        measured: dict[str, float] = page.wait_for_function("() => window.measured").json_value()
+        return measured
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=5)
+    repeats, draw = parser.parse_args().repeats, random.Random(1)
+    size = f"{KERNELS * ALLOCATORS} configurations × {WORKLOADS} workloads"
+    pages = {
+        f"Explore, {size}": "wide/explore/",
+        f"Compare, {size}": "wide/compare/?baseline.kernel=6.0",
+        f"History, {HISTORY_RUNS:,} runs": f"long/history/?limit={HISTORY_RUNS}",
+    }
+    scripts = sum(len(gzip.compress(script.read_bytes())) for script in SCRIPTS.glob("*.js"))
+    print(f"All JavaScript, gzipped: {scripts / 1000:.0f} kB\n")
+    print("| Page | Points | Served in (ms) | Then drawn in (ms) | Slowest drawing (ms) |")
+    print("|---|---|---|---|---|")
+    with embedded_site() as site, sync_playwright() as playwright:
+        for name, runs in (("wide", wide_runs(draw)), ("long", long_runs(draw))):
+            site.run("token", "create", name, "--public")
+            if (reply := site.client(name).call("POST", "runs/", {"runs": runs})).status != 201:
+                raise SystemExit(reply.body)
+        site.settle(PATIENCE_S)
+        browser = playwright.chromium.launch(
+            executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium")
+        )
+        for name, address in pages.items():
+            loads = [load(browser, f"{site.server.url}/p/{address}") for _ in range(repeats)]
+            served, drawn = ([each[part] for each in loads] for part in ("served", "drawn"))
+            times = " | ".join(f"{ms:.0f}" for ms in (median(served), median(drawn), max(drawn)))
+            print(f"| {name} | {loads[0]['points']:,} | {times} |")
+
+
+if __name__ == "__main__":
+    main()

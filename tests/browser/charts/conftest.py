@@ -1,0 +1,46 @@
+import pytest
+
+# What Chart.js holds for a canvas: {label: [[x, y], …]}.
+_DRAWN = """canvas => Object.fromEntries(
+    Chart.getChart(canvas).data.datasets.map(({ label, data }) => [label, data.map(({ x, y }) => [x, y])]))"""
+_POSITION = """(canvas, [label, index]) => {
+    const chart = Chart.getChart(canvas);
+    const line = chart.data.datasets.findIndex(dataset => dataset.label === label);
+    const { x, y } = chart.getDatasetMeta(line).data.at(index);
+    return { x, y };
+}"""
+
+
+class Drawn:
+    """A chart in the browser."""
+
+    def __init__(self, figure):
+        self.figure = figure
+        self.canvas = figure.locator(".plot > canvas")
+        self.tooltip = figure.get_by_role("status")
+
+    def lines(self):
+        return {label: dict(points) for label, points in self.canvas.evaluate(_DRAWN).items()}
+
+    def position(self, label, index):
+        return self.canvas.evaluate(_POSITION, [label, index])
+
+    def read(self, expression):
+        return self.canvas.evaluate(f"canvas => Chart.getChart(canvas).{expression}")
+
+    def press(self, name):
+        self.figure.get_by_text(name, exact=True).click()
+
+
+@pytest.fixture
+def chart(page):
+    """`chart(title)` waits until it is drawn."""
+    return lambda title="", within=page: Drawn(
+        within.locator("figure[data-state=drawn]", has_text=title).first
+    )
+
+
+@pytest.fixture
+def choose(page):
+    """`with choose():` waits for the view that a control loads."""
+    return page.expect_navigation

@@ -1,0 +1,102 @@
+"""What the browser does with a chart."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from apps.projects.creation import ensure_project
+from tests.samples import nightly, single, store
+
+HOSTILE = ['<img src=x onerror="console.error(1)"></script>', "=1+1", "W" * 199 + "a", "W" * 199 + "b"]
+
+
+@pytest.fixture
+def project(transactional_db):
+    return ensure_project("mysql", public=True)
+
+
+def sweep(points, **tags):
+    return {
+        "tags": tags,
+        "results": [{"workload": "w", "concurrency": n, "metrics": each} for n, each in points.items()],
+    }
+
+
+def test_the_keyboard_reaches_every_point_and_its_run(page, project, chart):
+    _, second = store(project, nightly(0, workloads=1), nightly(1, 0.5, workloads=1, kernel="6.2"))
+    page.goto("/p/mysql/explore/")
+    for key in ("ArrowRight", "ArrowRight", "ArrowDown"):
+        chart().canvas.press(key)
+    expect(chart().tooltip).to_contain_text(re.compile(r"^6\.2concurrency 8\d"))
+    chart().canvas.press("Escape")
+    expect(chart().tooltip).to_be_empty()
+    for key in ("ArrowUp", "Enter"):
+        chart().canvas.press(key)
+    expect(page).to_have_url(re.compile(f"/runs/{second.id}/$"))
+
+
+def test_a_chart_is_redrawn_in_the_new_theme(page, project, chart):
+    store(project, nightly(0, workloads=1))
+    page.goto("/p/mysql/explore/")
+    assert chart().read("data.datasets[0].borderColor") == "rgb(0, 114, 178)"
+    page.get_by_role("button", name="Switch between light and dark").click()
+    assert chart().read("data.datasets[0].borderColor") == "rgb(86, 180, 233)"
+
+
+def test_the_axes_hold_every_error_bar_and_a_curve_that_turns_back(page, project, chart):
+    wide = {"value": 500, "stddev": 400, "n": 3}
+    points = {1: (100, 1), 8: (700, 2), 64: (wide, 30)}
+    store(project, sweep({n: {"qps": qps, "latency_p95_ms": ms} for n, (qps, ms) in points.items()}))
+    page.goto("/p/mysql/explore/")
+    assert chart().read("scales.y.max") >= 900
+    assert chart().read("scales.x.ticks.map(tick => tick.label)") == ["1", "8", "64"]
+    page.goto("/p/mysql/explore/?view=latency")
+    assert chart().read("scales.x.max") >= 700
+
+
+def test_a_history_zooms_by_drag_and_by_key_and_back_undoes_it(
+    page, project, api, chart, sign_in, check_page
+):
+    nights = [nightly(n, 1 if n < 20 else 0.8, workloads=1) for n in range(40)]
+    runs = [run["id"] for run in api.post(*nights)]
+    sign_in()
+    page.goto("/p/mysql/history/")
+    times = list(chart().lines()["run"])
+
+    def in_view():
+        return [times.index(chart().read(f"scales.x.{end}")) for end in ("min", "max")]
+
+    def just_before(index):
+        position = chart().position("run", index)
+        return {"x": position["x"] - 5, "y": 200}
+
+    chart().canvas.drag_to(chart().canvas, source_position=just_before(10), target_position=just_before(30))
+    expect(page).to_have_url(re.compile(rf"\?from={runs[10]}&to={runs[29]}$"))
+    page.reload()
+    assert in_view() == [10, 29]
+    chart().canvas.press("+")
+    assert in_view() == [20, 29]
+    chart().press("Show all")
+    assert in_view() == [0, 39]
+    page.go_back()
+    assert in_view() == [20, 29]
+    check_page()
+
+
+def test_hostile_and_long_names_stay_text_and_break_no_layout(page, project, api, chart, check_page):
+    def run(number, text):
+        results = nightly(number, 1 - 0.2 * number, workloads=1)["results"] + single(number, qps=5)["results"]
+        renamed = [result | {"workload": HOSTILE[0 if "concurrency" in result else 2]} for result in results]
+        return nightly(number, kernel=text, **{HOSTILE[3]: HOSTILE[0]}) | {"results": renamed, "commit": text}
+
+    api.post(*(run(number, text) for number, text in enumerate(HOSTILE)))
+    for address in ("explore/", "compare/?baseline.kernel=%3D1%2B1", "history/"):
+        page.goto(f"/p/mysql/{address}")
+        chart().canvas.press("End")
+        assert chart().read("chartArea.width") > 300
+        expect(page.get_by_role("main")).to_contain_text(HOSTILE[0])
+        expect(page.locator("main img")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        chart().canvas.blur()
+        check_page()

@@ -1,0 +1,86 @@
+import re
+from urllib.parse import urlencode
+
+import pytest
+
+from tests.samples import nightly, single, store, study
+
+KERNELS = "compare/?baseline.kernel=4.4.0-104&candidate.kernel=4.4.0-109"
+
+
+@pytest.fixture
+def mariadb(project):
+    study(project, "mariadb-allocators")
+
+
+def test_all_pairs_share_a_chart_whose_labels_hold_only_the_tags_that_differ(mariadb, show):
+    plot = show(KERNELS).plots[0]
+    assert plot["x"]["scale"] == "log2"
+    assert {
+        line["look"]["label"]: (line["look"]["colour"], line["look"]["dash"]) for line in plot["lines"]
+    } == {
+        "glibc · 4.4.0-104 · none": ("series-1", 1),
+        "glibc · 4.4.0-109 · pti=on": ("series-1", 0),
+        "tcmalloc · 4.4.0-104 · none": ("series-2", 1),
+        "tcmalloc · 4.4.0-109 · pti=on": ("series-2", 0),
+    }
+
+
+def test_an_arrow_marks_the_worst_loss(mariadb, show):
+    [callout] = show(f"{KERNELS}&workload=oltp_read_write").plots[0]["callouts"]
+    assert callout == {"x": 256, "label": "−27.7%", "colour": "bad", "span": [227_077, 164_281]}
+
+
+def test_the_page_names_the_confounder_and_the_run_to_do_next(mariadb, show):
+    html = show(KERNELS).html
+    assert "<dt>Confounders</dt><dd>mitigations</dd>" in html
+    assert "run kernel 4.4.0-109, mitigations pti=off" in html
+
+
+def test_a_cell_of_the_heat_map_says_its_verdict_in_words_and_links_to_its_history(mariadb, show):
+    cell = r'heat regression shade-3"><a href="/p/mysql/([^"]+)"[^>]*>−27.7%<span class="sr-only"> regression'
+    history = show(re.search(cell, show(KERNELS).html)[1].replace("&amp;", "&"))
+    assert list(history.lines()["run"].values()) == [227_077, 164_281]
+
+
+def test_every_configuration_is_set_against_the_first_baseline(mariadb, show):
+    table = show(KERNELS).context["charts"].ratios()
+    assert ["oltp_read_write qps", "256", "1.00", "0.72", "1.06", "1.04"] in table.rows
+
+
+def test_tags_that_only_change_together_are_one_effect(mariadb, show):
+    kernel, allocator = show(KERNELS).context["forest"]
+    assert (kernel.effect.tag, allocator.effect.tag) == ("kernel", "allocator")
+    whole, glibc, tcmalloc = kernel.estimates
+    assert glibc.at < whole.at < tcmalloc.at < 50 < allocator.estimates[0].at
+
+
+def test_two_runs_of_one_configuration_are_told_apart_by_their_side(project, show):
+    old, new = store(project, nightly(0), nightly(1, 0.5))
+    lines = show(f"compare/?baseline.run={old.id}&candidate.run={new.id}").lines()
+    assert lines["candidate"][256] / lines["baseline"][256] == pytest.approx(0.5, rel=0.1)
+
+
+def test_a_workload_is_drawn_in_the_metric_that_regressed(project, show):
+    old, new = store(project, single(0, qps=100, latency_p95_ms=1), single(1, qps=100, latency_p95_ms=2))
+    [plot] = show(f"compare/?baseline.run={old.id}&candidate.run={new.id}").plots
+    assert plot["subtitle"].startswith("latency_p95_ms")
+
+
+def test_the_picker_offers_tags_configurations_commits_and_runs(project, show):
+    store(project, nightly(0) | {"commit": "abc"}, nightly(1, kernel="6.2", allocator="a&b"))
+    baseline, candidate = show("compare/").context["pickers"]
+    assert list(baseline.groups) == ["Tag", "Configuration", "Commit", "Run"]
+    for group, options in baseline.groups.items():
+        picks = urlencode(
+            {"pick": [options[0].value, candidate.groups["Configuration"][1].value]}, doseq=True
+        )
+        page = show(f"compare/?{picks}")
+        assert page.plots, group
+        assert page.context["pickers"][0].chosen == options[0].value
+
+
+def test_one_side_alone_is_compared_with_everything_else(mariadb, show):
+    page = show("compare/?candidate.allocator=tcmalloc")
+    assert len(page.lines()) == 4
+    assert page.context["swapped"] == "baseline.allocator=tcmalloc"
