@@ -148,6 +148,7 @@ class Run(models.Model):
             ),
             models.Index(fields=["content_hash"], name="runs_by_content"),
             models.Index(fields=["project", "commit"], name="runs_by_commit"),
+            models.Index(fields=["project", "branch", "started_at", "id"], name="runs_by_branch"),
         ]
 
     def get_absolute_url(self) -> str:
@@ -159,8 +160,10 @@ class Measurement(models.Model):
 
     pk = models.CompositePrimaryKey("run", "series")
     run = models.ForeignKey(Run, models.CASCADE, related_name="measurements", db_index=False)
-    # Series go only with their whole project, whose runs go first.
-    series = models.ForeignKey(Series, models.DO_NOTHING, related_name="+", db_index=False)
+    # Without an index, a constraint would make deleting one series read this whole table.
+    series = models.ForeignKey(
+        Series, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
+    )
     value = models.FloatField()
     stddev = models.FloatField(null=True)
     # The smallest step that the tool can show, in the metric's unit.

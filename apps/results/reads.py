@@ -64,6 +64,16 @@ class Result:
     metrics: dict[str, Measured]
 
 
+@dataclass(frozen=True)
+class Progress:
+    """A tool's reports during one repeat of one point."""
+
+    workload: str
+    concurrency: int | None
+    seconds: list[float]
+    metrics: dict[str, list[float | None]]
+
+
 def get_run(project: Project, run_id: int) -> Run:
     run = project.runs.select_related("configuration").filter(id=run_id).first()
     if run is None:
@@ -114,6 +124,10 @@ def summarise(run: Run, origin: str, tags: Tags | None = None) -> RunSummary:
 def warnings_of(run: Run) -> list[Notice]:
     """What reading its upload warned of."""
     return [Notice(**warning) for warning in run.warnings]
+
+
+def timelines_of(run: Run) -> list[Progress]:
+    return [Progress(t.workload, t.concurrency, t.seconds, t.metrics) for t in run.timelines.order_by("id")]
 
 
 def results_of(run: Run) -> list[Result]:

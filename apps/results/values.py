@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -37,10 +37,11 @@ class Position(NamedTuple):
 
 @dataclass(frozen=True)
 class Segment:
-    """A configuration's runs, or those strictly before a place."""
+    """A configuration's runs, or those strictly before one place and not before another."""
 
     configuration_id: int
     before: Position | None = None
+    since: Position | None = None
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def latest_values(
     wanted = None if series_ids is None else np.fromiter(series_ids, np.int32, len(series_ids))
     layouts = _layouts({segment.configuration_id for line in lines for segment in line}, wanted)
     scans = [
-        _Scan(number, layout_id, ids, segment.before)
+        _Scan(number, layout_id, ids, segment)
         for number, line in enumerate(lines)
         for segment in line
         for layout_id, ids in layouts[segment.configuration_id]
@@ -99,7 +100,7 @@ class _Scan(NamedTuple):
     line: int
     layout_id: int
     series_ids: Ids
-    before: Position | None
+    segment: Segment
 
 
 def _layouts(configuration_ids: set[int], wanted: Ids | None) -> dict[int, list[tuple[int, Ids]]]:
@@ -118,24 +119,29 @@ def _layouts(configuration_ids: set[int], wanted: Ids | None) -> dict[int, list[
 # Each scan walks the index of its layout backwards and stops after `depth` runs.
 _LATEST = """
     SELECT r.id, r.started_at FROM results_run r
-    WHERE r.layout_id = scan.layout AND (r.started_at, r.id) < (scan.at, scan.run) AND NOT r.excluded {only}
+    WHERE r.layout_id = scan.layout AND (r.started_at, r.id) < (scan.at, scan.run)
+        AND (r.started_at, r.id) >= (scan.since_at, scan.since_run) AND NOT r.excluded {only}
     ORDER BY r.started_at DESC, r.id DESC LIMIT %s
 """
 _LATEST_RUNS = {
     "postgresql": f"""
         SELECT scan.number, latest.id
-        FROM json_to_recordset(%s::json) AS scan(number int, layout bigint, at timestamptz, run bigint),
+        FROM json_to_recordset(%s::json)
+            AS scan(number int, layout bigint, at timestamptz, run int, since_at timestamptz, since_run int),
         LATERAL ({_LATEST}) latest ORDER BY latest.started_at DESC, latest.id DESC
     """,
     "sqlite": f"""
         SELECT scan.number, latest.id FROM (
             SELECT json_extract(value, '$.number') AS number, json_extract(value, '$.layout') AS layout,
-                json_extract(value, '$.at') AS at, json_extract(value, '$.run') AS run FROM json_each(%s)
+                json_extract(value, '$.at') AS at, json_extract(value, '$.run') AS run,
+                json_extract(value, '$.since_at') AS since_at, json_extract(value, '$.since_run') AS since_run
+            FROM json_each(%s)
         ) scan CROSS JOIN results_run latest ON latest.id IN (SELECT id FROM ({_LATEST}))
         ORDER BY latest.started_at DESC, latest.id DESC
     """,
 }
-_END_OF_TIME = "9999-01-01 00:00:00"
+_START = Position(datetime(2, 1, 1, tzinfo=UTC), NO_RUN)
+_END = Position(datetime(9999, 1, 1, tzinfo=UTC), NO_RUN)
 
 
 def _latest_runs(
@@ -144,11 +150,10 @@ def _latest_runs(
     """(scan's index, run id) of each scan's latest runs, newest first."""
     if not scans:
         return []
-    adapt = connection.ops.adapt_datetimefield_value
     table = [
         {"number": number, "layout": scan.layout_id}
-        | {"at": str(adapt(scan.before.started_at)) if scan.before else _END_OF_TIME}
-        | {"run": scan.before.run_id if scan.before else NO_RUN}
+        | _bound("", scan.segment.before or _END)
+        | _bound("since_", scan.segment.since or _START)
         for number, scan in enumerate(scans)
     ]
     only, values = "", []
@@ -161,6 +166,11 @@ def _latest_runs(
     with connection.cursor() as cursor:
         cursor.execute(_LATEST_RUNS[connection.vendor].format(only=only), [json.dumps(table), *values, depth])
         return list(cursor.fetchall())
+
+
+def _bound(prefix: str, position: Position) -> dict[str, object]:
+    at = connection.ops.adapt_datetimefield_value(position.started_at)
+    return {f"{prefix}at": str(at), f"{prefix}run": position.run_id}
 
 
 def _place(newest_first: list[tuple[int, Ids]], depth: int) -> tuple[Ids, Ids]:

@@ -1,23 +1,57 @@
-"""Reading runs."""
+"""Reading, excluding and deleting runs, and their notes."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated
 
+from django.http import Http404, HttpResponse
+from django.utils.http import content_disposition_header
+from pydantic import Field, StrictBool
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.alerts import housekeeping
+from apps.analysis.answers.pair import Pair
+from apps.analysis.judgements import judgement_of
 from apps.api.base import ProjectView, route
-from apps.api.paging import Page, next_url
+from apps.api.bodies import read_body
+from apps.api.paging import Page, PageQuery, next_url, page_of_rows
+from apps.api.problems import problem
 from apps.api.schema import operation
 from apps.api.views.upload import UploadView
 from apps.formats.model import Notice
-from apps.results import reads
-from apps.results.reads import Result, RunQuery, RunSummary
+from apps.formats.validation import Input
+from apps.projects.access import Access
+from apps.results import raw, reads
+from apps.results.models import Note
+from apps.results.notes import NewNote, add_note
+from apps.results.queries import Query
+from apps.results.reads import Progress, Result, RunQuery, RunSummary
+from apps.worker.dispatch import wake_analysis
 
 
 @dataclass(frozen=True)
 class RunDetail(RunSummary):
     results: list[Result]
+    timelines: list[Progress]
+    comparison: Pair | None
     warnings: list[Notice]
+
+
+@dataclass(frozen=True)
+class RunNote:
+    id: int
+    author: str
+    text: str
+    created_at: datetime
+
+
+class RunChange(Input):
+    excluded: StrictBool
+
+
+class FileQuery(Query):
+    file: Annotated[int | None, Field(ge=1, description="One of several files, counted from 1.")] = None
 
 
 class RunsView(UploadView):
@@ -33,17 +67,94 @@ class RunsView(UploadView):
 
 
 class RunView(ProjectView):
+    needs = {"PATCH": Access.EDIT}
+
     @operation("get_run", {200: RunDetail})
     def get(self, request: Request, id: int) -> Response:
         """A run with its results, and its comparison with its baseline."""
         run = reads.get_run(self.project, id)
+        judged = judgement_of(run)
         return Response(
             RunDetail(
                 **vars(reads.summarise(run, self.origin)),
                 results=reads.results_of(run),
-                warnings=reads.warnings_of(run),
+                timelines=reads.timelines_of(run),
+                comparison=judged.comparison,
+                warnings=reads.warnings_of(run) + judged.warnings,
             )
         )
 
+    @operation("change_run", {200: RunDetail}, body=RunChange)
+    def patch(self, request: Request, id: int) -> Response:
+        """Take a bad run out of every baseline, or put it back."""
+        run = reads.get_run(self.project, id)
+        wake_analysis(housekeeping.set_excluded(run, read_body(request, RunChange).excluded))
+        return self.get(request, id)
 
-urlpatterns = [*route("runs/", RunsView, "runs"), *route("runs/<id:id>/", RunView, "run")]
+    @operation("delete_run", {204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        """Delete a run. Later runs are judged again without it."""
+        wake_analysis(housekeeping.delete_run(reads.get_run(self.project, id)))
+        return Response(status=204)
+
+
+class RawView(ProjectView):
+    @operation("get_raw_file", {(200, "*/*"): bytes}, query=FileQuery)
+    def get(self, request: Request, id: int) -> HttpResponse:
+        """The uploaded file, with secrets removed. Several files come one after another."""
+        number = FileQuery.read(request.query_params).file
+        files = raw.raw_files(reads.get_run(self.project, id).upload)
+        if not files:
+            return problem(410, f"The file of run {id} was past the project's retention, and was deleted.")
+        if number and not (files := files[number - 1 : number]):
+            raise Http404(f"The upload of run {id} has no file {number}.")
+        first = files[0]
+        binary = first.data.startswith(b"PK\x03\x04")
+        charset = first.encoding.removesuffix("-sig")
+        response = HttpResponse(
+            b"\n".join(file.data for file in files),
+            content_type="application/octet-stream" if binary else f"text/plain; charset={charset}",
+        )
+        name = f"run-{id}.{'xlsx' if binary else 'txt'}"
+        response["Content-Disposition"] = content_disposition_header(binary, name) or ""
+        return response
+
+
+class NotesView(ProjectView):
+    needs = {"POST": Access.EDIT}
+
+    @operation("list_notes", {200: Page[RunNote]}, query=PageQuery)
+    def get(self, request: Request, id: int) -> Response:
+        """What people wrote about a run."""
+        notes = reads.get_run(self.project, id).notes.all()
+        return Response(page_of_rows(request, PageQuery.read(request.query_params), notes, _described))
+
+    @operation("add_note", {201: RunNote}, body=NewNote)
+    def post(self, request: Request, id: int) -> Response:
+        """Add a note. It shows on the run's page and in histories."""
+        note = add_note(reads.get_run(self.project, id), read_body(request, NewNote), self.actor)
+        return Response(_described(note), status=201)
+
+
+class NoteView(ProjectView):
+    needs = {"DELETE": Access.EDIT}
+
+    @operation("delete_note", {204: None})
+    def delete(self, request: Request, id: int, note: int) -> Response:
+        """Delete a note."""
+        if not reads.get_run(self.project, id).notes.filter(id=note).delete()[0]:
+            raise Http404(f"Run {id} has no note {note}.")
+        return Response(status=204)
+
+
+def _described(note: Note) -> RunNote:
+    return RunNote(note.id, note.author, note.text, note.created_at)
+
+
+urlpatterns = [
+    *route("runs/", RunsView, "runs"),
+    *route("runs/<id:id>/", RunView, "run"),
+    *route("runs/<id:id>/raw/", RawView, "raw"),
+    *route("runs/<id:id>/notes/", NotesView, "notes"),
+    *route("runs/<id:id>/notes/<id:note>/", NoteView, "note"),
+]

@@ -1,0 +1,33 @@
+"""What an admin may change about a project and its metrics. A field that is left out stays as it is."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, StrictBool
+
+from apps.formats.validation import Input, Prose, Text, plain
+
+Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(plain)]
+
+
+class ProjectChange(Input):
+    description: Prose = ""
+    public: StrictBool = False
+    moving_tags: list[Name] = Field([], max_length=64, description="Tags that change as time passes.")
+    main_branch: Text | None = Field(None, description="Null: `main` and `master` both count.")
+    repository_url: Annotated[Text, Field(pattern=r"^(https?://[^\s/]+\S*)?$")] | None = None
+    raw_retention_days: Annotated[int, Field(ge=1, le=36_500, strict=True)] | None = Field(
+        None, description="Null keeps uploaded files for ever."
+    )
+
+
+class MetricChange(Input):
+    unit: Annotated[str, Field(max_length=200), AfterValidator(plain)] = ""
+    better: Literal["higher", "lower"] | None = None
+    min_effect_pct: Annotated[float, Field(ge=0, lt=100, strict=True)] = 2.0
+    alerts: StrictBool = True
+
+
+class TagRenaming(Input):
+    tag: Name
+    old: Name = Field(alias="from")
+    new: Text = Field(alias="to", description="Empty removes the tag.")
