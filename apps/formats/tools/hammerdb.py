@@ -67,4 +67,5 @@ def _queries(run: Section, version: str) -> Iterator[Result]:
         yield Result({"time_ns": figure(query[2], NANOSECONDS["s"])}, f"TPROC-H query {query[1]}", users)
 
 
-FORMAT = tool("hammerdb", Form(_detects, _split, _read))
+# The database is no part of the default name, so that two can be compared by a tag.
+FORMAT = tool("hammerdb", Form(_detects, _split, _read), prints_work=False)

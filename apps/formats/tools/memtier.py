@@ -171,4 +171,6 @@ FORMAT = tool(
         lambda log: log.sections(_STARTED, _THREADS, _SUMMARY),
         _read_text,
     ),
+    # Only the JSON has the settings, and both forms should continue one history.
+    prints_work=False,
 )

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from functools import partial
+from typing import Any, Generic
 
 from apps.formats.model import Format, Hints, Parsed
 from apps.formats.source import Source
 from apps.formats.tools.log import Log
 from apps.formats.tools.results import FailedRunError, Outcome
-from apps.formats.tools.tally import Part, Tally
-
-P = TypeVar("P", bound=Part)
+from apps.formats.tools.tally import P, Tally
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Form(Generic[P]):
     read: Callable[[P], Iterable[Outcome]]
 
 
-def tool(name: str, *forms: Form[Any]) -> Format:
+def tool(name: str, *forms: Form[Any], prints_work: bool = True) -> Format:
     """A tool's format. Its most precise form comes first, for files that tell a result in several."""
 
     def detects(source: Source) -> bool:
@@ -31,12 +30,10 @@ def tool(name: str, *forms: Form[Any]) -> Format:
     def parse(source: Source, hints: Hints) -> Parsed:
         log, tally = Log.of(source), Tally(name, hints.limits)
         for form in [form for form in forms if form.detects(log)] or forms:
-            tally.start_form()
-            for part in form.split(log):
-                tally.add(part, _outcomes(form, part))
+            tally.add_form(form.split(log), partial(_outcomes, form))
         return tally.parsed()
 
-    return Format(name, detects, parse)
+    return Format(name, detects, parse, prints_work)
 
 
 def _outcomes(form: Form[P], part: P) -> Iterator[Outcome]:

@@ -174,4 +174,4 @@ def _progress(run: Section) -> Progress | None:
     return find_progress(run.text, rf"{_SECOND}{NUMBER} Mi?B/sec", "throughput_mib_s")
 
 
-FORMAT = tool("sysbench", Form(_detects, _split, _read))
+FORMAT = tool("sysbench", Form(_detects, _split, _read), prints_work=False)

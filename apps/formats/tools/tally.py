@@ -2,9 +2,10 @@
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Protocol
+from operator import countOf
+from typing import Protocol, TypeVar
 
 from apps.formats.errors import InputError, TooLargeError
 from apps.formats.model import Limits, Notice, Parsed, ParsedRun, Reading, Timeline
@@ -23,28 +24,30 @@ class Part(Protocol):
     def place(self) -> str: ...
 
 
+P = TypeVar("P", bound=Part)
+
+
 class Tally:
     def __init__(self, tool: str, limits: Limits) -> None:
         self._tool, self._limits = tool, limits
         self._results: list[Result] = []
         self._failures: list[tuple[Part, str]] = []
         self._caveats: list[tuple[Part, str]] = []
-        self._told: set[tuple[str | None, int | None]] = set()
-        self._parts = self._figures = 0
+        self._figures = 0
 
-    def start_form(self) -> None:
-        """From here on, a point that has a result is being told again in another form."""
-        self._told = {(result.workload, result.concurrency) for result in self._results}
-
-    def add(self, part: Part, outcomes: Iterable[Outcome]) -> None:
-        self._parts += 1
-        self._check_limits()
-        for outcome in outcomes:
-            if isinstance(outcome, FailedRunError):
-                self._failures.append((part, str(outcome)))
-            else:
-                self._add_result(part, outcome)
-            self._check_limits()
+    def add_form(self, parts: Iterable[P], read: Callable[[P], Iterable[Outcome]]) -> None:
+        """A point that an earlier form gave is only being told again, and is skipped."""
+        told = {(result.workload, result.concurrency) for result in self._results}
+        # Splitting is much quicker than reading, so a file of far too many runs is refused first.
+        parts = list(islice(parts, self._limits.measurements + 1))
+        self._check_limits(len(parts))
+        for part in parts:
+            for outcome in read(part):
+                if isinstance(outcome, FailedRunError):
+                    self._failures.append((part, str(outcome)))
+                else:
+                    self._add_result(part, outcome, (outcome.workload, outcome.concurrency) in told)
+                self._check_limits(self._figures)
 
     def parsed(self) -> Parsed:
         failures = list(self._notices("failed_run", self._failures))
@@ -57,18 +60,18 @@ class Tally:
         runs = [_run(results, self._limits.name_chars) for results in revisions.values()]
         return Parsed(runs, warnings=[*failures, *self._notices("doubtful_run", self._caveats)])
 
-    def _add_result(self, part: Part, result: Result) -> None:
-        figures = sum(found is not None for found in result.figures.values())
+    def _add_result(self, part: Part, result: Result, told: bool) -> None:
+        figures = len(result.figures) - countOf(result.figures.values(), None)
         self._figures += figures
         if not figures:
             self._failures.append((part, "holds no figure that can be read"))
-        elif (result.workload, result.concurrency) not in self._told:
+        elif not told:
             self._results.append(result)
             if result.caveat:
                 self._caveats.append((part, result.caveat))
 
-    def _check_limits(self) -> None:
-        if max(self._parts, self._figures) > self._limits.measurements:
+    def _check_limits(self, measurements: int) -> None:
+        if measurements > self._limits.measurements:
             raise TooLargeError(
                 f"the file holds over {self._limits.measurements:,} {self._tool} measurements; "
                 "upload it in parts"
@@ -99,7 +102,7 @@ def _run(results: Sequence[Result], name_chars: int) -> ParsedRun:
             if found
         )
         if result.progress:
-            timelines.append(Timeline(*point, result.progress.seconds, result.progress.metrics))
+            timelines.append(Timeline(*point, result.progress.seconds, result.progress.metrics, work))
     return ParsedRun(
         readings,
         facts=_facts(results, name_chars),

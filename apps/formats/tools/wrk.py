@@ -60,4 +60,5 @@ def _latencies(run: Section) -> Figures:
     return without_zeros(figures)
 
 
-FORMAT = tool("wrk", Form(_detects, _split, _read))
+# Hosts and ports change from night to night, so the URL is no part of the default name.
+FORMAT = tool("wrk", Form(_detects, _split, _read), prints_work=False)

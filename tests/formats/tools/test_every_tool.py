@@ -213,3 +213,8 @@ def test_the_example_in_the_manual_reads_its_output():
     exec(code, module)
     (run,) = module["FORMAT"].parse(source_of(output), Hints()).runs
     assert [r[1:4] for r in run.readings] == [(8, "ops_per_s", 51200.5), (8, "latency_avg_ms", 0.156)]
+
+
+def test_a_timeline_carries_the_work_of_its_run():
+    (run,) = parse(sample("pgbench/progress.log")).runs
+    assert run.timelines[0].work == run.readings[0].work == "tpcb-like, scale 1"
