@@ -302,6 +302,7 @@ prepare() {
     : >"$work/own-urls"
 }
 
+# shellcheck disable=SC2317,SC2329 # The trap calls it.
 finish() {
     rm -r "$work"
     [ -z "$entry" ] || say "Nothing was sent. The output so far is in $entry/files"

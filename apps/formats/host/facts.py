@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 
-from apps.formats.errors import InputError, TooLargeError, quote
+from apps.formats.errors import InputError, TooLargeError, located, quote
 from apps.formats.host.cpuinfo import read_cpuinfo
 from apps.formats.host.mitigations import OVERALL, as_cmdline, boot_flags
 
@@ -32,10 +32,8 @@ def read_facts(fields: Mapping[str, str]) -> dict[str, str]:
         text = fields.get(name, "")
         if len(text) > MAX_FIELD_CHARS:
             raise TooLargeError(f"host.{name} is longer than {MAX_FIELD_CHARS:,} characters")
-        try:
+        with located(f"host.{name}"):
             facts |= read(text.strip()) if text.strip() else {}
-        except InputError as error:
-            raise InputError(f"host.{name}: {error}") from None
     facts["pti"] = _pti(facts, boot_flags(fields.get("cmdline", "")))
     return {name: line for name, value in facts.items() if (line := _one_line(value))}
 

@@ -2,7 +2,8 @@
 
 delimited, workbook   bytes to a grid of text
 layout                the grid's header and data, without titles, totals and notes
-columns               what each column holds, from its header (headers, units) and its cells (numbers)
+roles, details        what each column holds, from its header (headers, units) and its cells (numbers)
+labels, values        cells to what was measured, and to numbers
 runs                  rows to runs
 """
 

@@ -25,9 +25,9 @@ _BINARY = re.compile("[\x00-\x08]")
 def detects(source: Source) -> bool:
     """A header with rows of numbers in step below it, or one whose names leave no doubt."""
     _, rows = _sniff(source)
-    if not rows or _BINARY.search("".join(rows[0].cells)):
+    at = find_header(rows) if rows else 0
+    if not rows or any(_BINARY.search("".join(row.cells)) for row in rows[: at + 1]):
         return False
-    at = find_header(rows)
     header, below = rows[at].cells, rows[at + 1 :]
     in_step = [row.cells for row in below if len(row.cells) == len(header)]
     has_numbers = any(is_number(cell) for cells in in_step for cell in cells)

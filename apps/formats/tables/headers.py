@@ -50,6 +50,8 @@ _THREAD_COUNT = re.compile(
 )
 _SPREAD = "stddev|std_dev|stdev|std|sd|standard_deviation"
 _DETAIL = re.compile(rf"(?:(.+?)_)??(?:({_SPREAD})|repeats|n)(?:_(.+))?")
+# `pool 4 GB` is a setting, not a metric in GB.
+_AMOUNT = re.compile(r"(^|[ =])[\d.]+ ?[a-z]+$")
 _BRACKETED = re.compile(r"(.*?) ?[(\[]([^()\[\]]*)[)\]]")
 _DIRECTION = re.compile(r"[ ,;]*[(\[]?(higher|lower|more|less) is better[)\]]?")
 _STATISTIC = r"p\d+(?:_\d+)?|\d+(?:_\d+)?(?:th)?(?:_percentile|_pct)?|avg|average|mean|median|min|max"
@@ -119,6 +121,8 @@ def metric_named(header: str) -> Metric | None:
     text = _DIRECTION.sub("", _folded(header[:MAX_CHARS]))
     if text == snake(text) and spec_of(text):
         return Metric(text)
+    if _AMOUNT.search(text):
+        return None
     words, unit = _split_unit(text)
     if unit:
         return _in_unit(snake(words), unit)

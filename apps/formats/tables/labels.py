@@ -25,6 +25,8 @@ T = TypeVar("T")
 # Spreadsheets count days from here. Five digits span 1927 to 2173.
 _DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 _SERIAL_DATE = re.compile(r"\d{5}([.,]\d+)?")
+# A wrapped line or a no-break space looks like a space.
+_BREAKS = re.compile(r"[\n\t\xa0]+")
 # A concurrency is whole, so `1,024` is beyond doubt. `1.000` is not.
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,\s'’]\d{3}|\.(?!000)\d{3})")
 
@@ -105,7 +107,7 @@ def _read(table: Table, index: int | None, read: Callable[[str], T]) -> list[T]:
 
 
 def _text(cell: str) -> str:
-    return "" if cell in DASHES else plain(unescape(cell))
+    return "" if cell in DASHES else plain(unescape(_BREAKS.sub(" ", cell)))
 
 
 def _concurrency(cell: str) -> int | None:
@@ -157,7 +159,7 @@ def _refuse_sections(table: Table, columns: Sequence[Column]) -> None:
 def _ever_changing(tags: dict[str, list[str]]) -> Iterator[Notice]:
     for name, values in tags.items():
         # Two kernels in two rows are a comparison.
-        if len(set(values)) == len(values) > (2 if name in FIRST_CLASS_TAGS else 1):
+        if all(values) and len(set(values)) == len(values) > (2 if name in FIRST_CLASS_TAGS else 1):
             yield Notice(
                 "tag_differs_on_every_row",
                 f"The tag {quote(name)} differs on every row, so each row is a configuration of its own. "

@@ -1,16 +1,16 @@
 """Where in a grid the table is: its header and data, without titles, totals and notes."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import multimode
 
 from apps.formats.errors import InputError, quote
 from apps.formats.model import Notice
 from apps.formats.tables.escaping import unescape
 from apps.formats.tables.grid import Grid, Row
 from apps.formats.tables.headers import label_role, metric_named, snake
-from apps.formats.tables.numbers import EMPTY, is_number
+from apps.formats.tables.numbers import EMPTY, is_number, split
 from apps.formats.tables.units import PER_SECOND, unit_named
 
 # The header is among this many rows.
@@ -19,7 +19,6 @@ HEAD_ROWS = 40
 HEAD_COLUMNS = 100
 
 _TOTALS = {"total", "totals", "grand total", "subtotal", "overall", "average", "geomean", "geometric mean"}
-# These may also be a workload's name, so they count only where a row is unlike the one above.
 _SUMMARIES = _TOTALS | {"sum", "avg", "mean", "median", "min", "max", "stddev", "stdev", "std dev"}
 _SUMMARIES |= {f"{word}:" for word in _SUMMARIES}
 _REMARK = re.compile(r"[#*†]|.*:$")
@@ -54,13 +53,20 @@ def known_names(cells: Sequence[str]) -> int:
 
 def find_header(head: Sequence[Row], *, wide: bool = False) -> int:
     """The row with the most known names. In a wide table, the first that spans the data."""
-    scores = [(known_names(row.cells), sum(map(bool, row.cells))) for row in head]
-    widths = Counter(_width(row) for row, (_, filled) in zip(head, scores, strict=True) if filled > 1)
-    usual = max(widths, key=lambda width: (widths[width], width), default=0)
-    spanning = (at for at, row in enumerate(head) if _width(row) >= usual and scores[at][1] > 1)
-    best = scores.index(max(scores))
-    names = scores[best][0]
-    return best if names > 1 or (names and not wide) else next(spanning, best)
+    ranks = [_rank(row.cells) for row in head]
+    best = ranks.index(max(ranks))
+    _, names, _ = ranks[best]
+    widths = {at: _width(row) for at, row in enumerate(head) if sum(map(bool, row.cells)) > 1}
+    usual = max(multimode(widths.values()), default=0)
+    if (names and not wide) or (names > 1 and widths[best] >= usual):
+        return best
+    return next((at for at, width in widths.items() if width >= usual), best)
+
+
+def _rank(cells: Sequence[str]) -> tuple[bool, int, int]:
+    """Data may hold known names too, as a column of metrics does, but it has numbers beside them."""
+    names, filled = known_names(cells), sum(map(bool, cells))
+    return names > 0 and filled > 1 and not any(map(is_number, cells[:HEAD_COLUMNS])), names, filled
 
 
 def find_table(grid: Grid, *, wide: bool) -> Table:
@@ -69,7 +75,7 @@ def find_table(grid: Grid, *, wide: bool) -> Table:
     at = find_header(grid.rows[:HEAD_ROWS], wide=wide)
     header, below = grid.rows[at], grid.rows[at + 1 :]
     headers = [unescape(cell) for cell in header.cells]
-    if below and _is_units(below[0]):
+    if len(below) > 1 and _is_units(below[0], below[1]):
         units = (unit.strip("()[]") for unit in [*below[0].cells, *[""] * len(headers)])
         headers, below = [_with_unit(*pair) for pair in zip(headers, units, strict=False)], below[1:]
     rows, notes, summaries = _sort_rows(grid, header, below)
@@ -85,10 +91,10 @@ def _width(row: Row) -> int:
     return max((at for at, cell in enumerate(row.cells, 1) if cell), default=0)
 
 
-def _is_units(row: Row) -> bool:
-    cells = [cell.strip("()[]") for cell in row.cells if cell not in EMPTY]
-    has_unit = any(unit_named(cell) or PER_SECOND.search(cell) for cell in cells)
-    return has_unit and not any(map(is_number, cells))
+def _is_units(row: Row, below: Row) -> bool:
+    over_numbers = (cell for cell, number in zip(row.cells, below.cells, strict=False) if is_number(number))
+    has_unit = any(unit_named(cell.strip("()[]")) or PER_SECOND.search(cell) for cell in over_numbers)
+    return has_unit and not any(map(split, row.cells))
 
 
 def _with_unit(header: str, unit: str) -> str:
@@ -101,7 +107,8 @@ def _with_unit(header: str, unit: str) -> str:
 def _sort_rows(grid: Grid, header: Row, below: Sequence[Row]) -> tuple[list[Row], list[Row], list[Row]]:
     """Data, notes and summaries. The header may be repeated, as when files are joined."""
     rows: list[Row] = []
-    notes, summaries = [], []
+    notes: list[Row] = []
+    summaries: list[Row] = []
     names = [cell.lower() for cell in header.cells]
     width, corner = _width(header), next(at for at, name in enumerate(names) if name)
     for row in below:
@@ -110,7 +117,7 @@ def _sort_rows(grid: Grid, header: Row, below: Sequence[Row]) -> tuple[list[Row]
             continue
         if _is_note(row, width):
             notes.append(row)
-        elif rows and not _SUMMARIES.isdisjoint(lowered) and _is_summary(row, rows[-1], row is below[-1]):
+        elif rows and not _SUMMARIES.isdisjoint(lowered) and _is_summary(row, rows[-1], summaries):
             summaries.append(row)
         elif lowered[corner : corner + 1] == [names[corner]] and not is_number(names[corner]):
             raise InputError(f"{grid.place(row)} starts a second table. Upload each table on its own.")
@@ -131,15 +138,18 @@ def _is_note(row: Row, width: int) -> bool:
     return bool(looks_like_text) and not any(map(is_number, row.cells))
 
 
-def _is_summary(row: Row, above: Row, last: bool) -> bool:
+def _is_summary(row: Row, data_above: Row, summaries: Sequence[Row]) -> bool:
+    """A word such as `sum` may be a workload's name too, so the row must also be unlike the data."""
     texts, texts_above = (
         {at for at, cell in enumerate(cells) if cell not in EMPTY and not is_number(cell)}
-        for cells in (row.cells, above.cells)
+        for cells in (row.cells, data_above.cells)
     )
     words = {at for at in texts if row.cells[at].lower() in _SUMMARIES}
-    in_place_of_a_number = any(is_number(cell) for at, cell in enumerate(above.cells) if at in words)
-    closes = last and any(row.cells[at].lower().rstrip(":") in _TOTALS for at in words)
-    return in_place_of_a_number or (texts == words and (len(texts_above) > len(texts) or closes))
+    if any(is_number(cell) for at, cell in enumerate(data_above.cells) if at in words):
+        return True
+    is_total = any(row.cells[at].lower().rstrip(":") in _TOTALS for at in words)
+    follows_one = bool(summaries) and summaries[-1].line > data_above.line
+    return texts == words and (len(texts_above) > len(texts) or is_total or follows_one)
 
 
 def _skipped(grid: Grid, rows: Sequence[Row], why: str) -> Notice:

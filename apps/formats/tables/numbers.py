@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from apps.formats.errors import InputError, quote
+from apps.formats.errors import InputError
 from apps.formats.tables.grid import Stored
 
 Decimal = Literal["point", "comma"]
@@ -74,11 +74,11 @@ def read_number(digits: str, decimal: Decimal | None, *, doubt_points: bool = Fa
     if not readings:
         raise InputError("is not a number")
     if decimal and decimal not in readings:
-        raise InputError(f"is not a number with a decimal {decimal}, as the others are")
+        raise InputError(f"is not a number with a decimal {decimal}")
     if decimal is None and len(set(map(str, readings.values()))) > 1 and ("," in digits or doubt_points):
         raise InputError(
-            f"may be {readings['point']:g} or {readings['comma']:g}. "
-            f"Send decimal=point for the first reading of {quote(digits)}, or decimal=comma for the second"
+            f"is {readings['point']:g} with a decimal point, and {readings['comma']:g} with a decimal comma. "
+            "Send decimal=point or decimal=comma"
         )
     return readings[decimal] if decimal else next(iter(readings.values()))
 

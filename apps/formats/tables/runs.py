@@ -6,12 +6,13 @@ from datetime import datetime
 from apps.formats.dates import evident_order
 from apps.formats.errors import quote
 from apps.formats.model import Hints, Limits, Notice, Parsed, ParsedRun, Reading
-from apps.formats.tables.columns import LABELS, Column, read_columns
+from apps.formats.tables.columns import LABELS, Column
 from apps.formats.tables.grid import Grid, too_many
 from apps.formats.tables.headers import Role
 from apps.formats.tables.labels import read_points, under_header
 from apps.formats.tables.layout import Table, find_table
 from apps.formats.tables.numbers import EMPTY
+from apps.formats.tables.roles import read_columns
 from apps.formats.tables.values import ValueReader
 
 # Tags, start time, commit and branch.

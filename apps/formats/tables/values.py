@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from apps.formats.errors import InputError, quote
+from apps.formats.errors import InputError, located, quote
 from apps.formats.metrics import Better, MetricSpec, spec_of
 from apps.formats.model import Hints
 from apps.formats.tables.columns import Column
@@ -59,10 +59,8 @@ class ValueReader:
             unescape(row.cells[self.at[role]]) if role in self.at else ""
             for role in (Role.METRIC, Role.UNIT, Role.BETTER)
         )
-        try:
+        with located(self.table.grid.place(row)):
             return self._metric(name or self.hints.metric, unit, better.lower())
-        except InputError as error:
-            raise InputError(f"{self.table.grid.place(row)}: {error}") from None
 
     def _name_metric(self, name: str, unit: str, better: str) -> Metric:
         if not name:
@@ -70,8 +68,8 @@ class ValueReader:
         if better and better not in list(Better):
             raise InputError(f"better is higher or lower, not {quote(better)}")
         metric = metric_named(name)
-        if metric and unit_named(unit):
-            metric = Metric(metric.name, _scale(unit, metric))
+        if metric and unit and (known := spec_of(metric.name)):
+            metric = Metric(metric.name, 1 if unit == known.unit else _scale(unit, metric))
         elif not metric and not better and (with_unit := unit and metric_named(f"{name} ({unit})")):
             metric = with_unit
         metric = metric or Metric(name)
@@ -121,5 +119,5 @@ def _scale(unit: str, metric: Metric) -> float:
         return metric.scale
     written, wanted = unit_named(unit), unit_of(metric.name)
     if not written or not wanted or written.quantity != wanted.quantity:
-        raise InputError(f"is not a number in a unit of {quote(metric.name)}")
+        raise InputError(f"is not a number in the right unit: {quote(metric.name)} is not in {quote(unit)}")
     return written.size / wanted.size

@@ -2,11 +2,13 @@
 
 import io
 import re
+import time
 import warnings
 import zipfile
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 import openpyxl
@@ -20,13 +22,37 @@ from apps.formats.tables.layout import HEAD_ROWS, find_header, known_names
 
 # Excel's own last row.
 MAX_ROWS = 2**20
-# openpyxl spends about 5 µs on an XML element, so this bounds a workbook's time to a few seconds.
-MAX_ELEMENTS = 600_000
-MAX_SHEETS = 100
+# About 200,000 cells, which openpyxl reads in a few seconds.
+MAX_ELEMENTS = 500_000
+# A sheet, a chart and a picture are each a part or two.
+MAX_PARTS = 1000
+# For a workbook that is within those limits and still slow, such as one whose sheets are all the same part.
+MAX_CPU_SECONDS = 10
+# A longer cell is a note, or is refused later as a name. Many cells may share one vast text.
+MAX_CELL_CHARS = 1000
+# A message lists no more than these.
+SHOWN_SHEETS = 30
 
 # openpyxl's streaming reader passes over both of these.
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 _UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+
+
+# It warns of what it would lose on saving, and nothing is saved here.
+warnings.filterwarnings("ignore", module="openpyxl")
+
+
+class _TimedFile(io.BytesIO):
+    """Stops openpyxl, which reads as it parses, once its time is up."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self.deadline = time.thread_time() + MAX_CPU_SECONDS
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if time.thread_time() > self.deadline:
+            raise TooLargeError("The workbook takes too long to read. Save the results as CSV.")
+        return super().read(size)
 
 
 def detects(source: Source) -> bool:
@@ -34,13 +60,11 @@ def detects(source: Source) -> bool:
 
 
 def read(source: Source, hints: Hints) -> Grid:
+    file = _TimedFile(source.data)
     try:
-        _check_size(source, hints.limits)
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            book = openpyxl.load_workbook(
-                io.BytesIO(source.data), read_only=True, data_only=True, keep_links=False
-            )
-            return _read_sheet(book.worksheets, hints)
+        _check_size(zipfile.ZipFile(file), hints.limits)
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        return _read_sheet(book.worksheets, hints)
     except InputError:
         raise
     # A damaged file makes zipfile, zlib, the XML parser and openpyxl raise errors of a dozen types.
@@ -48,47 +72,39 @@ def read(source: Source, hints: Hints) -> Grid:
         raise InputError(f"This is not a readable .xlsx workbook: {quote(error)}. Save it again.") from error
 
 
-def _check_size(source: Source, limits: Limits) -> None:
-    with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-        parts = archive.infolist()
-        if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
-            raise zipfile.BadZipFile("unusual compression")
-        if sum(part.file_size for part in parts) > limits.body_bytes:
-            raise TooLargeError(f"The workbook unpacks to over {limits.body_bytes:,} bytes. Save it as CSV.")
-        elements = sheets = 0
-        for part in parts:
-            with archive.open(part) as file:
-                content = file.read(part.file_size)
-            if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") or part.filename.endswith(".xml"):
-                elements += content.count(b"<") - content.count(b"</")
-                sheets += content.count(b"sheetId")
-    if elements > MAX_ELEMENTS or sheets > MAX_SHEETS:
+def _check_size(archive: zipfile.ZipFile, limits: Limits) -> None:
+    parts = archive.infolist()
+    # zipfile unpacks other kinds whole, whatever size they state.
+    if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
+        raise zipfile.BadZipFile("unusual compression")
+    if sum(part.file_size for part in parts) > limits.body_bytes:
+        raise TooLargeError(f"The workbook unpacks to over {limits.body_bytes:,} bytes. Save it as CSV.")
+    contents = (archive.open(part).read(part.file_size) for part in parts)
+    if len(parts) > MAX_PARTS or sum(xml.count(b"<") - xml.count(b"</") for xml in contents) > MAX_ELEMENTS:
         raise TooLargeError("The workbook has too many cells or sheets. Save the results as CSV.")
 
 
 def _read_sheet(sheets: Sequence[Any], hints: Hints) -> Grid:
     """The sheet that was asked for, else the only one with a table."""
-    names = ", ".join(quote(sheet.title) for sheet in sheets)
+    names = ", ".join(quote(sheet.title) for sheet in sheets[:SHOWN_SHEETS])
     if hints.sheet:
         sheets = [sheet for sheet in sheets if sheet.title.strip().lower() == hints.sheet.strip().lower()]
         if not sheets:
             raise InputError(f"There is no sheet {quote(hints.sheet)}. The workbook has {names}.")
     else:
         sheets = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-    filled = [(sheet, rows) for sheet in sheets if (rows := collect(_rows(sheet), hints.limits))]
-    tables = [(sheet, rows) for sheet, rows in filled if _has_known_header(rows)] or filled
+    heads = [(sheet, collect(islice(_rows(sheet), HEAD_ROWS), hints.limits)) for sheet in sheets]
+    filled = [sheet for sheet, head in heads if head]
+    tables = [sheet for sheet, head in heads if head and known_names(head[find_header(head)].cells)] or filled
     if len(tables) > 1:
         raise InputError(f"Several sheets hold a table. Choose one of {names} with the field sheet.")
     if not tables:
         raise InputError("The workbook is empty.")
-    ((sheet, rows),) = tables
+    (sheet,) = tables
+    rows = collect(_rows(sheet), hints.limits)
     _complete(sheet, rows, hints.limits)
     only = Notice("sheets_skipped", f"Only the sheet {quote(sheet.title)} was read, of {names}.")
     return Grid(rows, row_word="row", warnings=[only] if len(filled) > 1 else [])
-
-
-def _has_known_header(rows: Sequence[Row]) -> bool:
-    return known_names(rows[find_header(rows[:HEAD_ROWS])].cells) > 0
 
 
 def _rows(sheet: Any) -> Iterator[Row]:
@@ -107,7 +123,7 @@ def _text(value: object) -> str:
     if type(value) in (int, float):
         # A workbook keeps 15 digits; further ones are the noise of a formula.
         return Stored(f"{value:.15g}")
-    return value.isoformat() if isinstance(value, datetime) else str(value).strip()
+    return value.isoformat() if isinstance(value, datetime) else str(value)[:MAX_CELL_CHARS].strip()
 
 
 def _complete(sheet: Any, rows: Sequence[Row], limits: Limits) -> None:
