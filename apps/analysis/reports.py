@@ -2,7 +2,15 @@
 
 from apps.analysis.answers.pair import MetricSummary, Pair, PairWorkload
 from apps.analysis.sentences import extreme_point, worst_first
-from apps.analysis.wording import change_list, counted, interval, number, percent, place, verdict_name
+from apps.analysis.wording import (
+    at_level,
+    change_list,
+    interval,
+    number,
+    percent,
+    place,
+    verdict_name,
+)
 
 # A report is for reading; the run's page and the JSON hold the rest.
 MAX_ROWS = 50
@@ -22,7 +30,7 @@ def remarks(pair: Pair) -> list[str]:
     if pair.facts_changed:
         lines.append(f"The host changed although no tag says so: {change_list(pair.facts_changed)}.")
     shapes = [
-        f"{place(w.workload, w.metric)}: {w.scalability}"
+        f"The scalability fit of {place(w.workload, w.metric)} says: {w.scalability}."
         for w in worst_first(pair.workloads)
         if w.scalability
     ]
@@ -48,15 +56,19 @@ def pair_text(pair: Pair) -> str:
 
 
 def _summary_line(metric: MetricSummary) -> str:
-    over = f"Over {counted(metric.points, 'point')}, {metric.metric}"
-    worse = f", and is worse at {metric.points_worse:,}" if metric.points_worse else ""
-    return f"{over} changed by {percent(metric.change_pct)} ({interval(metric.interval_pct)}){worse}."
+    change = f"{percent(metric.change_pct)} overall ({interval(metric.interval_pct)})"
+    worse = (
+        f", and is worse at {metric.points_worse:,} of {metric.points:,} points"
+        if metric.points_worse
+        else ""
+    )
+    return f"{metric.metric} changed by {change}{worse}."
 
 
 def _row(workload: PairWorkload) -> list[str]:
     point = extreme_point(workload)
     values = f"{number(point.baseline)} → {number(point.candidate)}"
     if len(workload.points) > 1:
-        values = f"{percent(point.change_pct)} at concurrency {point.concurrency} ({values})"
+        values = f"{percent(point.change_pct)}{at_level(point.concurrency)} ({values})"
     change, spread = percent(workload.change_pct), interval(workload.interval_pct)
     return [workload.workload, workload.metric, change, spread, verdict_name(workload.verdict), values]

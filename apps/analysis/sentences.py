@@ -1,11 +1,21 @@
 """Findings in plain sentences: a pair's verdict, a change in a history, and a tag's effect."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from apps.analysis.answers.effect import Effect
 from apps.analysis.answers.pair import MetricSummary, PairPoint, PairWorkload
-from apps.analysis.wording import change_list, counted, interval, listed, number, percent, size_of, tag_value
+from apps.analysis.wording import (
+    at_level,
+    change_list,
+    counted,
+    interval,
+    listed,
+    number,
+    percent,
+    size_of,
+    tag_value,
+)
 from apps.results.tags import Changed
 from apps.stats.noise import Noise
 from apps.stats.verdicts import MAX_RUNS_NEEDED, Verdict
@@ -33,11 +43,11 @@ def pair_sentence(
     if not workloads:
         return "The two sides have no workload, metric and concurrency in common."
     leader = worst_first(workloads)[0]
-    overall = next(metric for metric in summary if metric.metric == leader.metric)
+    overall = {metric.metric: metric for metric in summary}
     if leader.verdict == Verdict.NO_CHANGE:
-        finding = _no_change(overall)
+        finding = _no_change(overall[leader.metric])
     elif leader.verdict == Verdict.INCONCLUSIVE:
-        finding = _inconclusive(workloads, runs)
+        finding = _inconclusive(workloads, overall, runs)
     else:
         finding = _called(leader, workloads)
     return f"With {change_list(changed)}, {finding}." if changed else f"{finding[0].upper()}{finding[1:]}."
@@ -63,11 +73,16 @@ def effect_sentence(effect: Effect, changes: Changed, scattered: bool) -> str:
         finding = f"changes {effect.metric} by {percent(effect.change_pct)} ({spread})"
     if not effect.depends_on:
         return f"{subject} {finding}."
-    tag = effect.depends_on[0]
-    parts = (
-        f"{percent(one.change_pct)} with {tag_value(one.value)}" for one in effect.splits if one.tag == tag
-    )
-    return f"{subject} {finding}. It depends on {tag}: {listed(parts)}."
+    return f"{subject} {finding}. {_dependence(effect)}"
+
+
+def _dependence(effect: Effect) -> str:
+    """Tags that divide the pairs in the same way cannot be told apart, so all of them are named."""
+    splits = {tag: [one for one in effect.splits if one.tag == tag] for tag in effect.depends_on}
+    first = splits[effect.depends_on[0]]
+    alike = [tag for tag in splits if [s.change_pct for s in splits[tag]] == [s.change_pct for s in first]]
+    parts = listed(f"{percent(one.change_pct)} with {tag_value(one.value)}" for one in first)
+    return f"It depends on {' or '.join(alike)}: {parts}."
 
 
 def _reach(workload: PairWorkload, point: PairPoint) -> float:
@@ -94,10 +109,10 @@ def _movement(workload: PairWorkload) -> str:
     """As in "qps fell 8.1% overall and 27.7% at concurrency 256"."""
     point = extreme_point(workload)
     if len(workload.points) == 1 or point.change_pct is None:
-        where = f" at concurrency {point.concurrency}" if len(workload.points) > 1 else ""
+        where = at_level(point.concurrency) if len(workload.points) > 1 else ""
         return f"{workload.metric} {_step(point.baseline, point.candidate, point.change_pct)}{where}"
     verb = "fell" if point.candidate < point.baseline else "rose"
-    at_point = f"{size_of(point.change_pct)} at concurrency {point.concurrency}"
+    at_point = f"{size_of(point.change_pct)}{at_level(point.concurrency)}"
     if workload.change_pct and workload.change_pct * point.change_pct > 0:
         return f"{workload.metric} {verb} {size_of(workload.change_pct)} overall and {at_point}"
     return f"{workload.metric} {verb} {at_point}"
@@ -117,14 +132,22 @@ def _no_change(overall: MetricSummary) -> str:
     return f"{finding}: {overall.metric} changed by {percent(overall.change_pct)} overall"
 
 
-def _inconclusive(workloads: Sequence[PairWorkload], runs: int | None) -> str:
+def _inconclusive(
+    workloads: Sequence[PairWorkload], summary: Mapping[str, MetricSummary], runs: int | None
+) -> str:
     open_ones = [one for one in worst_first(workloads) if one.verdict == Verdict.INCONCLUSIVE]
     leader = next((one for one in open_ones if one.better), None)
     if leader is None:
         metrics = listed(dict.fromkeys(one.metric for one in open_ones))
         return f"nothing can be said of {metrics} until it is known which way is better"
-    doubt = "the noise is unknown" if leader.noise == Noise.UNKNOWN else "that may be noise"
-    finding = f"no change is certain: in {leader.workload}, {_movement(leader)}, but {doubt}"
+    overall, point = summary[leader.metric], extreme_point(leader)
+    if overall.points > 1 and overall.change_pct is not None and point.change_pct is not None:
+        largest = f"{percent(point.change_pct)} in {leader.workload}{at_level(point.concurrency)}"
+        seen = f"{leader.metric} changed by {percent(overall.change_pct)} overall and by {largest}"
+    else:
+        seen = f"in {leader.workload}, {_movement(leader)}"
+    doubt = "but the noise is unknown" if leader.noise == Noise.UNKNOWN else "which may be noise"
+    finding = f"nothing clearly regressed or improved: {seen}, {doubt}"
     if runs is None:
         return finding
     if runs >= MAX_RUNS_NEEDED:

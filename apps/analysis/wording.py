@@ -82,7 +82,11 @@ def distinguishing(all_tags: Sequence[Tags]) -> list[dict[str, str | None]]:
 
 def place(workload: str, metric: str, concurrency: int | None = None) -> str:
     """As in "oltp_read_write qps at concurrency 256"."""
-    return f"{workload} {metric}" + ("" if concurrency is None else f" at concurrency {concurrency}")
+    return f"{workload} {metric}{at_level(concurrency)}"
+
+
+def at_level(concurrency: int | None) -> str:
+    return "" if concurrency is None else f" at concurrency {concurrency}"
 
 
 def verdict_name(verdict: str) -> str:

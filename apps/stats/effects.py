@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from apps.stats.comparison import MAX_LOG_RATIO
+from apps.stats.noise import RUN_ALLOWANCE
 from apps.stats.samples import Floats, Ints, Rule
 from apps.stats.verdicts import EQUIVALENT, OBVIOUS, Verdict
 
@@ -112,6 +113,12 @@ class _Split:
         squares = float(np.sum((sizes - means[group]) ** 2))
         return cls(list(places), counts, means, noise.astype(np.float64), squares, len(sizes) - len(places))
 
+    @property
+    def variance(self) -> float:
+        """Of one pair about its group's mean. Where the noise is unknown, a few pairs may agree by luck."""
+        least = 0 if np.isfinite(self.noise).all() else 2 * RUN_ALLOWANCE**2
+        return max(self.squares / self.df, least)
+
     def margin(self, noise: float, pairs: int) -> float:
         """Of a mean of pairs: from their noise or from their spread, whichever is larger."""
         known = math.sqrt(noise) / pairs if noise else math.nan
@@ -119,7 +126,7 @@ class _Split:
             return known if np.isfinite(self.noise).all() else math.nan
         # Alone, the spread of two pairs would be multiplied by 12.7; beside their noise it need not be.
         df = max(self.df, 2) if noise else self.df
-        return float(np.fmax(known, math.sqrt(self.squares / self.df / pairs) * stdtrit(df, 1 - MISS / 2)))
+        return float(np.fmax(known, math.sqrt(self.variance / pairs) * stdtrit(df, 1 - MISS / 2)))
 
     def parts(self) -> dict[str | None, tuple[Shift, int]]:
         groups = zip(self.values, self.means.tolist(), self.noise.tolist(), self.counts.tolist(), strict=True)
@@ -134,6 +141,6 @@ class _Split:
         noise = self.noise / self.counts**2
         limit = np.sqrt(noise[one] + noise[other]) * ndtri(confidence) / _Z
         if self.df:
-            variance = self.squares / self.df * (1 / self.counts[one] + 1 / self.counts[other])
+            variance = self.variance * (1 / self.counts[one] + 1 / self.counts[other])
             limit = np.fmax(limit, np.sqrt(variance) * stdtrit(self.df, confidence))
         return bool(np.any(np.abs(self.means[one] - self.means[other]) > np.maximum(limit, least)))

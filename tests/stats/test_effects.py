@@ -45,6 +45,13 @@ def test_a_doubtful_difference_is_no_interaction(pairs):
     assert pool_effect(pairs, ALLOCATORS, HIGHER).interactions == []
 
 
+def test_two_pairs_that_agree_by_luck_make_no_interaction():
+    assert (
+        pool_effect(shifts(100, 126, 126, margin=math.nan), {"kernel": list("abb")}, HIGHER).interactions
+        == []
+    )
+
+
 def test_the_tag_that_explains_most_comes_first():
     others = {"disk": list("aaabbbbb"), "allocator": list("ggggtttt")}
     effect = pool_effect(shifts(-20, -20, -20, -20, 0, 0, 0, 0), others, HIGHER)

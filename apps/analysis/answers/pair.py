@@ -50,7 +50,7 @@ class PairWorkload:
     points: list[PairPoint]
     # Where it is inconclusive: about how many separate runs of each side would settle it.
     runs_to_settle: int | None
-    # What the two sweeps' shapes say of a change, such as "more contention", in a sentence.
+    # What the two sweeps' shapes say of a change, such as "more contention".
     scalability: str | None
 
 

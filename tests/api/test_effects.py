@@ -1,0 +1,51 @@
+from itertools import product
+
+import pytest
+
+from apps.analysis import effects
+from tests.samples import nightly, single, store
+
+
+def codes(answer):
+    return [warning["code"] for warning in answer["warnings"]]
+
+
+def test_a_grid_gives_each_tags_own_effect(project, api):
+    grid = product({"6.9": 1, "6.10": 0.9}.items(), {"glibc": 1, "je": 1.2}.items())
+    store(project, *(nightly(n, a * b, kernel=k, allocator=m) for n, ((k, a), (m, b)) in enumerate(grid)))
+    kernel, allocator = api.get("effects/")["effects"]
+    assert (kernel["from"], kernel["to"], kernel["verdict"]) == ("6.9", "6.10", "regression")
+    assert kernel["interval_pct"][0] < -10 < kernel["interval_pct"][1]
+    assert (kernel["depends_on"], kernel["confounders"], len(kernel["pairs"])) == ([], [], 2)
+    assert allocator["change_pct"] == pytest.approx(20, abs=1)
+    (narrowed,) = api.get("effects/", {"tag.allocator": "je"})["effects"]
+    assert (narrowed["tag"], len(narrowed["pairs"])) == ("kernel", 1)
+
+
+def test_the_earlier_value_is_the_one_that_ran_first_whatever_the_order_of_upload(project, api):
+    store(project, nightly(5, kernel="a"))
+    store(project, nightly(0, kernel="b"))
+    (effect,) = api.get("effects/")["effects"]
+    assert (effect["from"], effect["to"]) == ("b", "a")
+
+
+def test_a_zero_is_left_out_with_a_warning(project, api):
+    store(project, single(0, qps=100, errors=0), single(1, qps=50, errors=3) | {"tags": {"hardware": "slow"}})
+    answer = api.get("effects/")
+    assert [(effect["metric"], effect["interval_pct"]) for effect in answer["effects"]] == [("qps", None)]
+    assert codes(answer) == ["no_ratio"]
+
+
+def test_too_little_data_is_explained(project, api):
+    assert codes(api.get("effects/")) == ["no_match"]
+    store(project, nightly(0))
+    assert codes(api.get("effects/")) == ["no_effects"]
+
+
+@pytest.mark.parametrize(("limit", "most"), [("MAX_CONFIGURATIONS", 3), ("MAX_PAIRS", 2)])
+def test_past_a_limit_the_newest_are_used_with_a_warning(project, api, monkeypatch, limit, most):
+    monkeypatch.setattr(effects, limit, most)
+    store(project, *(nightly(n, kernel=f"6.{n}") for n in range(8)))
+    answer = api.get("effects/")
+    assert min(effect["from"] for effect in answer["effects"]) == "6.5"
+    assert codes(answer) == ["too_many_configurations"]
