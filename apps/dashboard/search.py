@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q
 from pydantic import Field
 
+from apps.analysis.inventory import Span
+from apps.analysis.models import Judgement
 from apps.formats.errors import InputError
 from apps.formats.validation import Text
-from apps.results.models import Configuration, Run
+from apps.projects.models import Project
+from apps.results.models import Run
+from apps.results.reads import RunQuery, filter_runs, page_of_runs
 from apps.results.tags import Tags
 
 # Room for the longest tag with its name.
@@ -18,17 +22,26 @@ MAX_WORDS = 10
 MAX_ID_DIGITS = 9
 
 
-def search_runs(runs: QuerySet[Run], configurations: Sequence[Configuration], text: str) -> QuerySet[Run]:
-    for word in _words(text):
-        tagged = [each.id for each in configurations if _has(each.tags, word)]
+class RunSearch(RunQuery):
+    q: SearchText = ""
+
+
+def search_runs(project: Project, query: RunSearch) -> tuple[list[Run], str | None]:
+    """A page of runs with all that their table shows, and the cursor of the next page."""
+    runs = filter_runs(project, query).prefetch_related(
+        Prefetch("judgement", Judgement.objects.defer("figures"))
+    )
+    configurations = project.configurations.values_list("id", "tags")
+    for word in _words(query.q):
+        tagged = [id_ for id_, tags in configurations if _has(tags, word)]
         found = Q(configuration__in=tagged) | Q(commit__istartswith=word) | Q(branch__icontains=word)
         if word.isdecimal() and len(word) <= MAX_ID_DIGITS:
             found |= Q(id=int(word))
         runs = runs.filter(found)
-    return runs
+    return page_of_runs(runs, query)
 
 
-def search_configurations(configurations: Sequence[Configuration], text: str) -> list[Configuration]:
+def search_configurations(configurations: Sequence[Span], text: str) -> list[Span]:
     words = _words(text)
     return [each for each in configurations if all(_has(each.tags, word) for word in words)]
 

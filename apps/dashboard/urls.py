@@ -9,7 +9,9 @@ from apps.dashboard.views import (
     members,
     overview,
     pending,
+    picking,
     projects,
+    run_actions,
     runs,
     settings,
     tokens,
@@ -18,7 +20,7 @@ from apps.dashboard.views import (
 
 app_name = "pages"
 
-_RESULTS = (projects, overview, runs, alerts, upload, pending, badge, charts)
+_RESULTS = (projects, overview, runs, run_actions, alerts, upload, pending, picking, badge, charts)
 _ADMINISTRATION = (accounts, settings, members, tokens, channels)
 
 urlpatterns = [pattern for views in (*_RESULTS, *_ADMINISTRATION) for pattern in views.urlpatterns]

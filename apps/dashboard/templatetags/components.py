@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from django.template import Library, RequestContext
 from django.utils.html import format_html, format_html_join
@@ -10,6 +10,7 @@ from django.utils.text import Truncator
 
 from apps.alerts.models import ACTIVE
 from apps.analysis import wording
+from apps.dashboard.charts.picks import family
 from apps.results.models import RunVerdict
 from apps.results.tags import Changed, Tags, ordered
 
@@ -61,6 +62,11 @@ def cause_chips(tags: Tags, changed: Changed) -> str:
 def without(tags: Tags, shared: Collection[str]) -> Tags:
     """The tags that tell a configuration from the others in a list; all of them if none does."""
     return _omit(tags, shared) or tags
+
+
+@register.filter
+def as_query(tags: Tags, name: str) -> str:
+    return urlencode(family(name, tags))
 
 
 @register.filter

@@ -10,6 +10,7 @@ from django.utils.timesince import timesince
 
 from apps.analysis import wording
 from apps.analysis.answers.pair import MetricSummary, Pair, WorstPoint
+from apps.dashboard.charts.metrics import by_interest
 
 register = Library()
 register.filter(wording.counted)
@@ -45,7 +46,7 @@ def place(point: WorstPoint) -> str:
 def leading_metrics(pair: Pair) -> list[MetricSummary]:
     """The metric that lost most, then those that a report would lead with."""
     summaries = {each.metric: each for each in pair.summary if each.change_pct is not None}
-    names = sorted(summaries, key=lambda name: not (pair.worst and pair.worst.metric == name))
+    names = sorted(by_interest(summaries), key=lambda name: not (pair.worst and pair.worst.metric == name))
     return [summaries[name] for name in names[:HEADLINE_METRICS]]
 
 

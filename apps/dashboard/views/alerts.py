@@ -1,5 +1,147 @@
-"""The alert inbox, and an alert's page."""
+"""The alert inbox, an alert's page, and triage."""
 
-from django.urls import URLPattern
+from dataclasses import dataclass
+from typing import Annotated
 
-urlpatterns: list[URLPattern] = []
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from pydantic import Field
+
+from apps.alerts.models import ACTIVE, Alert, AlertKind, AlertState, Severity
+from apps.alerts.reads import AlertQuery, alerts_of, describe, events_of, pair_of
+from apps.alerts.triage import Decision, triage
+from apps.analysis.inventory import Inventory
+from apps.analysis.markdown import pair_markdown
+from apps.analysis.wording import counted
+from apps.dashboard.access import ProjectRequest, project_page, route
+from apps.dashboard.charts.picks import unpacking_picks
+from apps.dashboard.filters import choice_filter, tag_filters
+from apps.dashboard.posted import read_form
+from apps.formats.errors import InputError
+from apps.formats.validation import Id
+from apps.projects.access import Access
+from apps.results.queries import Query
+
+ALERTS_A_PAGE = 50
+
+
+class InboxQuery(AlertQuery):
+    page: int = 1
+
+
+class Ticked(Query):
+    alert: Annotated[list[Id], Field(min_length=1)]
+
+
+@dataclass(frozen=True)
+class Tab:
+    # None is the inbox: the alerts that still want attention.
+    state: str | None
+    label: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Move:
+    state: AlertState
+    label: str
+    effect: str
+
+
+MOVES = (
+    Move(AlertState.ACKNOWLEDGED, "Acknowledge", "Someone is on it. The baseline stays frozen."),
+    Move(AlertState.ACCEPTED, "Accept", "It is real and stays. The new level becomes the baseline."),
+    Move(AlertState.DISMISSED, "Dismiss", "A false alarm. The new level becomes the baseline."),
+    Move(AlertState.OPEN, "Reopen", "Puts it back in the inbox, as open."),
+)
+
+
+@project_page()
+@unpacking_picks
+def inbox(request: ProjectRequest) -> HttpResponse:
+    query = InboxQuery.read(request.GET)
+    alerts = alerts_of(request.project, query.model_copy(update={"state": None}))
+    state = None if query.state == "active" else query.state
+    inventory = Inventory(request.project)
+    page = Paginator(alerts.filter(state__in=[state] if state else ACTIVE), ALERTS_A_PAGE).get_page(
+        query.page
+    )
+    alerted = request.project.configurations.filter(id__in=request.project.alerts.values("configuration"))
+    context = {
+        "state": state,
+        "tabs": _tabs(alerts),
+        "filters": [
+            choice_filter("severity", Severity.choices, query.severity),
+            choice_filter("kind", AlertKind.choices, query.kind),
+            *tag_filters(list(alerted.order_by("id").values_list("tags", flat=True)), query.tag),
+        ],
+        "page": page,
+        "alerts": [describe(alert, "", inventory) for alert in page],
+        "moves": _moves(state or AlertState.OPEN),
+    }
+    return render(request, "dashboard/alerts.html", context)
+
+
+@project_page()
+def alert_page(request: ProjectRequest, id: int) -> HttpResponse:
+    alert = get_object_or_404(alerts_of(request.project), id=id)
+    inventory = Inventory(request.project)
+    pair = pair_of(alert, inventory)
+    context = {
+        "alert": describe(alert, "", inventory),
+        "run": alert.run,
+        "pair": pair,
+        "markdown": pair and pair_markdown(pair),
+        "events": events_of(alert),
+        "moves": _moves(alert.state),
+    }
+    return render(request, "dashboard/alert.html", context)
+
+
+@project_page(Access.EDIT)
+@require_POST
+def triage_one(request: ProjectRequest, id: int) -> HttpResponse:
+    alert = get_object_or_404(request.project.alerts, id=id)
+    _decide(request, [alert.id])
+    return redirect(alert)
+
+
+@project_page(Access.EDIT)
+@require_POST
+def triage_ticked(request: ProjectRequest) -> HttpResponse:
+    _decide(request, Ticked.read({"alert": request.POST.getlist("alert")}).alert)
+    return redirect(reverse("pages:alerts", args=[request.project.slug], query=request.GET))
+
+
+def _decide(request: ProjectRequest, ids: list[int]) -> None:
+    try:
+        decision = read_form(request, Decision)
+        triage(ids, request.project, decision, request.user.get_username())
+    except InputError as error:
+        messages.error(request, str(error))
+        return
+    outcome = f"marked as {decision.state}" if decision.state else "given a note"
+    messages.success(request, f"{counted(len(ids), 'alert')} {outcome}.")
+
+
+def _tabs(alerts: QuerySet[Alert]) -> list[Tab]:
+    counts = dict(alerts.order_by().values_list("state").annotate(Count("id")))
+    inbox = Tab(None, "Inbox", sum(counts.get(state, 0) for state in ACTIVE))
+    return [inbox, *(Tab(state, state.label, counts.get(state, 0)) for state in AlertState)]
+
+
+def _moves(state: str) -> list[Move]:
+    return [move for move in MOVES if move.state != state]
+
+
+urlpatterns = [
+    route("alerts/", inbox, "alerts"),
+    route("alerts/triage/", triage_ticked, "triage"),
+    route("alerts/<id:id>/", alert_page, "alert"),
+    route("alerts/<id:id>/triage/", triage_one, "triage-one"),
+]

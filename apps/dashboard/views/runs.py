@@ -1,5 +1,101 @@
-"""The pages of runs."""
+"""The list of runs, a run's page, and its raw log."""
 
-from django.urls import URLPattern
+from dataclasses import dataclass
 
-urlpatterns: list[URLPattern] = []
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from apps.alerts.reads import AlertQuery, alerts_of
+from apps.analysis.judgements import judgement_of
+from apps.analysis.markdown import pair_markdown
+from apps.analysis.pins import pins_of
+from apps.dashboard.access import ProjectRequest, project_page, route
+from apps.dashboard.charts.catalogue import Catalogue
+from apps.dashboard.charts.facets import shared_tags
+from apps.dashboard.charts.picks import unpacking_picks
+from apps.dashboard.filters import choice_filter, tag_filters
+from apps.dashboard.result_tables import result_tables
+from apps.dashboard.search import RunSearch, search_runs
+from apps.dashboard.views.pending import count_pending
+from apps.formats.source import Source
+from apps.results import reads
+from apps.results.models import RunVerdict
+from apps.results.raw import raw_files
+
+RUNS_A_PAGE = 50
+POINTS_A_PAGE = 50
+# A browser lays out this much text at once without a pause.
+LOG_CHARS = 500_000
+
+
+@dataclass(frozen=True)
+class LogFile:
+    name: str
+    size: int
+    text: str
+    whole: bool
+
+
+@project_page()
+@unpacking_picks
+def run_list(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    query = RunSearch.read({"limit": RUNS_A_PAGE} | request.GET.dict())
+    runs, cursor = search_runs(project, query)
+    configurations = list(project.configurations.order_by("id").values_list("tags", flat=True))
+    context = {
+        "q": query.q,
+        "runs": runs,
+        "cursor": cursor,
+        "pending": count_pending(project),
+        "shared_tags": shared_tags(configurations) if len(configurations) > 1 else {},
+        "filters": [
+            choice_filter("verdict", RunVerdict.choices, query.verdict),
+            *tag_filters(configurations, query.tag),
+        ],
+    }
+    return render(request, "dashboard/runs.html", context)
+
+
+@project_page()
+def run_page(request: ProjectRequest, id: int) -> HttpResponse:
+    project, run = request.project, reads.get_run(request.project, id)
+    judged = judgement_of(run)
+    pair = judged.comparison
+    page = Paginator(reads.results_of(run), POINTS_A_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "run": run,
+        "judged": judged,
+        "pair": pair,
+        "markdown": pair and pair_markdown(pair),
+        "warnings": [*reads.warnings_of(run), *judged.warnings],
+        "alerts": alerts_of(project, AlertQuery.read({"run": run.id})),
+        "page": page,
+        "tables": result_tables(page),
+        "selector": Catalogue(project).selector(run.configuration.tags),
+        "pin": pins_of(project).filter(run=run).first(),
+        "notes": run.notes.order_by("id"),
+    }
+    return render(request, "dashboard/run.html", context)
+
+
+@project_page()
+def log_page(request: ProjectRequest, id: int) -> HttpResponse:
+    run = reads.get_run(request.project, id)
+    files = raw_files(run.upload)
+    shown = [_log_file(file, LOG_CHARS // len(files)) for file in files]
+    return render(request, "dashboard/log.html", {"run": run, "files": shown})
+
+
+def _log_file(file: Source, chars: int) -> LogFile:
+    start = file.text[:chars]
+    text = "" if "\0" in start else start
+    return LogFile(file.name, len(file.data), text, whole=len(text) == len(file.text))
+
+
+urlpatterns = [
+    route("runs/", run_list, "runs"),
+    route("runs/<id:id>/", run_page, "run"),
+    route("runs/<id:id>/log/", log_page, "log"),
+]

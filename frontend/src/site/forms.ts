@@ -5,4 +5,16 @@ export function enableForms(): void {
     if (!confirm(button.dataset.confirm)) event.preventDefault();
   });
   on<HTMLFormElement>("change", "form[data-autosubmit]", (form) => form.requestSubmit());
+
+  // Arrow keys change a closed list at each step, so from the keyboard only the button applies a filter.
+  let byPointer = false;
+  on("pointerdown", "form[data-filters]", () => {
+    byPointer = true;
+  });
+  on("keydown", "form[data-filters]", () => {
+    byPointer = false;
+  });
+  on<HTMLSelectElement>("change", "form[data-filters] select", (list) => {
+    if (byPointer) list.form?.requestSubmit();
+  });
 }

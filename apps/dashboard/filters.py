@@ -1,0 +1,50 @@
+"""The drop-down lists above a list of runs or alerts."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from apps.dashboard.charts.facets import facets
+from apps.results.tags import Tags
+
+# More would push the list off the screen; the search box and the address reach the others.
+MAX_TAG_FILTERS = 6
+
+
+@dataclass(frozen=True)
+class FilterOption:
+    # A piece of the page's query, for `unpacking_picks`.
+    query: str
+    label: str
+    chosen: bool
+
+
+@dataclass(frozen=True)
+class Filter:
+    label: str
+    options: list[FilterOption]
+
+
+def choice_filter(name: str, choices: Iterable[tuple[str, object]], chosen: str | None) -> Filter:
+    options = [
+        FilterOption(urlencode({name: value}), str(label).capitalize(), value == chosen)
+        for value, label in choices
+    ]
+    return Filter(name, options)
+
+
+def tag_filters(configurations: Sequence[Tags], wanted: Tags) -> list[Filter]:
+    """Each offers the values that the other tags' choices leave."""
+    offered = facets(configurations, {name: [value] for name, value in wanted.items()})
+    return [
+        Filter(
+            facet.name,
+            [
+                FilterOption(urlencode({f"tag.{facet.name}": each.value}), each.label, each.chosen)
+                for each in facet.values
+                if each.count or each.chosen
+            ],
+        )
+        for place, facet in enumerate(offered)
+        if place < MAX_TAG_FILTERS or facet.name in wanted
+    ]

@@ -1,0 +1,64 @@
+import pytest
+
+from apps.alerts.models import Alert, AlertKind
+from tests.samples import nightly
+
+
+@pytest.fixture
+def alerts(api, project):
+    """A 30% loss on one machine, and a 7% loss on another."""
+    for hardware, factor in (("big", 0.7), ("small", 0.93)):
+        api.post(
+            *(nightly(night, hardware=hardware) for night in range(8)), nightly(8, factor, hardware=hardware)
+        )
+    return list(project.alerts.order_by("id"))
+
+
+def listed(client, query=""):
+    return [alert.id for alert in client.get(f"/p/mysql/alerts/?{query}").context["alerts"]]
+
+
+def test_the_inbox_is_filtered_by_tag_and_severity(admin, alerts):
+    big, small = alerts
+    assert listed(admin) == listed(admin, "state=active") == [small.id, big.id]
+    assert listed(admin, "tag.hardware=small") == [small.id]
+    assert listed(admin, f"severity={big.severity}") == [big.id]
+
+
+def test_ticked_alerts_are_decided_together_and_the_filters_stay(admin, alerts):
+    ids = [alert.id for alert in alerts]
+    response = admin.post(
+        "/p/mysql/alerts/triage/?kind=regression", {"alert": ids, "state": "accepted", "note": "Known"}
+    )
+    assert response.url == "/p/mysql/alerts/?kind=regression"
+    assert listed(admin) == []
+    assert listed(admin, "state=accepted") == ids[::-1]
+    event = admin.get(alerts[0].get_absolute_url()).context["events"][-1]
+    assert (event.action, event.actor, event.note) == ("accepted", "admin", "Known")
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"), [({"note": ""}, "Give a state"), ({"state": "fixed"}, "state: ")]
+)
+def test_a_bad_decision_is_explained_on_the_alerts_page(admin, alert, fields, cause):
+    response = admin.post(f"{alert.get_absolute_url()}triage/", fields, follow=True)
+    assert cause in response.text
+    assert response.context["alert"].state == "open"
+
+
+def test_deciding_on_no_alert_is_refused(admin, project):
+    assert admin.post("/p/mysql/alerts/triage/", {"state": "accepted"}).status_code == 400
+
+
+def test_an_alert_names_the_run_that_tells_two_causes_apart(admin, api, project):
+    steady = (nightly(night, mitigations="pti=off") for night in range(8))
+    api.post(*steady, nightly(8, 0.7, kernel="6.2", mitigations="pti=on"))
+    response = admin.get(project.alerts.get().get_absolute_url())
+    assert response.context["alert"].next_run.sentence in response.text
+
+
+def test_a_silence_has_a_page_and_a_row(admin, slow_run):
+    owners = {name: getattr(slow_run, name) for name in ("project", "track", "configuration")}
+    silence = Alert.objects.create(kind=AlertKind.SILENCE, run=slow_run, title="No run", **owners)
+    assert "reported regularly" in admin.get(silence.get_absolute_url()).text
+    assert listed(admin, "kind=silence") == [silence.id]
