@@ -5,11 +5,11 @@ So only site admins may set one up.
 """
 
 import logging
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from apps.alerts.channels.base import Message, Target
+from apps.alerts.channels.base import Message, Target, shaped
 from apps.alerts.channels.inert import for_chat
 from apps.alerts.failures import DeliveryError
 from apps.formats.errors import InputError
@@ -25,9 +25,8 @@ class AppriseTarget(Target):
     label = "Apprise"
     site_admins_only = True
 
-    url: str = Field(
+    url: Annotated[str, shaped(r"[A-Za-z0-9]+://[^\s\0]*", "give one URL, such as service://…")] = Field(
         max_length=2000,
-        pattern=r"^[A-Za-z0-9]+://[^\s\x00]*$",
         repr=False,
         title="Apprise URL",
         description="Such as tgram://BOT_TOKEN/CHAT_ID.",

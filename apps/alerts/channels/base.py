@@ -1,5 +1,6 @@
 """What a kind of channel is given, and what it must provide."""
 
+import re
 from abc import abstractmethod
 from contextlib import suppress
 from datetime import datetime
@@ -60,6 +61,17 @@ class Target(Input):
 
     def secret_to_show_once(self) -> str | None:
         return None
+
+
+def shaped(pattern: str, advice: str) -> AfterValidator:
+    """Checks a field's form. The error gives the advice, and repeats neither the text nor the pattern."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise InputError(advice)
+        return text
+
+    return AfterValidator(check)
 
 
 def _http_url(text: str) -> str:

@@ -5,14 +5,14 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlencode
 
 from django.conf import settings
 from pydantic import Field
 
 from apps.alerts import outbound
-from apps.alerts.channels.base import TEST, Message, Target
+from apps.alerts.channels.base import TEST, Message, Target, shaped
 from apps.alerts.commits import CommitReport, report_on
 from apps.alerts.failures import DeliveryError
 from apps.formats.errors import InputError
@@ -41,14 +41,12 @@ class GitHubTarget(Target):
     pause_s = 1.0
     follows_commits = True
 
-    repository: str = Field(
-        pattern=r"^[A-Za-z0-9_-]+/\.*[A-Za-z0-9_-][A-Za-z0-9_.-]*$",
+    repository: Annotated[str, shaped(r"(?a)[\w-]+/\.*[\w-][\w.-]*", "give it as owner/name")] = Field(
         max_length=200,
         title="Repository",
         description="As owner/name.",
     )
-    token: str = Field(
-        pattern=r"^[!-~]+$",
+    token: Annotated[str, shaped(r"[!-~]+", "give the token alone, with no spaces")] = Field(
         max_length=2000,
         repr=False,
         title="Access token",

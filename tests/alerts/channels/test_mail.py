@@ -31,7 +31,6 @@ class Mailbox:
         self.envelopes.append(envelope)
         return "250 OK"
 
-    @property
     def mail(self):
         (envelope,) = self.envelopes
         return email.message_from_bytes(envelope.content, policy=email.policy.default)
@@ -77,9 +76,9 @@ def test_mail_arrives_in_text_and_html(serve, message, scheme, login):
     MailTarget(to="a@example.com, b@example.com").send(sent)
     assert mailbox.envelopes[0].rcpt_tos == ["a@example.com", "b@example.com"]
     assert mailbox.envelopes[0].content.isascii()
-    assert (mailbox.mail["Subject"], mailbox.mail["Message-ID"]) == (sent.title, "<msg_1@localhost>")
+    assert (mailbox.mail()["Subject"], mailbox.mail()["Message-ID"]) == (sent.title, "<msg_1@localhost>")
     for form in ("plain", "html"):
-        content = mailbox.mail.get_body([form]).get_content()
+        content = mailbox.mail().get_body([form]).get_content()
         assert all(part in content for part in (sent.title, *sent.lines, sent.url))
 
 
@@ -87,9 +86,9 @@ def test_users_text_adds_no_header_markup_or_link(serve, message):
     mailbox = serve()
     hostile = message(title="=?utf-8?q?x=0D=0ABcc=3A_x?=", lines=['<a href="https://evil.example">x</a>'])
     MailTarget(to="a@example.com").send(hostile)
-    assert "Bcc" not in mailbox.mail
-    assert "=0D=0A" in mailbox.mail["Subject"]
-    page = mailbox.mail.get_body(["html"]).get_content()
+    assert "Bcc" not in mailbox.mail()
+    assert "=0D=0A" in mailbox.mail()["Subject"]
+    page = mailbox.mail().get_body(["html"]).get_content()
     assert page.count("<a ") == 1
     assert "evil.example" not in page
 
