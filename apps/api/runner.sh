@@ -188,8 +188,12 @@ gate() {
         sleep 1
         waited=$((waited + 1))
     done
-    { strings_of detail; strings_of summary; } | grep . || say "The gate of run $1 answered $code."
-    case $code in 200) ;; 412) fail_with "$REGRESSION" ;; *) fail_with "$FAILED" ;; esac
+    cat "$work/answer"
+    case $code in
+    200) ;;
+    412) fail_with "$REGRESSION" ;;
+    *) say "Run $1 has no verdict ($code)." && fail_with "$FAILED" ;;
+    esac
 }
 
 gate_own_runs() {
