@@ -18,7 +18,7 @@ MOST_TRIED = 3
 
 
 def later_alert(situation: Situation, rows: Flags, cause: Position) -> Alert | None:
-    """An alert that opened after the run, for the loss that these rows of its record have had since `cause`."""
+    """An alert that opened after the run, for the loss that these rows have had since `cause`."""
     position = situation.standing.record.position
     later = [one for one in situation.alerts if opened_at(one) > position and not one.retracted]
     nearest = sorted(later, key=opened_at)[:MOST_TRIED]

@@ -75,13 +75,13 @@ def _why_no_baseline(run: Run, inventory: Inventory) -> str:
     if not others:
         return "This is the first run, so there is nothing to judge it against yet."
     if any(changed(span.tags, tags).keys() <= set(moving) for span in earlier):
-        return "No earlier run of this track's main branch has any of these workloads, metrics and concurrencies."
+        return "No earlier run of its line has any of these workloads, metrics and concurrencies."
     nearest = min(reversed(others), key=lambda span: differing(span.tags, tags))
     apart = {name: values for name, values in changed(nearest.tags, tags).items() if name not in moving}
     how = listed(
         f"{name} ({tag_value(old)} there, {tag_value(new)} here)" for name, (old, new) in apart.items()
     )
     return (
-        f"This is the first run of its track. The nearest configuration differs in {how}. To judge one against "
-        f"the other, add {listed(apart)} to the project's moving tags, or compare the two."
+        f"This is the first run of its track. The nearest configuration differs in {how}. To judge one "
+        f"against the other, add {listed(apart)} to the project's moving tags, or compare the two."
     )

@@ -62,7 +62,7 @@ class Family:
         return best
 
     def stale_parents(self, since: Position | None = None) -> list[tuple[int, int | None]]:
-        """(configuration, right parent) where another is stored, among those that began at a place or later."""
+        """(configuration, right parent) where another is stored, among those that began since a place."""
         affected = (one for one in self.members.values() if not (since and one.first) or one.first >= since)
         parents = ((one, self.parent(one, one.first)) for one in affected)
         right = ((one, parent.id if parent else None) for one, parent in parents)

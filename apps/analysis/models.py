@@ -39,7 +39,7 @@ class Judgement(models.Model):
 
 
 class Revision(models.Model):
-    """Rises with every write that bears on a track's verdicts, so that one computed meanwhile is not saved."""
+    """Rises with every write that bears on a track's verdicts, so that one computed meanwhile is dropped."""
 
     track = models.OneToOneField(Track, models.CASCADE, primary_key=True, related_name="+")
     number = models.BigIntegerField(default=0)

@@ -137,7 +137,7 @@ def _fill(
     verdicts = test.verdicts()
     worst = np.minimum.reduceat(np.minimum(verdicts[:size], verdicts[size:]), sweeps.start)
     first = sweeps.start[sweeps.of_row]
-    rows["margin"], rows["verdict"] = margin[:size], verdicts[:size]
+    rows["margin"], rows["verdict"] = margin[:size], _point_verdicts(test, verdicts, tested)
     rows["regressed"] = tested[verdicts == REGRESSION].covers(size)
     rows["sweep_margin"], rows["noise"] = margin[size + first], noise.source[size + first]
     rows["sweep_verdict"] = worst[sweeps.of_row]
@@ -184,6 +184,15 @@ class _Test:
             [INCONCLUSIVE, REGRESSION, IMPROVEMENT, NO_CHANGE],
             INCONCLUSIVE,
         )
+
+
+def _point_verdicts(test: _Test, verdicts: Ints, windows: Windows) -> Ints:
+    """Within a window that has changed, a point needs only its own 95% interval to show the same."""
+    size = len(verdicts) // 2
+    clear = ((np.abs(test.difference) > test.margin) & (test.size() >= test.min_effect))[:size]
+    loss = (test.difference * test.worse)[:size]
+    worse, better = (windows[verdicts == kind].covers(size) & clear for kind in (REGRESSION, IMPROVEMENT))
+    return np.select([worse & (loss > 0), better & (loss < 0)], [REGRESSION, IMPROVEMENT], verdicts[:size])
 
 
 def _runs_needed(test: _Test, verdicts: Ints, sides: Sides) -> Floats:
