@@ -89,10 +89,11 @@ def main() -> None:
     print(f"| Tool | Shapes | Slowest | Outcome | {options.mib / 4:g} MiB | {options.mib:g} MiB |")
     print("|---|--:|---|---|--:|--:|")
     for tool in (tool.name for tool in TOOLS if options.only in tool.name):
-        # Trying every shape at full size would take a quarter of an hour.
+        # Every shape at full size would take half an hour, so a small trial picks among the hostile ones.
         tried = sorted(shapes(tool), key=lambda shape: measure(shape[1](size // 64))[0])
+        chosen = dict([*(shape for shape in tried if shape[0].endswith(", repeated")), *tried[-3:]])
         (seconds, outcome), name, shape = max(
-            ((measure(shape(size)), name, shape) for name, shape in tried[-3:]), key=lambda row: row[0]
+            ((measure(shape(size)), name, shape) for name, shape in chosen.items()), key=lambda row: row[0]
         )
         quarter, _ = measure(shape(size // 4))
         print(
