@@ -98,8 +98,9 @@ def main() -> None:
         print("| Run | Trials | Median | Slowest |\n|---|--:|--:|--:|")
         for number, case in enumerate(CASES):
             seconds = latencies(site, f"case-{number}", case, options.trials)
+            median = statistics.median(seconds)
             print(
-                f"| {case.name} | {len(seconds)} | {statistics.median(seconds):.2f} s | {max(seconds):.2f} s |"
+                f"| {case.name} | {len(seconds)} | {median:.2f} s | {max(seconds):.2f} s |"
             )
 
 

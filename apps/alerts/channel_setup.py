@@ -5,13 +5,12 @@ from typing import Annotated, Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.utils import timezone
 from pydantic import Field, ValidationError
 
 from apps.alerts.channels import KINDS
 from apps.alerts.channels.base import Target
-from apps.alerts.delivery import disable
-from apps.alerts.models import Channel, DeliveryState, Severity
+from apps.alerts.delivery import disable, resume
+from apps.alerts.models import Channel, Severity
 from apps.formats.errors import InputError
 from apps.formats.validation import Input, Text, explain, unknown_field
 from apps.projects.models import Project
@@ -52,14 +51,13 @@ def change(channel: Channel, given: Mapping[str, Any], *, site_admin: bool) -> N
     changes = _read(ChannelOptions, options).model_dump(exclude_unset=True)
     if fields:
         changes["config"] = _checked_config(KINDS[channel.kind], channel.config | fields, site_admin)
-    if changes.get("config", channel.config) != channel.config:
-        changes["paused_until"] = timezone.now()
-        channel.deliveries.filter(state=DeliveryState.PENDING).update(due_at=timezone.now())
     if changes.get("enabled"):
         changes["disabled_reason"] = ""
-    elif "enabled" in changes and channel.enabled:
-        disable(channel.id)
     Channel.objects.filter(id=channel.id).update(**changes)
+    if channel.enabled and changes.get("enabled") is False:
+        disable(channel.id)
+    elif changes.get("config", channel.config) != channel.config:
+        resume(channel.id)
     channel.refresh_from_db()
 
 

@@ -69,6 +69,12 @@ def disable(channel_id: int, reason: str = "") -> None:
     waiting.update(state=DeliveryState.FAILED, error="The channel was disabled.")
 
 
+def resume(channel_id: int) -> None:
+    """Stop waiting: the channel leads somewhere new."""
+    Channel.objects.filter(id=channel_id).update(paused_until=timezone.now())
+    Delivery.objects.filter(channel=channel_id, state=DeliveryState.PENDING).update(due_at=timezone.now())
+
+
 def _first_in_line() -> QuerySet[Delivery]:
     """The waiting messages that no earlier one on their subject holds up, and when each may leave."""
     pending = Delivery.objects.filter(state=DeliveryState.PENDING)
@@ -133,9 +139,8 @@ def _record(delivery: Delivery, failure: DeliveryError | None) -> None:
     asked_s = min(failure.retry_after_s, MAX_RETRY_AFTER_S) if failure else 0
     pause = timedelta(seconds=max(KINDS[delivery.channel.kind].pause_s, asked_s))
     # What the receiver said does not hold for an address that replaced it meanwhile.
-    if Channel.objects.filter(id=delivery.channel_id, config=delivery.channel.config).update(
-        paused_until=now + pause
-    ) and isinstance(failure, GoneError):
+    unchanged = Channel.objects.filter(id=delivery.channel_id, config=delivery.channel.config)
+    if unchanged.update(paused_until=now + pause) and isinstance(failure, GoneError):
         disable(delivery.channel_id, _reason(failure))
     wait = _retry_wait(delivery, failure) if failure else None
     Delivery.objects.filter(id=delivery.id).update(

@@ -109,4 +109,5 @@ def _cause(pair: Pair) -> str:
     changed = pair.changed | pair.facts_changed
     old, new = (side.commit[:SHORT_COMMIT_CHARS] or None for side in (pair.baseline, pair.candidate))
     commit = change_list({"commit": (old, new)}) if old != new else ""
-    return f"Changed: {'; '.join(filter(None, (change_list(changed), commit))) or 'no tag and no commit'}."
+    causes = "; ".join(filter(None, (change_list(changed), commit)))
+    return f"Changed: {causes}." if causes else "No change of tags, host or commit is recorded."

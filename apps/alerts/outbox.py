@@ -56,7 +56,7 @@ def retry(delivery: Delivery) -> None:
     """Make a waiting or failed message due now. Raises InputError."""
     _require_enabled(delivery.channel)
     unsent = Delivery.objects.filter(id=delivery.id).exclude(state=DeliveryState.SENT)
-    if not unsent.update(state=DeliveryState.PENDING, due_at=timezone.now()):
+    if not unsent.update(state=DeliveryState.PENDING, due_at=timezone.now(), error=""):
         raise InputError("This message has been sent already.")
     delivery.refresh_from_db()
 

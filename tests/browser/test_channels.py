@@ -41,7 +41,7 @@ def test_a_webhook_from_set_up_to_deletion(page, project, sign_in, check_page, r
     expect(page.get_by_text("The receiver answered: HTTP 410 Gone.")).to_be_visible()
     check_page()
     press("Enable")
-    press("Retry now")
+    press("Retry")
     expect(page.get_by_text("Waiting")).to_be_visible()
     deliver(channel.id)
     expect(page.get_by_text("Sent", exact=True)).to_be_visible()
