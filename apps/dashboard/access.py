@@ -10,6 +10,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.urls import URLPattern, path
 
+from apps.alerts.models import ACTIVE
 from apps.dashboard.errors import error_page
 from apps.formats.errors import InputError
 from apps.projects.access import Access, user_access
@@ -77,6 +78,7 @@ def project_context(request: HttpRequest) -> dict[str, Any]:
     return {
         "project": admitted.project,
         "api": f"/api/v1/projects/{admitted.project.slug}/",
+        "open_alerts": admitted.project.alerts.filter(state__in=ACTIVE).count,
         "can_upload": admitted.access >= Access.UPLOAD,
         "can_edit": admitted.access >= Access.EDIT,
         "can_admin": admitted.access >= Access.ADMIN,

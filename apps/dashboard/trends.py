@@ -35,15 +35,16 @@ class Trend:
 
 
 def trends(project: Project, latest: Sequence[Run], alerting: Mapping[int, SeriesKey]) -> list[Trend | None]:
-    """For each run's configuration: the series that its alert names, else the one a report would lead with."""
+    """For each run's configuration: the series that its alert names, else the one a report leads with."""
     names = Inventory(project).series(None, None)
     chosen = [_leading(run, names, alerting.get(run.configuration_id)) for run in latest]
     lines = lines_of(project, [run.configuration for run in latest], TREND_RUNS)
     read = latest_values(lines, TREND_RUNS, branches=project.main_branches, series_ids=set(chosen))
     found: list[Trend | None] = []
-    for series_id, values in zip(chosen, read, strict=True):
+    for run, series_id, values in zip(latest, chosen, read, strict=True):
         cells = np.equal(values.series_ids, series_id)[:, None] & (values.run_ids != NO_RUN)
-        found.append(Trend(names[series_id], values.value[cells].tolist()) if cells.any() else None)
+        on_line = run.branch in project.main_branches and cells.any()
+        found.append(Trend(names[series_id], values.value[cells].tolist()) if on_line else None)
     return found
 
 

@@ -5,6 +5,7 @@ import { enableForms } from "./site/forms";
 import { enableKeys } from "./site/keys";
 import { reloadWhenJudged } from "./site/pending";
 import { enablePicking } from "./site/picking";
+import { showCurrentTabs } from "./site/tabs";
 import { enableThemeToggle } from "./site/theme";
 
 enableThemeToggle();
@@ -12,4 +13,5 @@ enableCopying();
 enableForms();
 enablePicking();
 enableKeys();
+showCurrentTabs();
 void reloadWhenJudged();

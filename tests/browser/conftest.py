@@ -9,10 +9,6 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.test import Client
 
-from apps.alerts.judging import analyse
-from apps.results.models import Track
-from benchsite.demo import load_demo
-
 AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM_FLAGS = [
@@ -63,15 +59,6 @@ def page(transactional_db, console_errors, page):
     page.on("console", lambda message: message.type == "error" and console_errors.append(message.text))
     page.on("pageerror", lambda error: console_errors.append(str(error)))
     return page
-
-
-@pytest.fixture
-def demo(transactional_db):
-    """The demo's public projects, judged."""
-    load_demo()
-    for track in Track.objects.all():
-        while analyse(track.id):
-            pass
 
 
 @pytest.fixture

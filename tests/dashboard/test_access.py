@@ -57,7 +57,7 @@ def test_a_reader_changes_nothing(client, outsider, public, alert):
         assert client.post(address).url.startswith("/sign-in/")
         assert outsider.post(address).status_code == 403
     for page in (alert.get_absolute_url(), alert.run.get_absolute_url(), "/p/mysql/alerts/"):
-        assert 'method="post"' not in client.get(page).text
+        assert "csrfmiddlewaretoken" not in client.get(page).text
 
 
 def test_a_link_cannot_change_a_run(admin, slow_run):

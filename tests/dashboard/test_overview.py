@@ -30,9 +30,11 @@ def test_a_sparkline_prefers_throughput_to_latency(admin, api):
     assert admin.get("/p/mysql/").context["rows"][0].trend.values == [500]
 
 
-def test_a_configuration_that_ran_only_on_a_branch_is_listed(admin, api):
-    api.post(nightly(0) | {"branch": "feature"})
-    assert [row.trend for row in admin.get("/p/mysql/").context["rows"]] == [None]
+def test_a_branch_speaks_only_for_a_configuration_that_has_no_other_run(admin, api):
+    branch = {"branch": "feature"}
+    main, _, only = api.post(nightly(0), nightly(1, 0.5) | branch, nightly(2, kernel="6.2") | branch)
+    rows = admin.get("/p/mysql/").context["rows"]
+    assert [(row.latest.id, bool(row.trend)) for row in rows] == [(only["id"], False), (main["id"], True)]
 
 
 def test_noise_looks_flat_and_a_loss_does_not():

@@ -16,8 +16,8 @@ LEAST_SPAN = 0.2
 def sparkline(values: Sequence[float], verdict: str) -> str:
     points = points_of(values)
     return format_html(
-        '<svg class="sparkline {}" width="{}" height="{}" aria-hidden="true">'
-        '<polyline points="{}"/><circle cx="{}" cy="{}" r="3"/></svg>',
+        '<svg class="sparkline {0}" width="{1}" height="{2}" viewBox="0 0 {1} {2}" aria-hidden="true">'
+        '<polyline points="{3}"/><circle cx="{4}" cy="{5}" r="3"/></svg>',
         verdict,
         WIDTH_PX,
         HEIGHT_PX,

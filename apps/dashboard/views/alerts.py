@@ -19,6 +19,7 @@ from apps.analysis.inventory import Inventory
 from apps.analysis.markdown import pair_markdown
 from apps.analysis.wording import counted
 from apps.dashboard.access import ProjectRequest, project_page, route
+from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.picks import unpacking_picks
 from apps.dashboard.filters import choice_filter, tag_filters
 from apps.dashboard.posted import read_form
@@ -71,15 +72,16 @@ def inbox(request: ProjectRequest) -> HttpResponse:
     page = Paginator(alerts.filter(state__in=[state] if state else ACTIVE), ALERTS_A_PAGE).get_page(
         query.page
     )
-    alerted = request.project.configurations.filter(id__in=request.project.alerts.values("configuration"))
+    configurations = list(request.project.configurations.order_by("id").values_list("tags", flat=True))
     context = {
         "state": state,
         "tabs": _tabs(alerts),
         "filters": [
             choice_filter("severity", Severity.choices, query.severity),
             choice_filter("kind", AlertKind.choices, query.kind),
-            *tag_filters(list(alerted.order_by("id").values_list("tags", flat=True)), query.tag),
+            *tag_filters(configurations, query.tag),
         ],
+        "shared_tags": shared_tags(configurations),
         "page": page,
         "alerts": [describe(alert, "", inventory) for alert in page],
         "moves": _moves(state or AlertState.OPEN),

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.core.paginator import Paginator
+from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -64,7 +65,6 @@ def overview(request: ProjectRequest) -> HttpResponse:
         "alerts": [
             describe(alert, "", catalogue) for alert in alerts.order_by("-state", "-id")[:ALERTS_SHOWN]
         ],
-        "alert_count": alerts.count(),
         "page": page,
         "rows": _rows(catalogue, page, alerting),
         "shared_tags": shared_tags(catalogue.tags) if len(catalogue.tags) > 1 else {},
@@ -84,13 +84,23 @@ def _alerting(project: Project) -> dict[int, SeriesKey]:
 
 
 def _rows(catalogue: Catalogue, shown: Sequence[Span], alerting: Mapping[int, SeriesKey]) -> list[Row]:
-    ids = [span.latest.run_id for span in shown]
-    found = Run.objects.filter(id__in=ids).select_related("configuration", "layout")
-    latest = sorted(found, key=lambda run: ids.index(run.id))
+    latest = _latest_runs(catalogue.project, shown)
     return [
         Row(run, trend, catalogue.selector(run.configuration.tags))
         for run, trend in zip(latest, trends(catalogue.project, latest, alerting), strict=True)
     ]
+
+
+def _latest_runs(project: Project, shown: Sequence[Span]) -> list[Run]:
+    """Of the main branch where a configuration has any, so that a pull request does not speak for it."""
+    main = Run.objects.filter(configuration=OuterRef("pk"), excluded=False, branch__in=project.main_branches)
+    newest = Subquery(main.order_by("-started_at", "-id").values("id")[:1])
+    of_main = dict(
+        project.configurations.filter(id__in=[span.id for span in shown]).values_list("id", newest)
+    )
+    ids = [of_main.get(span.id) or span.latest.run_id for span in shown]
+    found = Run.objects.filter(id__in=ids).select_related("configuration", "layout")
+    return sorted(found, key=lambda run: ids.index(run.id))
 
 
 urlpatterns = [route("", overview, "overview")]
