@@ -38,7 +38,7 @@ def boot_flags(cmdline: str) -> dict[str, str]:
 
 def tag_flags(tag: str) -> dict[str, str] | None:
     """The flags that a `mitigations` tag spells, or None if it is other text."""
-    flags = {}
+    flags: dict[str, str] = {}
     for word in _SEPARATOR.split(tag.strip()):
         name, _, value = word.partition("=")
         if known := _known_flags([f"{OVERALL}={word}" if _OVERALL_VALUE.fullmatch(word) else word]):
