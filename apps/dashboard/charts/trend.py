@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Literal, TypeVar
+from urllib.parse import urlencode
 
 from pydantic import Field
 
@@ -15,7 +16,9 @@ from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.history import history_sheet, in_order_by_default
 from apps.dashboard.charts.metrics import by_interest
 from apps.dashboard.charts.model import Scale, Sheet
+from apps.dashboard.charts.picks import family
 from apps.formats.validation import Id
+from apps.results.tags import Tags
 
 _Part = TypeVar("_Part")
 
@@ -83,6 +86,18 @@ class Trend:
     @property
     def sheet(self) -> Sheet:
         return history_sheet(self.history, self.alerts, self.x == "order", Scale(self.query.y))
+
+
+def series_query(
+    catalogue: Catalogue, tags: Tags, workload: str, metric: str, concurrency: int | None
+) -> str:
+    """The query of one configuration's history of one series."""
+    series = {
+        "workload": workload,
+        "metric": metric,
+        "concurrency": "" if concurrency is None else concurrency,
+    }
+    return urlencode(series | family("tag", catalogue.selector(tags)))
 
 
 def _among(options: Sequence[_Part], asked: _Part | None) -> _Part | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from django.http import QueryDict
 from django.template import Library, RequestContext
@@ -18,10 +18,9 @@ from apps.dashboard.charts.comparison import ComparisonCharts
 from apps.dashboard.charts.export import Export
 from apps.dashboard.charts.heat_map import heat_map
 from apps.dashboard.charts.model import Figure, Look, Plot, Sheet
-from apps.dashboard.charts.picks import family
 from apps.dashboard.charts.single_run import run_sheet
 from apps.dashboard.charts.timelines import timeline_figures
-from apps.dashboard.charts.trend import Trend, TrendQuery
+from apps.dashboard.charts.trend import Trend, TrendQuery, series_query
 from apps.results.models import Configuration, Run
 
 register = Library()
@@ -66,12 +65,7 @@ def history_chart(
     context: RequestContext, configuration: Configuration, workload: str, metric: str, concurrency: int | None
 ) -> dict[str, Any]:
     catalogue = Catalogue(context["project"])
-    series = {
-        "workload": workload,
-        "metric": metric,
-        "concurrency": "" if concurrency is None else concurrency,
-    }
-    query = QueryDict(urlencode(series | family("tag", catalogue.selector(configuration.tags))))
+    query = QueryDict(series_query(catalogue, configuration.tags, workload, metric, concurrency))
     sheet = Trend(catalogue, TrendQuery.read(query)).sheet
     return _sheet(context, sheet, [_links(context, figure, "history", query) for figure in sheet.figures])
 

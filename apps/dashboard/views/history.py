@@ -6,14 +6,16 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
+from apps.alerts.models import ACTIVE
 from apps.dashboard.access import ProjectRequest, project_page
 from apps.dashboard.charts.catalogue import Catalogue, Option
 from apps.dashboard.charts.history import events
 from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.picks import family, unpacking_picks
-from apps.dashboard.charts.trend import Trend, TrendQuery
+from apps.dashboard.charts.trend import Trend, TrendQuery, series_query
 from apps.formats.validation import Id
 from apps.projects.access import Access
+from apps.projects.models import Project
 from apps.results.notes import NewNote, add_note
 from apps.results.queries import Query
 from apps.results.tags import Tags
@@ -28,6 +30,8 @@ class _RunNote(NewNote, Query):
 @project_page()
 @unpacking_picks
 def page(request: ProjectRequest) -> HttpResponse:
+    if not request.GET and (alerted := _latest_alerted(request.project)):
+        return redirect(f"{request.path}?{alerted}")
     trend = _trend(request)
     catalogue, history = trend.catalogue, trend.history
 
@@ -59,6 +63,15 @@ def note(request: ProjectRequest) -> HttpResponse:
 
 def sheet(request: ProjectRequest) -> Sheet:
     return _trend(request).sheet
+
+
+def _latest_alerted(project: Project) -> str | None:
+    """With nothing asked for, the series of the latest alert that is still active is the one to see."""
+    alerts = project.alerts.filter(state__in=ACTIVE, worst__isnull=False).select_related("configuration")
+    if not (alert := alerts.order_by("-id").first()) or not alert.worst:
+        return None
+    place = (alert.worst[part] for part in ("workload", "metric", "concurrency"))
+    return series_query(Catalogue(project), alert.configuration.tags, *place)
 
 
 def _trend(request: ProjectRequest) -> Trend:

@@ -69,12 +69,14 @@ function gap({ x, label, colour }: Callout, [from, to]: [number, number]): Annot
   };
 }
 
-/** A label takes the room up to the next one in its row: all its text, its size alone, or nothing. */
+/** A label takes the room up to its neighbours in the row: all its text, its size alone, or nothing. */
 function changePoint({ x, label, colour }: Callout, index: number, all: Callout[]): AnnotationOptions {
   const letters = ({ scales, chartArea }: Chart) => {
-    const next = all[index + LABEL_ROWS];
-    const room =
-      next && scales.x ? scales.x.getPixelForValue(next.x) - scales.x.getPixelForValue(x) : Infinity;
+    const pixel = (value: number) => scales.x?.getPixelForValue(value) ?? 0;
+    const neighbours = [all[index - LABEL_ROWS], all[index + LABEL_ROWS]];
+    const room = Math.min(
+      ...neighbours.map((other) => (other ? Math.abs(pixel(other.x) - pixel(x)) : Infinity)),
+    );
     return Math.min(room - ROW_PIXELS, chartArea.width * 0.8) / LETTER_PIXELS;
   };
   return {

@@ -11,16 +11,17 @@ const DATE_STEPS = [1, 2, 7, 14, 28, 91, 182, 364, 1820].map((days) => days * DA
 const PIXELS_PER_DATE = 110;
 // Beyond this many levels their labels no longer fit, and powers of two stand in for them.
 const MAX_LEVEL_TICKS = 14;
+// An axis that reaches this far writes all its thousands as "k".
+const COMPACT_FROM = 10_000;
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 6 });
 const plain = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
 
-export function tickLabel(value: number): string {
+function tickLabel(value: number, _index = 0, ticks: Tick[] = []): string {
   const size = Math.abs(value);
+  const format = Math.max(size, ticks.at(-1)?.value ?? 0) < COMPACT_FROM ? plain : compact;
   const extreme = size !== 0 && (size < 1e-4 || size >= 1e15);
-  const text = extreme
-    ? Number(value.toPrecision(4)).toExponential()
-    : (size < 1e4 ? plain : compact).format(value);
+  const text = extreme ? Number(value.toPrecision(4)).toExponential() : format.format(value);
   return text.replace("-", "−").replace("K", "k");
 }
 

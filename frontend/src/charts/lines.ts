@@ -5,16 +5,19 @@ import type { Line, Plot } from "./model";
 import { dashOf, fillOf, ink, markerOf } from "./paint";
 
 // With more lines than this, or more points in a trace, markers would hide the shape.
+// They stay where nothing else tells two lines apart.
 const CROWDED_LINES = 12;
 const CROWDED_POINTS = 400;
 const CALLOUT_ROOM = "30%";
 
 export function lineChart(plot: Plot): ChartConfiguration<"line"> {
   const crowded = plot.lines.length > CROWDED_LINES;
+  const strokes = new Set(plot.lines.map(({ look }) => `${look.colour} ${look.dash}`));
+  const marked = !crowded || strokes.size < plot.lines.length;
   const y = axisOptions(plot, "y");
   return {
     type: "line",
-    data: { datasets: plot.lines.map((line) => dataset(line, crowded)) },
+    data: { datasets: plot.lines.map((line) => dataset(line, crowded, marked)) },
     options: {
       scales: {
         x: axisOptions(plot, "x"),
@@ -25,7 +28,7 @@ export function lineChart(plot: Plot): ChartConfiguration<"line"> {
   };
 }
 
-function dataset(line: Line, crowded: boolean): ChartDataset<"line"> {
+function dataset(line: Line, crowded: boolean, marked: boolean): ChartDataset<"line"> {
   const { look, points } = line;
   return {
     label: look.label,
@@ -36,7 +39,7 @@ function dataset(line: Line, crowded: boolean): ChartDataset<"line"> {
     borderWidth: crowded ? 1.25 : 2,
     borderJoinStyle: "round",
     pointStyle: markerOf(look),
-    pointRadius: crowded ? 2 : 3.25,
+    pointRadius: marked || points.length === 1 ? (crowded ? 2 : 3.25) : 0,
     pointBorderWidth: crowded ? 1 : 1.5,
     ...ofStroke(line),
   };

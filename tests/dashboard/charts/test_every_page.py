@@ -62,7 +62,7 @@ def test_the_number_of_queries_does_not_grow_with_the_data(api, show, client):
         *VIEWS,
         "explore/csv/",
         "compare/?baseline.kernel=6.1&candidate.kernel=6.2",
-        "history/",
+        "history/?y=log",
         "history/csv/",
     ]
 

@@ -39,6 +39,11 @@ def test_an_alert_is_marked_on_its_run_and_linked(upgraded, project, show):
     assert f'href="/p/mysql/alerts/{alert.id}/"' in page.html
 
 
+def test_with_nothing_asked_for_it_shows_the_series_of_the_latest_alert(upgraded, project, show):
+    choice, worst = show("history/").context["choice"], project.alerts.get().worst
+    assert (choice.workload, choice.concurrency) == (worst["workload"], worst["concurrency"])
+
+
 def test_a_commit_links_to_the_repository(upgraded, project, show):
     project.repository_url = "https://example.org/db"
     project.save()
