@@ -32,8 +32,13 @@ class Shape:
         return sorted(self.series, key=lambda key: (key[0], -1 if key[1] is None else key[1], key[2]))
 
     @cached_property
+    def portable_fingerprint(self) -> str:
+        """The same in any project."""
+        return fingerprint(self.tags, self.sorted_series)
+
+    @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.project_id, self.tags, self.sorted_series)
+        return fingerprint(self.project_id, self.portable_fingerprint)
 
 
 def lock_catalogue(project: Project) -> Project:
@@ -98,6 +103,13 @@ def ensure_tracks(project: Project, all_tags: Sequence[Tags]) -> list[Track]:
     created = Track.objects.bulk_create(Track(project=project, tags=new[key], fingerprint=key) for key in new)
     found |= {track.fingerprint: track for track in created}
     return [found[key] for key in keys]
+
+
+def series_names(project: Project) -> dict[int, SeriesKey]:
+    rows = Series.objects.filter(metric__project=project)
+    return {
+        pk: SeriesKey(*key) for pk, *key in rows.values_list("id", "workload", "concurrency", "metric__name")
+    }
 
 
 def _ensure_series(

@@ -97,7 +97,9 @@ class _Upload:
     def request_hash(self) -> str:
         """Of what was read, not of the bytes: a retry has another multipart boundary."""
         return (
-            fingerprint([(entry.shape.fingerprint, entry.hash) for entry in self.entries]) if self.key else ""
+            fingerprint([(entry.shape.portable_fingerprint, entry.hash) for entry in self.entries])
+            if self.key
+            else ""
         )
 
     @transaction.atomic

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef
 
 from apps.formats.folding import SeriesKey
 from apps.projects.models import Project
-from apps.results.catalogue import Shape, ensure_tracks, lock_catalogue
+from apps.results.catalogue import Shape, ensure_tracks, lock_catalogue, series_names
 from apps.results.models import Configuration, Layout, Run, Series, Track
 from apps.results.tags import Tags, fingerprint
 from apps.results.values import unpack
@@ -25,7 +25,7 @@ def regroup(project: Project, new_tags: Mapping[Configuration, Tags]) -> set[int
 
     Returns the tracks that gained or lost runs, or whose runs changed configuration.
     """
-    names = _series_names(project)
+    names = series_names(project)
     touched = set()
     tracks = ensure_tracks(project, list(new_tags.values()))
     for (configuration, tags), track in zip(new_tags.items(), tracks, strict=True):
@@ -42,7 +42,7 @@ def prune(project: Project) -> None:
     project.configurations.filter(layouts=None).delete()
     project.tracks.filter(configurations=None).delete()
     if emptied:
-        unused = set(_series_names(project))
+        unused = set(series_names(project))
         for packed in layouts.values_list("series_ids", flat=True).iterator():
             unused.difference_update(unpack(packed).tolist())
         Series.objects.filter(id__in=unused).delete()
@@ -61,10 +61,3 @@ def _move(configuration: Configuration, tags: Tags, track: Track, names: Mapping
         home.fingerprint, home.configuration, home.track = key, target, track
         home.save()
         layout.runs.update(layout=home, configuration=target, track=track)
-
-
-def _series_names(project: Project) -> dict[int, SeriesKey]:
-    rows = Series.objects.filter(metric__project=project)
-    return {
-        pk: SeriesKey(*key) for pk, *key in rows.values_list("id", "workload", "concurrency", "metric__name")
-    }

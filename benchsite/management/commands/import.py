@@ -1,0 +1,37 @@
+"""`benchsite import`."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management.base import CommandError, CommandParser
+from tqdm import tqdm
+
+from apps.formats.errors import InputError
+from benchsite.archive.reading import read_archive
+from benchsite.management.base import SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Create a project from an archive that `benchsite export` wrote."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", metavar="FILE", nargs="?", default="-", help="default: standard input")
+        parser.add_argument("--as", dest="name", metavar="PROJECT", help="default: the name that it had")
+
+    def handle(self, *args: Any, file: str, name: str | None, **options: Any) -> None:
+        if file == "-" and sys.stdin.isatty():
+            raise CommandError("Name the archive to read.")
+        try:
+            with (
+                nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as source,
+                tqdm(desc="Importing", unit=" rows", unit_scale=True) as bar,
+            ):
+                project = read_archive(source, bar, name)
+        except ValidationError as error:
+            raise CommandError(error.message) from None
+        except (InputError, OSError) as error:
+            raise CommandError(f"Nothing was imported from {file}: {error}") from error
+        self.stdout.write(f"Imported {project.slug}, with {project.runs.count():,} runs.")
