@@ -187,7 +187,7 @@ def test_bad_input_is_named_and_nothing_is_stored(api, body, named):
         ({"disk": "nvme"}, "tag.disk"),
         ({"tag.": "x"}, "no name"),
         ({"kernel": ["1", "2"]}, "twice"),
-        ({"kernel": b"caf\xe9"}, "UTF-8"),
+        ({"kernel": "caf\ufffd"}, "UTF-8"),
         ({"concurrency": "-1"}, "concurrency"),
         ({"format": "sysbnch"}, "sysbench"),
         ({"dry_run": "perhaps"}, "dry_run"),

@@ -21,6 +21,7 @@ from apps.formats.uploads import NewRun
 from apps.formats.validation import clean_name
 from apps.projects.access import Access
 from apps.projects.allowance import admit_upload
+from apps.projects.models import Token
 from apps.results.ingest import ingest
 from apps.results.reads import Result, RunSummary, as_results, summarise
 from apps.results.tags import ordered
@@ -111,8 +112,8 @@ class UploadView(ProjectView):
         return Response(Uploaded(runs, done.warnings), status=201 if done.created else 200)
 
     def _admit(self, request: Request) -> None:
-        caller = request.auth or request.user
-        if wait := admit_upload(f"{type(caller).__name__} {caller.pk}"):
+        caller = request.auth.digest if isinstance(request.auth, Token) else f"user {request.user.pk}"
+        if wait := admit_upload(caller):
             raise Throttled(wait, f"The limit is {settings.UPLOADS_PER_MINUTE:,} uploads a minute.")
 
 
