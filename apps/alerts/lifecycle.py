@@ -36,7 +36,7 @@ def advance(situation: Situation, verdicts: Assessment) -> list[Change]:
         alerting = np.array([metrics[key.metric].alerts for key in verdicts.keys], bool)
         for findings in find(situation.standing, verdicts, alerting):
             step.place(findings)
-        step.follow_up(verdicts.regressed)
+        step.follow_up()
     step.undo_what_no_longer_holds()
     return step.finish()
 
@@ -65,14 +65,14 @@ class _Step:
             if episode := self._open(seed, self.record.runs[int(began)].position, findings.onset):
                 rows &= ~self._join(episode, findings, rows)
 
-    def follow_up(self, regressed: Flags) -> None:
+    def follow_up(self) -> None:
         for episode in self.standing.active:
             if episode.alert in self.opened:
                 continue
-            progress = progress_of(episode, regressed)
+            progress = progress_of(episode)
             first = progress.confirms and self._confirm(episode.alert)
             if first or progress.deeper:
-                self._measure(episode.alert, episode, np.zeros_like(regressed))
+                self._measure(episode.alert, episode, np.zeros(len(self.record.keys), bool))
             if progress.recovered_by and episode.alert.state not in ADOPTED:
                 self._close(episode.alert, progress.recovered_by)
 

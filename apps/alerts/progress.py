@@ -21,15 +21,14 @@ class Progress:
     recovered_by: int | None = None
 
 
-def progress_of(episode: Episode, regressed: Flags) -> Progress:
-    """`regressed` flags the record's rows that regressed in its run."""
+def progress_of(episode: Episode) -> Progress:
     losses, full = episode.losses
     seen = ~np.isnan(losses)
     repeated = seen[:, -1] & (seen.sum(axis=1) > 1)
     if not repeated.any():
         return Progress()
-    share = _share(losses[repeated, -1:], full[repeated])
-    if share >= HALFWAY or regressed[episode.rows].any():
+    current = episode.record.since(episode.record.position)[episode.rows] & repeated[:, None]
+    if _share(losses[repeated, -1:], full[repeated]) >= HALFWAY or _regresses(episode, current):
         recent = compact(losses, latest_cells(seen, RECENT_RUNS))
         return Progress(confirms=True, deeper=_share(recent, full) >= DEEPER)
     return Progress(recovered_by=_recovery(episode, seen))
@@ -48,12 +47,16 @@ def _recovery(episode: Episode, seen: Flags) -> int | None:
     latest, full = compact(losses, cells)[live], full[live]
     if max(_share(part, full) for part in (latest, latest[:, -1:], latest[:, -2:-1])) >= HALFWAY:
         return None
-    # A loss that is left in a few series, or is now smaller, is still a loss.
-    for cell in (latest_cells(cells, 1), latest_cells(cells, 2) & ~latest_cells(cells, 1)):
-        values = record.sample.rows(episode.rows).only(cell)
-        if judge(record, episode.frozen, values, episode.rows).regressed.any():
-            return None
+    last = latest_cells(cells, 1)
+    if _regresses(episode, last) or _regresses(episode, latest_cells(cells & ~last, 1)):
+        return None
     return record.runs[int(place[cells].min())].position.run_id
+
+
+def _regresses(episode: Episode, cells: Flags) -> bool:
+    """A loss that is left in a few series, or is now smaller, is still a loss."""
+    values = episode.record.sample.rows(episode.rows).only(cells)
+    return bool(judge(episode.record, episode.frozen, values, episode.rows).regressed.any())
 
 
 def _share(losses: Floats, full: Floats) -> float:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from apps.alerts.episodes import ADOPTED, Episode, Pinned, Standing
 from apps.alerts.holds import unpack_hold
 from apps.alerts.models import Alert, AlertKind
+from apps.alerts.models.alert import MARKS
 from apps.analysis.inventory import Inventory
 from apps.analysis.lines import Family
 from apps.analysis.models import Pin
@@ -41,11 +42,11 @@ def read_situation(run: Run, inventory: Inventory) -> Situation:
     position, family = Position.of(run), Family.of(run.track_id, run.project.main_branches)
     line = list(family.line(run.configuration_id, position))
     not_ended = Q(closed_by=None) | Q(closed_by__started_at__gte=run.started_at)
-    alerts = list(_alerts(run).filter(not_ended))
+    alerts = _alerts(run, not_ended)
     holds = [(alert, unpack_hold(alert.hold)) for alert in _bearing(alerts, line, position)]
     record = read_record(run, line[: DEPTH + 1], inventory.rules, [hold.keys for _, hold in holds])
     pin = pin_for(run)
-    ended = _bearing(list(_ended(run, record, pin)), line, position)
+    ended = _bearing(_ended(run, record, pin), line, position)
     holds += [(alert, unpack_hold(alert.hold)) for alert in ended]
     episodes = sorted((Episode(alert, hold, record) for alert, hold in holds), key=lambda one: one.cause)
     pinned = _pinned(pin, family, record, run) if pin else None
@@ -53,19 +54,25 @@ def read_situation(run: Run, inventory: Inventory) -> Situation:
     return Situation(run, inventory, family, standing, alerts)
 
 
-def _alerts(run: Run) -> QuerySet[Alert]:
-    alerts = Alert.objects.filter(track=run.track_id, kind=AlertKind.REGRESSION).defer("evidence")
-    return alerts.select_related("run", "opened_by", "confirmed_by", "closed_by", "recovered_by").order_by(
-        "id"
-    )
+def _alerts(run: Run, condition: Q) -> list[Alert]:
+    """With the runs that mark their lives, in one more query: five joins would cost more to compile."""
+    of_track = Alert.objects.filter(condition, track=run.track_id, kind=AlertKind.REGRESSION)
+    alerts = list(of_track.defer("evidence").order_by("id"))
+    marks = [
+        (alert, mark, id_) for alert in alerts for mark in MARKS if (id_ := getattr(alert, f"{mark}_id"))
+    ]
+    runs = Run.objects.in_bulk({id_ for _, _, id_ in marks})
+    for alert, mark, id_ in marks:
+        setattr(alert, mark, runs[id_])
+    return alerts
 
 
-def _ended(run: Run, record: Record, pin: Pin | None) -> QuerySet[Alert]:
+def _ended(run: Run, record: Record, pin: Pin | None) -> list[Alert]:
     """Those that ended within the record, and losses against the pin that were accepted at any time."""
     relevant = Q(closed_by__started_at__gte=record.runs[0].position.started_at)
     if pin:
         relevant |= Q(pin=pin, state__in=ADOPTED)
-    return _alerts(run).filter(relevant, closed_by__started_at__lt=run.started_at)
+    return _alerts(run, relevant & Q(closed_by__started_at__lt=run.started_at))
 
 
 def _bearing(alerts: Sequence[Alert], line: Sequence[Segment], position: Position) -> list[Alert]:

@@ -9,6 +9,7 @@ from django.db.models import OuterRef, Q, Subquery
 
 from apps.alerts.episodes import ADOPTED
 from apps.alerts.models import Alert, AlertKind
+from apps.alerts.models.alert import MARKS
 from apps.analysis import queue
 from apps.analysis.lines import Family, save_parents
 from apps.analysis.pins import unpin
@@ -25,8 +26,7 @@ def before_deleting(run: Run) -> None:
     counted = later.filter(excluded=False, branch__in=run.project.main_branches)
     following = counted.filter(configuration=run.configuration_id).first() or counted.first()
     previous = queue.runs_before(run.track_id, Position.of(run)).first()
-    marks = ("run", "opened_by", "confirmed_by", "closed_by", "recovered_by")
-    marked = Q(*((mark, run) for mark in marks), _connector=Q.OR)
+    marked = Q(*((mark, run) for mark in MARKS), _connector=Q.OR)
     for alert in Alert.objects.filter(marked, kind=AlertKind.REGRESSION):
         _move_marks(alert, run, previous, following)
         alert.save()

@@ -1,6 +1,6 @@
 """The runs that wait for analysis, and what sends judged runs back to wait."""
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from apps.analysis.models import Revision
 from apps.analysis.records import DEPTH
@@ -42,7 +42,7 @@ def revise(track_id: int) -> int:
     Call it before changing anything that a verdict rests on, so that one being computed is thrown away.
     """
     revision, _ = Revision.objects.select_for_update().get_or_create(track_id=track_id)
-    Revision.objects.filter(track=track_id).update(number=F("number") + 1)
+    Revision.objects.filter(track=track_id).update(number=revision.number + 1)
     return revision.number
 
 

@@ -41,6 +41,10 @@ class Onset(models.TextChoices):
     DRIFT = "drift"  # As many changes that added up.
 
 
+# The fields that tie an alert's life to runs.
+MARKS = ("run", "opened_by", "confirmed_by", "closed_by", "recovered_by")
+
+
 class Alert(models.Model):
     """One cause of a loss in one configuration, or a track's silence."""
 

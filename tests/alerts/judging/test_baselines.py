@@ -23,7 +23,7 @@ def test_configurations_that_take_turns_are_each_judged_against_their_own_past(n
     nights.post(range(6), mitigations="pti=on")
     for night in range(6, 12, 2):
         nights.post(night, 1.2, mitigations="pti=off").post(night + 1, mitigations="pti=on")
-    assert [nights.verdict(night) for night in range(6, 12)] == ["improvement"] + ["no_change"] * 5
+    assert [nights.change(night) for night in range(6, 12)] == approx([20, 0, 0, 0, 0, 0], abs=1.5)
     assert nights.post(12, 1.08, mitigations="pti=off").story() == [(12, "open")]
 
 
@@ -31,7 +31,10 @@ def test_a_parent_has_the_fewest_differences_then_the_same_mitigations_then_is_n
     tags = [("6.1", "on"), ("6.1", "off"), ("6.2", "off"), ("6.2", "on"), ("6.3", "on")]
     for night in (3, 0, 4, 2, 1):
         nights.post(night, kernel=tags[night][0], mitigations=tags[night][1])
-    index = {one.id: tags.index((one.tags["kernel"], one.tags["mitigations"])) for one in Configuration.objects.all()}
+    index = {
+        one.id: tags.index((one.tags["kernel"], one.tags["mitigations"]))
+        for one in Configuration.objects.all()
+    }
     parents = {index[one.id]: index.get(one.parent_id) for one in Configuration.objects.all()}
     assert parents == {0: None, 1: 0, 2: 1, 3: 0, 4: 3}
 
@@ -40,7 +43,9 @@ def test_a_slow_result_never_becomes_normal_by_repetition(nights):
     values = [100 + n % 3 for n in range(6)] + [80 + n % 3 for n in range(105)] + [101] * 3
     runs = nights.api.post(*(single(n, qps=value) for n, value in enumerate(values)))
     first, last_slow, after = (nights.api.get(f"runs/{runs[n]['id']}/") for n in (6, 110, 113))
-    baselines = [run["comparison"]["workloads"][0]["points"][0]["baseline"] for run in (first, last_slow, after)]
+    baselines = [
+        run["comparison"]["workloads"][0]["points"][0]["baseline"] for run in (first, last_slow, after)
+    ]
     assert (last_slow["verdict"], baselines) == ("regression", [101, 101, 101])
     assert [alert["state"] for alert in nights.alerts()] == ["fixed"]
 

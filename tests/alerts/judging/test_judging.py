@@ -76,13 +76,16 @@ class TestWhatLandsMeanwhile:
     def test_a_triage_is_not_lost(self, steady, monkeypatch):
         route = f"alerts/{steady.post(10, 0.8).alerts()[0]['id']}/"
         before_saving(
-            monkeypatch, lambda: in_another_connection(lambda: steady.api.call("PATCH", route, {"state": "accepted"}))
+            monkeypatch,
+            lambda: in_another_connection(lambda: steady.api.call("PATCH", route, {"state": "accepted"})),
         )
         assert steady.post(11, 0.8).story() == [(10, "accepted")]
         assert steady.verdict(11) != "regression"
 
     def test_a_setting_is_not_lost(self, steady, monkeypatch):
-        before_saving(monkeypatch, lambda: in_another_connection(lambda: Metric.objects.update(better="lower")))
+        before_saving(
+            monkeypatch, lambda: in_another_connection(lambda: Metric.objects.update(better="lower"))
+        )
         assert steady.post(10, 0.8).verdict(10) == "improvement"
 
 

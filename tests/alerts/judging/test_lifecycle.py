@@ -102,7 +102,12 @@ def test_the_mariadb_study_blames_the_kernel_with_glibc_only(nights, project):
 
 @pytest.mark.parametrize(
     ("metric", "usual", "bad", "change_pct"),
-    [("qps", 100, 0, -100), ("errors", 0, 5, None), ("latency_p95_ms", 10, 15, 50), ("time_ns", 1e-300, 1e300, None)],
+    [
+        ("qps", 100, 0, -100),
+        ("errors", 0, 5, None),
+        ("latency_p95_ms", 10, 15, 50),
+        ("time_ns", 1e-300, 1e300, None),
+    ],
 )
 def test_zeros_and_extremes_go_through_the_whole_life_cycle(nights, metric, usual, bad, change_pct):
     values = [usual] * 6 + [bad] * 5 + [usual] * 3

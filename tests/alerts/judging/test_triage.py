@@ -24,7 +24,9 @@ def test_the_log_says_who_did_what(two):
     ]
 
 
-@pytest.mark.parametrize("body", [{"state": "fixed"}, {"state": "withdrawn"}, {}, {"stat": "open"}, {"note": "\0"}])
+@pytest.mark.parametrize(
+    "body", [{"state": "fixed"}, {"state": "withdrawn"}, {}, {"stat": "open"}, {"note": "\0"}]
+)
 def test_people_cannot_set_what_the_runs_decide_or_send_nonsense(two, body):
     two.do("PATCH", f"alerts/{two.alerts()[0]['id']}/", body, 400)
 

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from apps.stats.changes import change_points, latest_stretch
+from apps.stats.gradual import gradual_losses
+from apps.stats.samples import Sample
+
+
+def noisy(*stretches, noise=0.01):
+    levels = np.concatenate([np.full(runs, level, float) for level, runs in stretches])
+    return levels * np.random.default_rng(7).lognormal(0, noise, len(levels))
+
+
+@pytest.mark.parametrize(
+    ("stretches", "indexes"),
+    [
+        ([(100, 60)], []),
+        ([(100, 3)], []),
+        ([(100, 30), (90, 30)], [30]),
+        ([(100, 30), (90, 5), (80, 30)], [30, 35]),
+        ([(100, 30), (90, 4)], [30]),
+        ([(100, 30), (50, 3), (100, 30)], []),
+        ([(100, 30), (50, 3)], []),
+        ([(100, 40), (99.5, 40)], []),
+        ([(100, 20), (0, 20)], [20]),
+        ([(0, 20), (5, 20)], [20]),
+    ],
+)
+def test_steps_are_found_and_short_excursions_are_not(stretches, indexes):
+    assert [change.index for change in change_points(noisy(*stretches))] == indexes
+
+
+def test_a_change_has_the_levels_on_both_sides():
+    (change,) = change_points(noisy((100, 20), (80, 20)))
+    assert (change.before, change.after) == approx((100, 80), rel=0.01)
+
+
+def test_rows_of_different_lengths_each_get_their_own_latest_stretch():
+    table = np.array(
+        [noisy((100, 20), (80, 10)), noisy((np.nan, 15), (5, 9), (6, 6)), noisy((np.nan, 28), (1, 2))]
+    )
+    assert latest_stretch(Sample.of(table)).counts.tolist() == [10, 6, 2]
+
+
+def test_gradual_losses_tell_a_step_from_a_drift_and_pass_over_gains():
+    flat = np.log(noisy((1, 60)))
+    step, ramp = 0.04 * (np.arange(60) >= 40), 0.002 * np.maximum(np.arange(60) - 20, 0)
+    losses = gradual_losses(np.array([flat, flat + step, flat + ramp, flat - step]), np.full(4, 0.02))
+    assert losses.found.tolist() == [False, True, True, False]
+    assert (losses.drift[1:3].tolist(), losses.since[1]) == ([False, True], 20)

@@ -1,0 +1,116 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+
+from apps.stats.comparison import outcome_of
+from apps.stats.samples import Rule, Sample, SeriesKey
+from apps.stats.verdicts import assess
+
+RULES = {"qps": Rule("higher"), "ms": Rule("lower"), "widgets": Rule("")}
+SWEEPS = [SeriesKey(f"w{workload}", "qps", level) for workload in range(16) for level in (1, 8, 32, 128, 256)]
+
+
+def side(values, stddev=np.nan, resolution=np.nan, n=np.nan):
+    table = np.atleast_2d(np.array(values, float))
+    return Sample(table, *(np.full(table.shape, one) for one in (stddev, resolution, n)))
+
+
+def compared(old, new, keys=None, metric="qps"):
+    return outcome_of(assess(keys or [SeriesKey("w", metric, None)], RULES, old, new), RULES)
+
+
+@pytest.mark.parametrize(
+    ("metric", "old", "new", "verdict", "change_pct"),
+    [
+        ("qps", 100, 0, "regression", -100),
+        ("qps", 0, 100, "improvement", None),
+        ("qps", 0, 0, "no_change", None),
+        ("qps", 100, 99, "no_change", -1),
+        ("ms", 0, 5, "regression", None),
+        ("ms", 10, 5, "improvement", -50),
+        ("ms", -10, -5, "regression", -50),
+        ("widgets", 10, 5, "inconclusive", -50),
+    ],
+)
+@pytest.mark.parametrize("runs", [1, 8])
+def test_zeros_constants_and_directions(metric, old, new, verdict, change_pct, runs):
+    (sweep,) = compared(side([old] * runs), side([new]), metric=metric).sweeps
+    assert (sweep.verdict, sweep.estimate.change_pct) == (verdict, approx(change_pct))
+
+
+@pytest.mark.parametrize(("new", "verdict"), [(90, "regression"), (95, "inconclusive"), (99, "no_change")])
+def test_with_unknown_noise_only_ten_percent_is_called(new, verdict):
+    (sweep,) = compared(side([100]), side([new])).sweeps
+    assert (sweep.verdict, sweep.noise, sweep.estimate.interval_pct) == (verdict, "unknown", None)
+
+
+def test_noise_comes_from_history_then_repeats_then_the_sweep():
+    def source(runs, stddev):
+        old, new = side(np.full((80, runs), 100), stddev), side(np.full((80, 1), 100), stddev)
+        return compared(old, new, SWEEPS).sweeps[0].noise
+
+    assert [source(4, 1), source(3, 1), source(3, np.nan)] == ["history", "repeats", "sweep"]
+
+
+def test_many_repeats_do_not_make_one_run_certain():
+    (sweep,) = compared(side([100], 0.1, n=1000), side([97.5], 0.1, n=1000)).sweeps
+    assert (sweep.verdict, sweep.runs_needed >= 4) == ("inconclusive", True)
+
+
+def test_one_printed_digit_is_never_a_change():
+    old = side([0.04] * 8, resolution=0.01)
+    verdicts = [compared(old, side([new], resolution=0.01), metric="ms").verdict for new in (0.05, 0.06)]
+    assert verdicts == ["no_change", "regression"]
+
+
+def test_an_outlier_in_the_baseline_neither_moves_it_nor_hides_a_loss():
+    (sweep,) = compared(side([100, 101, 99, 40, 100, 101, 100, 99]), side([92])).sweeps
+    assert (sweep.verdict, sweep.points[0].baseline) == ("regression", 100)
+
+
+def test_a_loss_at_the_top_of_one_sweep_is_found_there():
+    values = np.random.default_rng(1).lognormal(5, 0.02, (80, 11))
+    values[2:5, -1] *= 0.88
+    first, *others = compared(side(values[:, :-1]), side(values[:, -1:]), SWEEPS).sweeps
+    assert [point.verdict == "regression" for point in first.points] == [False, False, True, True, True]
+    assert "regression" not in {sweep.verdict for sweep in others}
+
+
+@pytest.mark.parametrize("runs", [1, 10])
+def test_the_summary_shows_a_small_loss_that_is_everywhere(runs):
+    values = np.random.default_rng(2).lognormal(5, 0.002, (80, runs + 1))
+    outcome = compared(side(values[:, :-1]), side(values[:, -1:] * 0.99), SWEEPS)
+    (summary,) = outcome.summary
+    assert (outcome.verdict, summary.points_worse) == ("no_change", 80)
+    assert summary.estimate.change_pct == approx(-1, abs=0.1)
+
+
+def test_a_mean_covers_only_what_both_sides_have():
+    outcome = compared(side([[100], [np.nan], [100]]), side([[50], [7], [np.nan]]), SWEEPS[:3])
+    assert outcome.summary[0].estimate.change_pct == -50
+    assert (outcome.only_candidate, outcome.only_baseline) == ([SWEEPS[1]], [SWEEPS[2]])
+
+
+def test_intervals_cover_the_truth_95_times_in_100_though_a_run_shares_its_noise():
+    rng, covered = np.random.default_rng(3), []
+    for _ in range(60):
+        values = np.exp(rng.normal(0, 0.02, (80, 11)) + rng.normal(0, 0.01, 11))
+        sweeps = compared(side(values[:, :-1]), side(values[:, -1:]), SWEEPS).sweeps
+        covered += [sweep.estimate.interval_pct[0] < 0 < sweep.estimate.interval_pct[1] for sweep in sweeps]
+    assert np.mean(covered) == approx(0.95, abs=0.035)
+
+
+@settings(max_examples=60)
+@given(st.lists(st.lists(st.floats(-1e300, 1e300), min_size=6, max_size=6), min_size=4, max_size=4))
+def test_any_finite_values_get_a_verdict_and_finite_figures(rows):
+    values = np.array(rows)
+    outcome = compared(side(values[:, :-1]), side(values[:, -1:]), SWEEPS[:4])
+    estimates = [point.estimate for point in outcome.sweeps[0].points] + [outcome.summary[0].estimate]
+    assert len(estimates) == 5
+    assert all(
+        math.isfinite(x) for one in estimates for x in (one.change_pct or 0, *(one.interval_pct or ()))
+    )
