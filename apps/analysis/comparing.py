@@ -1,7 +1,7 @@
 """Compares the configurations, runs, commits or branches that a query names."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from apps.analysis.answers.pair import Pair, PairList
 from apps.analysis.inventory import Inventory, Span, unmatched
@@ -81,13 +81,12 @@ class _Sides:
         ]
 
     def pairs(self, pooler: Pooler, couples: Sequence[tuple[Span, Span]]) -> list[Pair]:
-        old_pools = _read(pooler, self.old, [self._baseline_segment(*couple) for couple in couples])
-        new_pools = _read(pooler, self.new, [Segment(new.id, new.latest.after) for _, new in couples])
+        segments = [self._segments(*couple) for couple in couples]
+        old_pools = _read(pooler, self.old, [old for old, _ in segments])
+        new_pools = _read(pooler, self.new, [new for _, new in segments])
         runs = _Runs.of([*old_pools, *new_pools])
         inventory, pairs = pooler.inventory, []
         for (old, new), old_pool, new_pool in zip(couples, old_pools, new_pools, strict=True):
-            if self.old.is_dated and self.new.is_plain and self._distinct(old, new):
-                new_pool = new_pool.since(old_pool.runs)
             if not (old_pool.keys or new_pool.keys):
                 continue
             outcome = outcome_of(assess_pools(inventory, old_pool, new_pool), inventory.rules)
@@ -105,27 +104,32 @@ class _Sides:
             return baseline.latest < candidate.latest
         return baseline != candidate
 
-    def _baseline_segment(self, baseline: Span, candidate: Span) -> Segment:
-        """Certain runs are set against what their own configuration did before them."""
-        own_past = self.old.is_plain and self.new.is_dated and baseline.id == candidate.id
-        ends_early = own_past and self._distinct(baseline, candidate)
-        return Segment(baseline.id, candidate.first if ends_early else baseline.latest.after)
+    def _segments(self, baseline: Span, candidate: Span) -> tuple[Segment, Segment]:
+        """Certain runs are set against what their own configuration did before them, or after."""
+        old, new = (Segment(span.id, span.latest.after, span.first) for span in (baseline, candidate))
+        if baseline.id == candidate.id and self._distinct(baseline, candidate):
+            if self.old.is_plain and self.new.is_dated:
+                return replace(old, before=candidate.first), new
+            if self.old.is_dated and self.new.is_plain:
+                return old, replace(new, since=baseline.latest.after)
+        return old, new
 
 
 def _read(pooler: Pooler, selector: Selector, segments: Sequence[Segment]) -> list[Pool]:
     distinct = list(dict.fromkeys(segments))
-    pools = pooler.on_main(distinct)
-    if not selector.is_plain:
-        branches = [selector.branch] if selector.branch else None
-        chosen = (
-            [pooler.pool(values) for values in run_values([selector.run] * len(distinct))]
-            if selector.run
-            else pooler.read(distinct, branches, selector.commit)
-        )
-        # A few chosen runs say little of the noise; their configuration's history does.
-        pools = [pool.with_past(history) for pool, history in zip(chosen, pools, strict=True)]
+    pools = pooler.on_main(distinct) if selector.is_plain else _chosen(pooler, selector, distinct)
     of_segment = dict(zip(distinct, pools, strict=True))
     return [of_segment[segment] for segment in segments]
+
+
+def _chosen(pooler: Pooler, selector: Selector, segments: Sequence[Segment]) -> list[Pool]:
+    """A few chosen runs say little of the noise, so they borrow their configuration's history."""
+    if selector.run:
+        pools = [pooler.pool(values) for values in run_values([selector.run] * len(segments))]
+    else:
+        pools = pooler.read(segments, [selector.branch] if selector.branch else None, selector.commit)
+    histories = pooler.on_main([replace(segment, since=None) for segment in segments])
+    return [pool.with_past(history) for pool, history in zip(pools, histories, strict=True)]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from apps.results.values import NO_RUN, Ids, Segment, Values, latest_values
 from apps.stats.changes import MIN_STRETCH
 from apps.stats.outliers import level
 from apps.stats.pooling import current_level, fold
-from apps.stats.samples import Flags, Floats, Sample, SeriesKey, rule_columns
+from apps.stats.samples import Floats, Sample, SeriesKey, rule_columns
 from apps.stats.verdicts import Assessment, assess
 
 # Reading this many runs more than are pooled shows a change that lies just before the oldest of them.
@@ -41,18 +41,6 @@ class Pool:
             )
             for key, value, stddev, n, run in zip(self.keys, *(c.tolist() for c in columns), strict=True)
         }
-
-    def since(self, runs: Collection[int]) -> "Pool":
-        """Only what came after some runs."""
-        among = np.isin(self.run_ids, list(runs))
-        return self.only(~np.logical_or.accumulate(among[:, ::-1], axis=1)[:, ::-1])
-
-    def only(self, keep: Flags) -> "Pool":
-        """Without the other cells, nor the series that have none left. Kept cells must end their rows."""
-        rows = keep[:, -1]
-        sample = Sample(*(np.where(keep, table, np.nan)[rows] for table in self.sample))
-        keys = [key for key, kept in zip(self.keys, rows, strict=True) if kept]
-        return Pool(keys, sample, np.where(keep, self.run_ids, NO_RUN)[rows], self.past[rows])
 
     def with_past(self, other: "Pool") -> "Pool":
         """With the noise that another pool shows of the same series."""
@@ -89,8 +77,9 @@ class Pooler:
         sample = Sample(values.value, values.stddev, values.resolution, values.n).rows(rows)
         current = current_level(sample.value, rule_columns(keys, self.inventory.rules)[1])
         past = np.where(current, sample.value, np.nan)
-        recent = Pool(keys, sample.last(self.last), values.run_ids[rows, -self.last :], past)
-        return recent.only(current[:, -self.last :])
+        pooled = current[:, -self.last :]
+        recent = Sample(*(np.where(pooled, table, np.nan) for table in sample.last(self.last)))
+        return Pool(keys, recent, np.where(pooled, values.run_ids[rows, -self.last :], NO_RUN), past)
 
 
 def assess_pools(inventory: Inventory, baseline: Pool, candidate: Pool) -> Assessment:

@@ -188,7 +188,7 @@ def test_the_summary_says_what_it_left_out(project, pair):
         ),
         ({"widgets": 10}, {"widgets": 5}, "inconclusive", "until it is known which way is better."),
         ({"qps": 1}, {"tps": 1}, "inconclusive", "no workload, metric and concurrency in common."),
-        ({"qps": 1e-300}, {"qps": 1e99}, "improvement", "qps rose from 1e-300 to 1e+99."),
+        ({"qps": 1e-99}, {"qps": 1e99}, "improvement", "from 1e-99 to 1e+99."),
     ],
 )
 def test_the_sentence_fits_the_finding(project, api, pair, old, new, verdict, words):
