@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from apps.analysis.answers.pair import Pair, PairSide, PairWorkload
+from apps.analysis.answers.pair import Pair, PairPoint, PairSide, PairWorkload
 from apps.analysis.answers.sweep import Sweep, SweepPoint
 from apps.analysis.wording import percent
 from apps.dashboard.charts.catalogue import Catalogue
@@ -134,7 +134,7 @@ def _curves(results: list[_Plotted]) -> list[Curve]:
 
 
 def _with_worst(figure: Figure, results: list[_Plotted], view: View) -> Figure:
-    """Adds the most urgent verdict, and an arrow at the point that moved furthest that way."""
+    """Adds the most urgent verdict, and an arrow across the widest gap that has it."""
     urgent = min((each.result for each in results), key=_urgency).verdict
     if urgent not in _URGENCY:
         return figure
@@ -147,9 +147,12 @@ def _with_worst(figure: Figure, results: list[_Plotted], view: View) -> Figure:
     ]
     if not moved or figure.plot.x.scale == Scale.BARS:
         return figure
-    worst = max(moved, key=lambda point: abs(point.change_pct or 0))
-    span = (0, worst.change_pct or 0) if view == View.RELATIVE else (worst.baseline, worst.candidate)
-    callout = Callout(worst.concurrency or 0, percent(worst.change_pct), verdict_colour(urgent), span)
+
+    def span(point: PairPoint) -> tuple[float, float]:
+        return (0, point.change_pct or 0) if view == View.RELATIVE else (point.baseline, point.candidate)
+
+    worst = max(moved, key=lambda point: abs(span(point)[1] - span(point)[0]))
+    callout = Callout(worst.concurrency or 0, percent(worst.change_pct), verdict_colour(urgent), span(worst))
     return replace(figure, plot=replace(figure.plot, callouts=[callout]))
 
 

@@ -30,7 +30,7 @@ from apps.dashboard.charts.model import (
 )
 
 RUNS = Look("run", "series-1")
-ALERTS = Look("alert", "bad", marker=2, bare=True)
+ALERTS = Look("alert", "bad", marker=1, bare=True)
 NOTES = Look("note", "warn", dash=1, marker=3, bare=True)
 # Nobody reads further in a table; the CSV has them all.
 TABLE_ROWS = 200

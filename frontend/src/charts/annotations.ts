@@ -1,5 +1,5 @@
 // What is drawn behind and beside the data: noise bands, change points and the worst loss.
-import type { Chart } from "chart.js";
+import type { Chart, Scale } from "chart.js";
 import type { AnnotationOptions } from "chartjs-plugin-annotation";
 import type { Band, Callout, Plot } from "./model";
 import { ink, shorten } from "./paint";
@@ -7,6 +7,9 @@ import { ink, shorten } from "./paint";
 // Labels of change points take turns over this many rows, so that neighbours do not cover each other.
 const LABEL_ROWS = 3;
 const ROW_PIXELS = 22;
+// About what a row takes of the data's height.
+const ROW_SHARE = 0.1;
+const GAP_LABEL_PIXELS = 26;
 const LETTER_PIXELS = 6.5;
 const SIZE_LETTERS = "−100.0%".length;
 
@@ -15,6 +18,17 @@ export function annotations(plot: Plot): AnnotationOptions[] {
     callout.span ? gap(callout, callout.span) : changePoint(callout, index, plot.callouts),
   );
   return [...plot.bands.flatMap(band), ...marks];
+}
+
+/** Stretches the value axis upward, so that the labels of change points cover no data. */
+export function roomForLabels({ callouts, y }: Plot) {
+  const share = Math.min(callouts.filter(({ span }) => !span).length, LABEL_ROWS) * ROW_SHARE;
+  return {
+    afterDataLimits(scale: Scale) {
+      const { min, max } = scale;
+      if (share) scale.max = y.scale === "log" ? max * (max / min) ** share : max + (max - min) * share;
+    },
+  };
 }
 
 function band({ start, end, level, low, high }: Band): AnnotationOptions[] {
@@ -50,6 +64,12 @@ function badge(colour: string) {
 /** An arrow from the baseline's value to the candidate's. */
 function gap({ x, label, colour }: Callout, [from, to]: [number, number]): AnnotationOptions {
   const onTheRight = (chart: Chart) => (chart.scales.x?.getPixelForValue(x) ?? 0) > chart.width / 2;
+  // Past the arrow's tip, unless that is outside the chart.
+  const beyond = ({ scales, chartArea }: Chart) => {
+    const step = to < from ? GAP_LABEL_PIXELS : -GAP_LABEL_PIXELS;
+    const edge = (scales.y?.getPixelForValue(to) ?? 0) + 1.2 * step;
+    return edge > chartArea.top && edge < chartArea.bottom ? step : -step;
+  };
   return {
     type: "line",
     xMin: x,
@@ -63,8 +83,8 @@ function gap({ x, label, colour }: Callout, [from, to]: [number, number]): Annot
       ...badge(colour),
       content: label,
       position: "end",
-      xAdjust: ({ chart }) => (onTheRight(chart) ? -24 : 24),
-      yAdjust: to < from ? 30 : -30,
+      xAdjust: ({ chart }) => (onTheRight(chart) ? -GAP_LABEL_PIXELS : GAP_LABEL_PIXELS),
+      yAdjust: ({ chart }) => beyond(chart),
     },
   };
 }

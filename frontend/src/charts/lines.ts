@@ -1,5 +1,5 @@
 import type { ChartConfiguration, ChartDataset } from "chart.js";
-import { annotations } from "./annotations";
+import { annotations, roomForLabels } from "./annotations";
 import { axisOptions } from "./axes";
 import type { Line, Plot } from "./model";
 import { dashOf, fillOf, ink, markerOf } from "./paint";
@@ -8,21 +8,16 @@ import { dashOf, fillOf, ink, markerOf } from "./paint";
 // They stay where nothing else tells two lines apart.
 const CROWDED_LINES = 12;
 const CROWDED_POINTS = 400;
-const CALLOUT_ROOM = "30%";
 
 export function lineChart(plot: Plot): ChartConfiguration<"line"> {
   const crowded = plot.lines.length > CROWDED_LINES;
   const strokes = new Set(plot.lines.map(({ look }) => `${look.colour} ${look.dash}`));
   const marked = !crowded || strokes.size < plot.lines.length;
-  const y = axisOptions(plot, "y");
   return {
     type: "line",
     data: { datasets: plot.lines.map((line) => dataset(line, crowded, marked)) },
     options: {
-      scales: {
-        x: axisOptions(plot, "x"),
-        y: plot.zoom && plot.callouts.length ? { ...y, grace: CALLOUT_ROOM } : y,
-      },
+      scales: { x: axisOptions(plot, "x"), y: { ...axisOptions(plot, "y"), ...roomForLabels(plot) } },
       plugins: { annotation: { annotations: annotations(plot) } },
     },
   };

@@ -4,7 +4,7 @@ import { drawPoint } from "chart.js/helpers";
 import { colour } from "../site/theme";
 import type { Look } from "./model";
 
-const MARKERS: PointStyle[] = ["circle", "rect", "triangle", "rectRot", "crossRot", "cross", "star"];
+const MARKERS: PointStyle[] = ["circle", "triangle", "rect", "rectRot", "crossRot", "cross", "star"];
 const DASHES = [[], [6, 4], [1.5, 3.5], [12, 4]];
 const RAMP = ["ramp-1", "ramp-2", "ramp-3", "ramp-4"];
 export const SWATCH = { width: 34, height: 14 };
