@@ -1,0 +1,1 @@
+"""Measurements of speed, size and accuracy. Run each as `python -m benchmarks.NAME`."""
