@@ -4,6 +4,9 @@ import { revealFields, uploadBody } from "./upload/fields";
 import { counted, preview, summary } from "./upload/preview";
 import { type Answer, send } from "./upload/request";
 
+// Each preview sends the files again, so it waits for a pause in typing.
+const TYPING_PAUSE_MS = 600;
+
 const form = find<HTMLFormElement>("#upload");
 const files = find<HTMLInputElement>("#upload [type=file]");
 const zone = find(".drop-zone");
@@ -13,8 +16,10 @@ const shown = find("#upload-preview");
 const store = find<HTMLButtonElement>("#upload-store");
 let latest = new AbortController();
 let storing = false;
+let typing: number | undefined;
 
 async function post(dryRun: boolean): Promise<Answer | undefined> {
+  clearTimeout(typing);
   latest.abort();
   latest = new AbortController();
   storing = !dryRun;
@@ -67,9 +72,12 @@ async function tryOut(): Promise<void> {
   revealFields(form, "");
 }
 
-form.addEventListener("change", tryOut);
+form.addEventListener("input", ({ target }) => {
+  clearTimeout(typing);
+  typing = setTimeout(tryOut, target === files ? 0 : TYPING_PAUSE_MS);
+});
 
-// Enter in a field asks for a new preview; only the button stores.
+// Only the button stores, not Enter in a field.
 form.addEventListener("submit", (event) => event.preventDefault());
 
 store.addEventListener("click", async () => {

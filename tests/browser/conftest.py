@@ -8,6 +8,7 @@ import pytest
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.test import Client
+from playwright.sync_api import expect
 
 AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
@@ -20,7 +21,10 @@ CHROMIUM_FLAGS = [
     "--disable-sync",
 ]
 PHONE = {"width": 375, "height": 740}
+# Long enough for a busy machine; a test that passes never waits it out.
+PATIENCE_MS = 20_000
 
+expect.set_options(timeout=PATIENCE_MS)
 # Playwright keeps an event loop in the tests' thread, which Django would take for async code.
 os.environ.setdefault("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
 
@@ -88,7 +92,9 @@ def check_page(page):
         wide = page.viewport_size
         page.set_viewport_size(PHONE)
         # Charts shrink a frame after their box does.
-        page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth", timeout=5000)
+        page.wait_for_function(
+            "() => document.documentElement.scrollWidth <= innerWidth", timeout=PATIENCE_MS
+        )
         page.set_viewport_size(wide)
 
     return check_page

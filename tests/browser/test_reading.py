@@ -85,7 +85,7 @@ def test_a_pending_run_shows_its_verdict_once_judged(page, sign_in, api, project
         page.goto(run.get_absolute_url())
     expect(page.get_by_role("main")).to_contain_text("being judged")
     api.settle()
-    expect(page.get_by_role("region", name="Verdict")).to_contain_text("regressed", timeout=20_000)
+    expect(page.get_by_role("region", name="Verdict")).to_contain_text("regressed")
 
 
 def test_a_run_is_deleted_only_after_a_yes(page, sign_in, api, project):

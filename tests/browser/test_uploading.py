@@ -66,4 +66,4 @@ def test_several_runs_lead_to_the_overview_which_shows_their_alert(upload, api):
     upload.get_by_role("button", name="Store 7 runs").click()
     expect(upload.get_by_role("main")).to_contain_text("Judging 7 runs")
     api.settle()
-    expect(upload.get_by_role("region", name="Open alerts")).to_be_visible(timeout=20_000)
+    expect(upload.get_by_role("region", name="Open alerts")).to_be_visible()
