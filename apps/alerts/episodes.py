@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from apps.alerts.holds import Hold
-from apps.alerts.models import Alert, AlertState
+from apps.alerts.models import Alert, AlertState, Onset
 from apps.analysis.baselines import Baseline, stable_baseline
 from apps.analysis.models import Pin
 from apps.analysis.records import Record
@@ -126,6 +126,10 @@ class Standing:
     def held(self) -> Flags:
         """The rows of active alerts."""
         return self.rows_of(self.active)
+
+    @cached_property
+    def drifting(self) -> Flags:
+        return self.rows_of([episode for episode in self.active if episode.alert.onset == Onset.DRIFT])
 
     @cached_property
     def under_pin(self) -> Flags:

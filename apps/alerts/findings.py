@@ -10,11 +10,12 @@ from apps.alerts.models import Onset
 from apps.analysis.baselines import judge
 from apps.analysis.records import Record
 from apps.stats.gradual import gradual_losses
-from apps.stats.samples import Flags, Floats, Ints, Scale, compact, first_cells, median, relative_change
+from apps.stats.samples import Flags, Floats, Ints, Scale, compact, first_cells, latest_cells, median, relative_change
 from apps.stats.verdicts import Assessment
 from apps.stats.windows import Windows
 
-# What a sudden further drop must add to the minimum effect, or a drift would raise one every few runs.
+# What a further drop must add to the minimum effect, or a drift would raise one every few runs. Once a
+# series is known to drift, it is twice this.
 FURTHER_DROP = 0.02
 # A sweep that had made this share of its loss right after an alert's cause has the same cause.
 SHARED_CAUSE = 1 / 3
@@ -39,7 +40,7 @@ def find(standing: Standing, verdicts: Assessment, alerting: Flags) -> Iterator[
     sudden = _sudden(standing, verdicts, alerting)
     yield sudden
     flagged = np.isin(standing.record.sweep, standing.record.sweep[sudden.found])
-    yield from _gradual(standing, alerting & standing.record.measured & ~flagged)
+    yield from _gradual(standing, alerting & standing.record.measured & ~flagged & ~standing.drifting)
 
 
 def sharing_its_cause(episode: Episode, findings: Findings, rows: Flags) -> Flags:
@@ -55,7 +56,9 @@ def sharing_its_cause(episode: Episode, findings: Findings, rows: Flags) -> Flag
         near = (since ^ began).sum(axis=1) <= STEP_MARGIN
         overlaps = episode.active and Onset.DRIFT in (findings.onset, alert.onset)
         return np.asarray(rows & (near | (overlaps & (began >= since).all(axis=1))))
-    between = first_cells(since & ~began, RECENT_RUNS)
+    # A series shares a drift if it was already on its way down.
+    drifting = episode.active and alert.onset == Onset.DRIFT
+    between = (latest_cells if drifting else first_cells)(since & ~began, RECENT_RUNS)
     unseen = ~between.any(axis=1)
     early, now = (
         _sweep_mean(record, record.worse * relative_change(findings.old, level), rows & ~unseen)
@@ -74,7 +77,7 @@ def _sudden(standing: Standing, verdicts: Assessment, alerting: Flags) -> Findin
         news = verdicts
     found = news.regressed & alerting
     loss = record.worse * relative_change(news.rows["baseline"], news.rows["candidate"])
-    further = _sweep_mean(record, loss, found) >= record.min_effect + FURTHER_DROP
+    further = _sweep_mean(record, loss, found) >= _least_news(standing)
     found &= ~standing.held | (further & verdicts.regressed)
     return Findings(found, Onset.SUDDEN, record.place[:, -1], news.rows["baseline"])
 
@@ -92,7 +95,7 @@ def _gradual(standing: Standing, eligible: Flags) -> Iterator[Findings]:
     sweeps = Windows.of_groups(record.sweep[rows])
     windows = Windows.joined(sweeps.points(), sweeps[sweeps.sizes > 1])
     losses = windows.mean(Scale.of(values).apply(values) * record.worse[rows, None])
-    gradual = gradual_losses(losses, record.min_effect[rows][windows.start])
+    gradual = gradual_losses(losses, windows.mean(_least_news(standing)[rows]))
     # An open alert already covers whatever its series go on losing, short of another clear step.
     news = gradual.found & (gradual.clear_step | (windows.mean(1.0 * standing.held[rows]) == 0))
     news &= ~(windows.mean(_above_pin(standing, values, rows)) > 0)
@@ -106,6 +109,11 @@ def _gradual(standing: Standing, eligible: Flags) -> Iterator[Findings]:
         found = ~np.isnan(began) & ~taken
         taken |= found
         yield Findings(found, onset, began, np.full(len(began), np.nan))
+
+
+def _least_news(standing: Standing) -> Floats:
+    """The least loss of each row that is worth a new alert."""
+    return np.asarray(standing.record.min_effect + FURTHER_DROP * (1.0 * standing.held + standing.drifting))
 
 
 def _above_pin(standing: Standing, values: Floats, rows: Ints) -> Floats:

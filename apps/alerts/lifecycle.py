@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from apps.alerts.episodes import ADOPTED, Episode
+from apps.alerts.episodes import ADOPTED, RECENT_RUNS, Episode
 from apps.alerts.evidence import measure
 from apps.alerts.findings import Findings, find, sharing_its_cause
 from apps.alerts.headline import write_headline
@@ -71,7 +71,11 @@ class _Step:
                 continue
             progress = progress_of(episode)
             first = progress.confirms and self._confirm(episode.alert)
-            if first or progress.deeper:
+            # A loss that deepens with no further drop to account for it is a drift.
+            drifts = progress.deeper and not first and not self._dropped_further(episode)
+            if drifts:
+                episode.alert.onset = Onset.DRIFT
+            if first or drifts:
                 self._measure(episode.alert, episode, np.zeros(len(self.record.keys), bool))
             if progress.recovered_by and episode.alert.state not in ADOPTED:
                 self._close(episode.alert, progress.recovered_by)
@@ -147,6 +151,12 @@ class _Step:
         self.standing = self.standing.including(episode)
         self._change(alert).remeasured = True
         return episode
+
+    def _dropped_further(self, episode: Episode) -> bool:
+        recent = self.record.runs[-1 - min(RECENT_RUNS, len(self.record.runs) - 1)].position
+        later = [one for one in self.standing.episodes if one.cause > episode.cause]
+        lasting = [one for one in later if one.adopted or not one.end or one.end > recent]
+        return bool(self.standing.rows_of(lasting)[episode.rows].any())
 
     def _confirm(self, alert: Alert) -> bool:
         """Whether this is the first run to confirm it."""

@@ -9,8 +9,8 @@ from apps.alerts.evidence import MIN_PATIENCE
 from apps.analysis.baselines import judge
 from apps.stats.samples import Flags, Floats, compact, count, latest_cells
 
-# A loss that has grown to this many times its size is measured anew.
-DEEPER = 1.25
+# A loss that has grown to this many times its size, and by this much, is measured anew.
+DEEPER, MIN_DEEPENING = 1.2, 0.01
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ def progress_of(episode: Episode) -> Progress:
     current = episode.record.since(episode.record.position)[episode.rows] & repeated[:, None]
     if _share(losses[repeated, -1:], full[repeated]) >= HALFWAY or _regresses(episode, current):
         recent = compact(losses, latest_cells(seen, RECENT_RUNS))
-        return Progress(confirms=True, deeper=_share(recent, full) >= DEEPER)
+        share = _share(recent, full)
+        return Progress(confirms=True, deeper=share >= DEEPER and (share - 1) * full.mean() >= MIN_DEEPENING)
     return Progress(recovered_by=_recovery(episode, seen))
 
 

@@ -82,7 +82,8 @@ def test_acknowledging_keeps_the_baseline_frozen_and_reopening_freezes_it_again(
     assert steady.post(11, 0.8).verdict(11) == "regression"
     steady.decide("accepted")
     steady.post(12, 0.8).decide("open")
-    assert [steady.post(13, 0.8).verdict(night) for night in (12, 13)] == ["no_change", "regression"]
+    steady.post(13, 0.8)
+    assert [steady.change(night) for night in (12, 13)] == approx([0, -20], abs=1.5)
     assert steady.story() == [(10, "open")]
 
 
