@@ -89,6 +89,11 @@ def history_sheet(history: History, alerts: Sequence[Alert], in_order: bool, sca
         _marks(ALERTS, ((alert.run_id, alert.title) for alert in alerts), points),
         _marks(NOTES, ((note.run, f"{note.author}: {note.text}") for note in history.notes), points),
     ]
+    bands = [
+        Band(points[each.first_run].x, points[each.last_run].x, each.level, each.low, each.high)
+        for each in history.stretches
+        if each.low is not None and each.high is not None
+    ]
     level = "" if series.concurrency is None else f"concurrency {series.concurrency:,}"
     plot = Plot(
         title=series.workload,
@@ -96,12 +101,9 @@ def history_sheet(history: History, alerts: Sequence[Alert], in_order: bool, sca
         x=Axis("runs, in order", Scale.ORDER) if in_order else Axis("started (UTC)", Scale.TIME),
         y=Axis.of(series.unit or series.metric, scale, (point.value for point in history.points)),
         lines=[Line(RUNS, list(points.values()), Stroke.TRACE), *(line for line in marks if line.points)],
-        key="The band holds about 95% of the runs at each level",
+        key="The band holds about 95% of the runs at each level" if bands else "",
         about=tag_list(series.tags),
-        bands=[
-            Band(points[s.first_run].x, points[s.last_run].x, s.level, s.low, s.high)
-            for s in history.stretches
-        ],
+        bands=bands,
         callouts=[Callout(points[c.run].x, _label(c), verdict_colour(c.verdict)) for c in history.changes],
         zoom=True,
     )

@@ -84,8 +84,8 @@ class Band:
     start: float
     end: float
     level: float
-    low: float | None
-    high: float | None
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)

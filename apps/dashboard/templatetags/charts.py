@@ -26,6 +26,8 @@ from apps.results.models import Configuration, Run
 register = Library()
 register.filter(summary_lines)
 
+# Fewer runs show no more than the comparison beside them does.
+_LEAST_HISTORY = 4
 _FRAME = '<iframe src="{}" title="{}" width="100%" height="480" frameborder="0"></iframe>'
 
 
@@ -66,7 +68,8 @@ def history_chart(
 ) -> dict[str, Any]:
     catalogue = Catalogue(context["project"])
     query = QueryDict(series_query(catalogue, configuration.tags, workload, metric, concurrency))
-    sheet = Trend(catalogue, TrendQuery.read(query)).sheet
+    trend = Trend(catalogue, TrendQuery.read(query))
+    sheet = trend.sheet if len(trend.history.points) >= _LEAST_HISTORY else Sheet([], [])
     return _sheet(context, sheet, [_links(context, figure, "history", query) for figure in sheet.figures])
 
 

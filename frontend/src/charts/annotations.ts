@@ -41,7 +41,6 @@ function band({ start, end, level, low, high }: Band): AnnotationOptions[] {
     borderColor: ink("muted"),
     borderWidth: 1,
   } as const;
-  if (low === null || high === null) return [middle];
   return [
     { ...along, type: "box", yMin: low, yMax: high, backgroundColor: ink("band"), borderWidth: 0 },
     middle,

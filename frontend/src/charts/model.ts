@@ -33,8 +33,8 @@ export interface Band {
   start: number;
   end: number;
   level: number;
-  low: number | null;
-  high: number | null;
+  low: number;
+  high: number;
 }
 
 export interface Callout {
