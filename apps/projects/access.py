@@ -4,9 +4,9 @@ from enum import IntEnum
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from apps.projects.models import Project, Scope, Token
+from apps.projects.models import Project, Role, Scope, Token
 
 Visitor = AbstractBaseUser | AnonymousUser
 
@@ -26,6 +26,11 @@ _OF_SCOPE: dict[str, Access] = {
     Scope.UPLOAD: Access.UPLOAD,
     Scope.ADMIN: Access.ADMIN,
 }
+OF_ROLE: dict[str, Access] = {
+    Role.VIEWER: Access.READ,
+    Role.EDITOR: Access.EDIT,
+    Role.ADMIN: Access.ADMIN,
+}
 
 
 def token_access(token: Token, project: Project) -> Access:
@@ -33,11 +38,25 @@ def token_access(token: Token, project: Project) -> Access:
 
 
 def user_access(user: Visitor, project: Project) -> Access:
-    return Access.ADMIN if is_site_admin(user) else _public_access(project)
+    return max(granted_access(user, project), _public_access(project))
+
+
+def granted_access(user: Visitor, project: Project) -> Access:
+    """What a user may do even if the project is private. It costs one query at most."""
+    if not isinstance(user, User):
+        return Access.NONE
+    if user.is_superuser:
+        return Access.ADMIN
+    member = project.members.filter(user=user).first()
+    return OF_ROLE[member.role] if member else Access.NONE
 
 
 def visible_projects(user: Visitor) -> QuerySet[Project]:
-    return Project.objects.all() if is_site_admin(user) else Project.objects.filter(public=True)
+    if not isinstance(user, User):
+        return Project.objects.filter(public=True)
+    if user.is_superuser:
+        return Project.objects.all()
+    return Project.objects.filter(Q(public=True) | Q(id__in=user.memberships.values("project")))
 
 
 def is_site_admin(user: Visitor) -> bool:

@@ -21,3 +21,12 @@ def ensure_project(slug: str, *, public: bool = False) -> Project:
     """The project of this name. `public` applies only if it is new."""
     check_slug(slug)
     return Project.objects.get_or_create(slug=slug, defaults={"public": public})[0]
+
+
+def create_project(slug: str, *, description: str = "", public: bool = False) -> Project:
+    check_slug(slug)
+    defaults = {"description": description, "public": public}
+    project, is_new = Project.objects.get_or_create(slug=slug, defaults=defaults)
+    if not is_new:
+        raise ValidationError(f"There is already a project named {slug}.")
+    return project

@@ -1,4 +1,4 @@
-"""Projects, and the tokens that open them."""
+"""Projects, and the people and tokens that may open them."""
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -49,6 +49,33 @@ class Token(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
 
+class Role(models.TextChoices):
+    VIEWER = "viewer"
+    EDITOR = "editor"
+    ADMIN = "admin"
+
+
+class Member(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "user", name="member_is_unique")]
+
+
+class Invitation(models.Model):
+    """Gives a role to the first person who accepts it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=10, choices=Role)
+    # Whom it is meant for, to tell it from others in a list.
+    note = models.TextField(blank=True)
+    created_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+
 class SignInLink(models.Model):
     """Signs a user in once."""
 
@@ -57,8 +84,19 @@ class SignInLink(models.Model):
     expires_at = models.DateTimeField()
 
 
-class UploadWindow(models.Model):
-    """How much of the current minute's allowance of uploads a caller has drawn."""
+class Identity(models.Model):
+    """Who a user is to an OpenID Connect provider. Names and e-mail addresses change hands; these do not."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="identity")
+    issuer = models.TextField()
+    subject = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("issuer", "subject", name="identity_is_unique")]
+
+
+class RateWindow(models.Model):
+    """How much of its current allowance, of uploads or of guesses at a password, a caller has drawn."""
 
     caller = models.TextField(primary_key=True)
     ends_at = models.DateTimeField()
