@@ -1,5 +1,7 @@
 """The published studies lead to their authors' conclusions."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.samples import study
@@ -33,6 +35,14 @@ def test_the_patched_kernel_costs_mariadb_up_to_28_percent_with_glibc_only(pairs
     assert (kernel["confounders"], kernel["depends_on"]) == (["mitigations"], ["allocator"])
     assert kernel["sentence"].endswith("It depends on allocator: −7.5% with glibc and −0.9% with tcmalloc.")
     assert "depends on kernel or mitigations" in effect("allocator")["sentence"]
+
+
+def test_the_manual_shows_what_the_product_says(project, api):
+    manual = (Path(__file__).parents[2] / "docs/comparing.md").read_text()
+    study(project, "mariadb-allocators")
+    example = manual.partition("```markdown\n")[2].partition("```")[0]
+    answer = api.call("GET", "compare/", query={"baseline.kernel": "4.4.0-104", "format": "markdown"})
+    assert example == answer.text.partition("\n### allocator tcmalloc")[0]
 
 
 def test_mariadbs_read_only_throughput_peaks_at_32_threads(project, api):

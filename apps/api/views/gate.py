@@ -19,7 +19,6 @@ from apps.analysis.wording import verdict_name
 from apps.api.base import ProjectView, route
 from apps.api.problems import problem
 from apps.api.schema import operation
-from apps.formats.model import Notice
 from apps.results.models import Run, RunVerdict
 from apps.results.queries import Query
 
@@ -56,7 +55,6 @@ class Gate:
     verdict: RunVerdict
     summary: str
     comparison: Pair | None
-    warnings: list[Notice]
 
 
 class GateView(ProjectView):
@@ -91,12 +89,11 @@ def _gate(run: Run, origin: str) -> Gate:
     url = origin + run.get_absolute_url()
     verdict = RunVerdict(run.verdict) if run.analysed_at else RunVerdict.PENDING
     if verdict in _WITHOUT_COMPARISON:
-        return Gate(run.id, url, verdict, _WITHOUT_COMPARISON[verdict], None, [])
+        return Gate(run.id, url, verdict, _WITHOUT_COMPARISON[verdict], None)
     judged = judgement_of(run)
     pair = judged.comparison
-    summary = pair.sentence if pair else "There is nothing to judge it against yet."
-    warnings = [warning for warning in judged.warnings if not pair or warning not in pair.warnings]
-    return Gate(run.id, url, verdict, summary, pair, warnings)
+    summary = pair.sentence if pair else " ".join(warning.message for warning in judged.warnings)
+    return Gate(run.id, url, verdict, summary, pair)
 
 
 def _wait_s(run: Run) -> int:
@@ -110,14 +107,13 @@ def _as_text(gate: Gate) -> str:
     if gate.verdict == RunVerdict.PENDING:
         return f"{title}\n"
     report = pair_text(gate.comparison) if gate.comparison else f"{gate.summary}\n"
-    return f"{title}\n{report}" + "".join(f"{one.message}\n" for one in gate.warnings) + f"{gate.url}\n"
+    return f"{title}\n{report}{gate.url}\n"
 
 
 def _as_markdown(gate: Gate) -> str:
-    plain = f"**{verdict_name(gate.verdict).capitalize()}.** {gate.summary}\n"
+    plain = f"**{verdict_name(gate.verdict).capitalize()}.** {markdown.escape(gate.summary)}\n"
     report = markdown.pair_markdown(gate.comparison) if gate.comparison else plain
-    warnings = (f"> {markdown.escape(warning.message)}\n" for warning in gate.warnings)
-    return "\n".join([report, *warnings, f"[Run {gate.run}]({gate.url})\n"])
+    return f"{report}\n[Run {gate.run}]({gate.url})\n"
 
 
 urlpatterns = route("runs/<id:run_id>/gate/", GateView, "gate")
