@@ -9,14 +9,14 @@ from pydantic import Field
 from apps.analysis.inventory import Span
 from apps.analysis.models import Judgement
 from apps.formats.errors import InputError
-from apps.formats.validation import Text
+from apps.formats.validation import Prose
 from apps.projects.models import Project
 from apps.results.models import Run
 from apps.results.reads import RunQuery, filter_runs, page_of_runs
 from apps.results.tags import Tags
 
 # Room for the longest tag with its name.
-SearchText = Annotated[Text, Field(max_length=500)]
+SearchText = Annotated[Prose, Field(max_length=500)]
 # Each word lists its configurations in the query, and a database takes only so many parameters.
 MAX_WORDS = 10
 MAX_ID_DIGITS = 9
