@@ -32,8 +32,9 @@ from apps.worker.dispatch import wake_deliveries
 
 def _new_channel(target: type[Target]) -> type[BaseModel]:
     fields = target.model_fields | ChannelOptions.model_fields
-    own: dict[str, Any] = {name: (field.annotation, field) for name, field in fields.items()}
-    return create_model(f"New{target.__name__}", kind=(Literal[target.kind], ...), **own)
+    own: dict[str, Any] = {"kind": Literal[target.kind]}
+    own |= {name: (field.annotation, field) for name, field in fields.items()}
+    return create_model(f"New{target.__name__}", **own)
 
 
 def _channel_change() -> type[BaseModel]:
