@@ -99,9 +99,7 @@ def main() -> None:
         for number, case in enumerate(CASES):
             seconds = latencies(site, f"case-{number}", case, options.trials)
             median = statistics.median(seconds)
-            print(
-                f"| {case.name} | {len(seconds)} | {median:.2f} s | {max(seconds):.2f} s |"
-            )
+            print(f"| {case.name} | {len(seconds)} | {median:.2f} s | {max(seconds):.2f} s |")
 
 
 if __name__ == "__main__":

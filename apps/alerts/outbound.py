@@ -83,7 +83,7 @@ def in_words(error: Exception) -> str:
     match error:
         case TimeoutError():
             return "The receiver did not answer in time."
-        case socket.gaierror():
+        case socket.gaierror() | UnicodeError():
             return "The host's name could not be resolved."
         case ssl.SSLCertVerificationError():
             return "The receiver's TLS certificate is not trusted, has expired or is for another name."

@@ -5,6 +5,7 @@ So only site admins may set one up.
 """
 
 import logging
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
@@ -42,8 +43,11 @@ class AppriseTarget(Target):
         return f"{self.url.partition(':')[0]}://…"
 
     def check(self) -> None:
-        if not self._services():
-            raise InputError("url: Apprise does not know this service, or a part of the URL is missing")
+        # Some of its parsers raise, with a part of the URL in the error.
+        with suppress(Exception):
+            if self._services():
+                return
+        raise InputError("url: Apprise does not know this service, or a part of the URL is missing")
 
     def _services(self) -> "Apprise":
         # Imported here, so that a site without such a channel spends no memory on it.

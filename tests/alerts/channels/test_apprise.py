@@ -29,9 +29,10 @@ def test_a_failure_keeps_the_url_out_of_the_log(receiver, target, message, caplo
     assert "secret" not in f"{caplog.text} {raised.value} {target!r} {target.summary()}"
 
 
-def test_an_unknown_service_is_refused():
+@pytest.mark.parametrize("url", ["nosuchservice://token", "json://", "json://[/"])
+def test_an_unknown_service_or_a_broken_url_is_refused(url):
     with pytest.raises(InputError, match="does not know"):
-        AppriseTarget(url="nosuchservice://token").check()
+        AppriseTarget(url=url).check()
 
 
 def test_the_library_is_not_loaded_until_it_is_needed():
