@@ -7,6 +7,7 @@ from apps.formats import vmstat
 from apps.formats.detection import format_named, formats_of, unknown_format
 from apps.formats.errors import InputError, TooLargeError, located, quote
 from apps.formats.fields import Fields
+from apps.formats.json_runs import JSON
 from apps.formats.metrics import MetricSpec, merge_specs
 from apps.formats.model import Format, Notice, Parsed, ParsedRun
 from apps.formats.source import Source
@@ -28,10 +29,13 @@ class Contents:
 
 def read_files(sources: Sequence[Source], fields: Fields) -> Contents:
     """A tool's failed run beside good ones is a warning. Any other fault refuses the whole upload."""
-    contents, failures = Contents(), []
+    contents, failures, logs = Contents(), [], []
     for number, source in enumerate(sources, 1):
         place = f"file {number} {quote(source.name)}" if len(sources) > 1 else ""
-        for format in _formats(source, fields, place):
+        formats = _formats(source, fields, place)
+        if JSON not in formats:
+            logs.append(source)
+        for format in formats:
             try:
                 with located(place):
                     _add(contents, format, format.parse(source, fields.hints), fields)
@@ -42,9 +46,8 @@ def read_files(sources: Sequence[Source], fields: Fields) -> Contents:
     if not contents.runs:
         raise failures[0] if failures else InputError("there is no result; send vmstat's output beside one")
     contents.warnings += [Notice("failed_run", f"Not stored: {error}") for error in failures]
-    for source in sources:
-        if vmstat.detects(source):
-            _add_costs(contents, source)
+    for source in filter(vmstat.detects, logs):
+        _add_costs(contents, source)
     return contents
 
 

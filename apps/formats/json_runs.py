@@ -19,13 +19,14 @@ from apps.formats.validation import MAX_INT, MAX_MAGNITUDE, explain, unknown_fie
 _CLOSED = ConfigDict(extra="forbid", strict=True)
 _DECIMAL = re.compile(r"\s*[-+]?([0-9]{1,99}(\.[0-9]{0,99})?|\.[0-9]{1,99})([eE][-+]?[0-9]{1,4})?\s*")
 _NUMBER = Annotated[Any, Field(json_schema_extra={"type": "number"})]
+_WHOLE = Annotated[Any, Field(json_schema_extra={"type": ["integer", "null"], "minimum": 0})]
 
 
 @with_config(_CLOSED)
 class MetricInput(TypedDict, total=False):
     value: Required[_NUMBER]
     stddev: _NUMBER
-    n: Annotated[int, Field(ge=1, le=MAX_INT)] | None
+    n: _WHOLE
     unit: str | None
     better: Literal["higher", "lower"] | None
 
@@ -33,7 +34,7 @@ class MetricInput(TypedDict, total=False):
 @with_config(_CLOSED)
 class ResultInput(TypedDict, total=False):
     workload: str | None
-    concurrency: Annotated[Any, Field(json_schema_extra={"type": ["integer", "null"], "minimum": 0})]
+    concurrency: _WHOLE
     # Checked by hand: a union's errors name every branch, not the fault.
     metrics: Required[
         dict[str, Annotated[Any, Field(description="A number, or {value, stddev, n, unit, better}.")]]
@@ -112,9 +113,11 @@ def _readings(results: list[ResultInput], specs: dict[str, MetricSpec]) -> Itera
     for number, result in enumerate(results):
         name = None
         try:
-            workload, concurrency = result.get("workload"), _concurrency(result.get("concurrency"))
+            workload, concurrency = result.get("workload"), _whole(result.get("concurrency"))
             for name, given in result["metrics"].items():
-                if isinstance(given, dict):
+                if type(given) is float and abs(given) <= MAX_MAGNITUDE:
+                    yield Reading(workload, concurrency, name, given)
+                elif isinstance(given, dict):
                     yield Reading(workload, concurrency, name, *_with_spread(name, given, specs))
                 else:
                     yield Reading(workload, concurrency, name, _number(given))
@@ -130,13 +133,16 @@ def _with_spread(
     unit, better = metric.get("unit"), metric.get("better")
     if unit or better:
         merge_specs(specs, name, MetricSpec(unit or "", Better(better) if better else None))
+    with located("n"):
+        if (n := _whole(metric.get("n"))) == 0:
+            raise InputError("a value has at least 1 repeat behind it")
     if metric.get("stddev") is None:
-        return _number(metric["value"]), None, metric.get("n") or 1
+        return _number(metric["value"]), None, n or 1
     with located("stddev"):
         stddev = _number(metric["stddev"])
         if stddev < 0:
             raise InputError(f"{stddev:g} is negative, which no spread can be")
-    return _number(metric["value"]), stddev, metric.get("n")
+    return _number(metric["value"]), stddev, n
 
 
 def _number(given: object) -> float:
@@ -152,7 +158,7 @@ def _number(given: object) -> float:
     return float(given)
 
 
-def _concurrency(given: object) -> int | None:
+def _whole(given: object) -> int | None:
     if given is None or (type(given) is int and 0 <= given <= MAX_INT):
         return given
     number = _number(given)

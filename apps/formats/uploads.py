@@ -116,9 +116,7 @@ class _RunReader:
     def run(self, parts: Sequence[_Part]) -> NewRun:
         first = parts[0].run
         readings = [reading for part in parts for reading in part.run.readings]
-        values, warnings = fold(
-            (SeriesKey(self.workload(r.workload), r.concurrency, self.metric(r.metric)), r) for r in readings
-        )
+        values, warnings = fold(readings, self.workload, self.metric)
         facts = {name: value for part in parts for name, value in part.run.facts.items()}
         if works := sorted({reading.work for reading in readings} - {""}):
             facts["work"] = ", ".join(works)[:MAX_TEXT_CHARS]

@@ -34,6 +34,7 @@ def clean_name(text: str, kind: str, max_chars: int) -> str:
     if not text.isprintable():
         with located(kind):
             plain(text)
+        text = text.replace("\N{NO-BREAK SPACE}", " ")
     return unicodedata.normalize("NFC", text)
 
 

@@ -1,5 +1,6 @@
 """Creates a project's metrics, series, tracks, configurations and layouts. Callers hold its lock."""
 
+import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -34,7 +35,10 @@ class Shape:
     @cached_property
     def portable_fingerprint(self) -> str:
         """The same in any project."""
-        return fingerprint(self.tags, self.sorted_series)
+        # No name holds a NUL, and one long string is hashed much faster than many short ones.
+        workloads, levels, metrics = zip(*self.sorted_series, strict=True)
+        names = "\0".join(workloads + metrics) + repr(levels)
+        return fingerprint(self.tags, hashlib.sha256(names.encode()).hexdigest())
 
     @cached_property
     def fingerprint(self) -> str:

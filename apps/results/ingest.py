@@ -12,16 +12,15 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from apps.formats.errors import ConflictError, quote
-from apps.formats.folding import Value
 from apps.formats.model import Notice
 from apps.formats.source import Source
 from apps.formats.uploads import NewRun, Submission, read_upload
 from apps.projects.models import Project
 from apps.results import catalogue, raw
-from apps.results.bulk import insert_measurements
+from apps.results.bulk import as_figures, insert_measurements
 from apps.results.models import Layout, Metric, Run, Timeline, Upload
 from apps.results.tags import fingerprint
-from apps.results.values import unpack
+from apps.results.values import Floats, unpack
 
 # Equal results with no stated time are a retry within this long, and a new run after it.
 RETRY_WINDOW = timedelta(hours=1)
@@ -57,9 +56,9 @@ def ingest(
         return upload.store(extend_catalogue=True)
 
 
-def content_hash(values: Sequence[Value], commit: str, branch: str, stated_time: datetime | None) -> str:
+def content_hash(figures: Floats, commit: str, branch: str, stated_time: datetime | None) -> str:
     """Runs of one layout with the same hash are the same run. It is stored, so its recipe must not change."""
-    numbers = np.array([(value.value, value.stddev, value.n) for value in values], "<f8")
+    numbers = figures[:, [0, 1, 3]].astype("<f8")  # All but the resolution.
     time = stated_time and stated_time.astimezone(UTC).isoformat()
     return fingerprint(
         hashlib.sha256(np.nan_to_num(numbers, nan=-1).tobytes()).hexdigest(), commit, branch, time
@@ -76,9 +75,10 @@ class _Entry:
     def __init__(self, project: Project, new: NewRun) -> None:
         self.new = new
         self.shape = catalogue.Shape(project.id, new.tags, new.values.keys())
-        self.values = [new.values[key] for key in self.shape.sorted_series]
+        # Value, stddev, resolution and n of each series, in the layout's order.
+        self.figures = as_figures(zip(*map(new.values.__getitem__, self.shape.sorted_series), strict=True))
         self.hash = content_hash(
-            self.values, new.commit, new.branch, new.started_at if new.time_stated else None
+            self.figures, new.commit, new.branch, new.started_at if new.time_stated else None
         )
 
 
@@ -168,9 +168,9 @@ class _Upload:
         )
         pairs = list(zip(runs, new, strict=True))
         insert_measurements(
-            (run.id, series_id, *value)
-            for run, (entry, layout) in pairs
-            for series_id, value in zip(unpack(layout.series_ids).tolist(), entry.values, strict=True)
+            np.repeat([run.id for run in runs], [len(entry.figures) for entry, _ in new]),
+            np.concatenate([unpack(layout.series_ids) for _, layout in new]),
+            np.concatenate([entry.figures for entry, _ in new]),
         )
         Timeline.objects.bulk_create(
             Timeline(

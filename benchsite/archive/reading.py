@@ -14,7 +14,7 @@ from apps.formats.errors import InputError
 from apps.formats.folding import SeriesKey
 from apps.projects.creation import check_slug
 from apps.projects.models import Project, Token
-from apps.results.bulk import insert_measurements
+from apps.results.bulk import FIGURES, as_figures, insert_measurements
 from apps.results.catalogue import Shape, series_names
 from apps.results.models import Configuration, Layout, Measurement, Series
 from apps.results.values import SERIES_ID, unpack
@@ -33,7 +33,6 @@ _DAMAGE = (
     DataError,
     IntegrityError,
 )
-_MEASUREMENT = ("run_id", "series_id", "value", "stddev", "resolution", "n")
 _HEADER_START = json.dumps({"format": MAGIC}, separators=(",", ":"))[:-1].encode()
 
 
@@ -105,7 +104,8 @@ class _Loader:
             name: [columns[name].get_default()] * len(cells) for name in columns.keys() - values.keys()
         }
         if table.model is Measurement:
-            insert_measurements(zip(*(values[name] for name in _MEASUREMENT), strict=True))
+            figures = as_figures(values[name] for name in FIGURES)
+            insert_measurements(values["run_id"], values["series_id"], figures)
             return
         rows = (dict(zip(values, row, strict=True)) for row in zip(*values.values(), strict=True))
         self._write(table, [row for row in rows if self._adapt(table, row)])
