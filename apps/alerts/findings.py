@@ -10,7 +10,17 @@ from apps.alerts.models import Onset
 from apps.analysis.baselines import judge
 from apps.analysis.records import Record
 from apps.stats.gradual import gradual_losses
-from apps.stats.samples import Flags, Floats, Ints, Scale, compact, first_cells, latest_cells, median, relative_change
+from apps.stats.samples import (
+    Flags,
+    Floats,
+    Ints,
+    Scale,
+    compact,
+    first_cells,
+    latest_cells,
+    median,
+    relative_change,
+)
 from apps.stats.verdicts import Assessment
 from apps.stats.windows import Windows
 
@@ -19,6 +29,8 @@ from apps.stats.windows import Windows
 FURTHER_DROP = 0.02
 # A sweep that had made this share of its loss right after an alert's cause has the same cause.
 SHARED_CAUSE = 1 / 3
+# A value with this share of the next one's loss is at the same level.
+REPEATED = 0.7
 # A small step is dated to within this many runs.
 STEP_MARGIN = 5
 
@@ -54,11 +66,11 @@ def sharing_its_cause(episode: Episode, findings: Findings, rows: Flags) -> Flag
     began = record.place >= findings.began[:, None]
     if findings.onset != Onset.SUDDEN:
         near = (since ^ began).sum(axis=1) <= STEP_MARGIN
-        overlaps = episode.active and Onset.DRIFT in (findings.onset, alert.onset)
-        return np.asarray(rows & (near | (overlaps & (began >= since).all(axis=1))))
-    # A series shares a drift if it was already on its way down.
-    drifting = episode.active and alert.onset == Onset.DRIFT
-    between = (latest_cells if drifting else first_cells)(since & ~began, RECENT_RUNS)
+        spans_it = (findings.onset == Onset.DRIFT) & (began >= since).all(axis=1)
+        return np.asarray(rows & (near | (episode.active & (spans_it | (alert.onset == Onset.DRIFT)))))
+    # A series shares a gradual loss if it was already on its way down.
+    gradual = episode.active and alert.onset != Onset.SUDDEN
+    between = (latest_cells if gradual else first_cells)(since & ~began, RECENT_RUNS)
     unseen = ~between.any(axis=1)
     early, now = (
         _sweep_mean(record, record.worse * relative_change(findings.old, level), rows & ~unseen)
@@ -79,7 +91,12 @@ def _sudden(standing: Standing, verdicts: Assessment, alerting: Flags) -> Findin
     loss = record.worse * relative_change(news.rows["baseline"], news.rows["candidate"])
     further = _sweep_mean(record, loss, found) >= _least_news(standing)
     found &= ~standing.held | (further & verdicts.regressed)
-    return Findings(found, Onset.SUDDEN, record.place[:, -1], news.rows["baseline"])
+    old, began = news.rows["baseline"], record.place[:, -1]
+    # A lone point that passed for a spike in the run before was the start of the loss.
+    if found.sum() == 1 and not (found & (standing.held | standing.under_pin)).any():
+        before = record.worse * relative_change(old, record.sample.value[:, -2])
+        began = np.where(before >= REPEATED * loss, record.place[:, -2], began)
+    return Findings(found, Onset.SUDDEN, began, old)
 
 
 def _gradual(standing: Standing, eligible: Flags) -> Iterator[Findings]:

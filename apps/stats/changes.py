@@ -79,15 +79,19 @@ def last_column(flags: Flags) -> Ints:
     return np.asarray((flags * np.arange(flags.shape[1])).max(axis=1, initial=0))
 
 
-def long_run_sigma(residuals: Floats, fitted: Ints | int) -> Floats:
-    """Each row's standard deviation, raised for autocorrelation, after so many parameters were fitted."""
-    total = np.maximum(count(residuals), 1)
+def autocorrelation(residuals: Floats, fitted: Ints | int) -> Floats:
+    """Each row's, at lag 1, after so many parameters were fitted."""
     squares = np.maximum(np.nansum(residuals**2, axis=1), np.finfo(float).tiny)
-    # Fitting takes some of the autocorrelation out of the residuals; the second term puts it back.
-    rho = np.nansum(residuals[:, 1:] * residuals[:, :-1], axis=1) / squares + 2 * fitted / total
-    rho = np.clip(rho, 0, MAX_AUTOCORRELATION)
-    sigma = np.sqrt(squares / np.maximum(total - fitted, 1) * (1 + rho) / (1 - rho))
-    return np.asarray(np.maximum(sigma, NOISE_FLOOR))
+    measured = np.nansum(residuals[:, 1:] * residuals[:, :-1], axis=1) / squares
+    # Fitting takes some of it out of the residuals.
+    return np.asarray(measured + 2 * fitted / np.maximum(count(residuals), 1))
+
+
+def long_run_sigma(residuals: Floats, fitted: Ints | int) -> Floats:
+    """Each row's standard deviation, raised for its autocorrelation."""
+    rho = np.clip(autocorrelation(residuals, fitted), 0, MAX_AUTOCORRELATION)
+    variance = np.nansum(residuals**2, axis=1) / np.maximum(count(residuals) - fitted, 1)
+    return np.asarray(np.maximum(np.sqrt(variance * (1 + rho) / (1 - rho)), NOISE_FLOOR))
 
 
 def _smooth(table: Floats) -> Floats:

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from apps.stats.changes import MIN_STRETCH, Stretches, last_column, long_run_sigma, segment
+from apps.stats.changes import MIN_STRETCH, Stretches, autocorrelation, last_column, long_run_sigma, segment
 from apps.stats.samples import Flags, Floats, Ints, compact, count, mean
 
 # Higher than for a change point, since every series gets another chance at every upload.
 ALERT_T = 6.0
+MIN_PEERS = 5
 # A drift is measured between the means of this many values at either end.
 DRIFT_END = 8
 # A drift is dated from the last value that had not yet covered this share of it.
@@ -42,11 +43,12 @@ def gradual_losses(losses: Floats, min_effect: Floats) -> Gradual:
 def _look(losses: Floats, min_effect: Floats) -> Gradual:
     stretches = segment(losses, min_effect)
     rows, width, cut = np.arange(len(losses)), losses.shape[1], stretches.last_cut
-    step = (stretches.t[rows, cut] >= ALERT_T) & (stretches.step[rows, cut] >= _least(min_effect))
+    least_t = ALERT_T * (1 + _typical_autocorrelation(stretches))
+    step = (stretches.t[rows, cut] >= least_t) & (stretches.step[rows, cut] >= _least(min_effect))
     advantage = _step_advantage(stretches)
     # What was gained and then lost again is a loss, so a drift is measured from the last gain.
     since_gain = np.arange(width) >= last_column(stretches.step < 0)[:, None]
-    drifted, began = _drift(np.where(since_gain, stretches.smooth, np.nan), min_effect)
+    drifted, began = _drift(np.where(since_gain, stretches.smooth, np.nan), min_effect, least_t)
     drift = np.where(step, drifted & (advantage < 0), drifted)
     return Gradual(
         step | drift, width - np.where(drift, began, cut), drift, ~drift & (advantage > CLEAR_STEP)
@@ -55,6 +57,14 @@ def _look(losses: Floats, min_effect: Floats) -> Gradual:
 
 def _least(min_effect: Floats) -> Floats:
     return np.log1p(min_effect)
+
+
+def _typical_autocorrelation(stretches: Stretches) -> float:
+    """Among many wandering histories one will look like a step with calm either side. The others give it away."""
+    if len(stretches.t) < MIN_PEERS:
+        return 0
+    residuals = _fit_line(np.where(stretches.latest, stretches.smooth, np.nan))[1]
+    return max(float(np.median(autocorrelation(residuals, 1))), 0)
 
 
 def _step_advantage(stretches: Stretches) -> Floats:
@@ -68,14 +78,14 @@ def _step_advantage(stretches: Stretches) -> Floats:
     return np.asarray((of_line - of_step) * count(table) / np.maximum(of_step, 1e-12))
 
 
-def _drift(table: Floats, min_effect: Floats) -> tuple[Flags, Ints]:
+def _drift(table: Floats, min_effect: Floats, least_t: float) -> tuple[Flags, Ints]:
     """Whether each row climbs beyond doubt and by enough, and the column at which that began."""
     total, width = count(table), table.shape[1]
     slope, residuals = _fit_line(table)
     t = slope * np.sqrt(total * (total**2 - 1) / 12) / long_run_sigma(residuals, 2)
     age = np.cumsum(~np.isnan(table), axis=1)
     old, new = mean(np.where(age <= DRIFT_END, table, np.nan)), mean(table[:, -DRIFT_END:])
-    found = (total >= 2 * DRIFT_END) & (t >= ALERT_T) & (new - old >= _least(min_effect))
+    found = (total >= 2 * DRIFT_END) & (t >= least_t) & (new - old >= _least(min_effect))
     excess = np.nancumsum(table - (old + DRIFT_START * (new - old))[:, None], axis=1)
     began = np.where(age >= MIN_STRETCH, excess, np.inf).argmin(axis=1) + 1
     return found, np.minimum(began, width - MIN_STRETCH)

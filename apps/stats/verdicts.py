@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtr, stdtrit
 
-from apps.stats.noise import MIN_HISTORY, Sides, Uncertainty, uncertainty
+from apps.stats.noise import HISTORY, MIN_HISTORY, Sides, Uncertainty, uncertainty
 from apps.stats.outliers import level
 from apps.stats.samples import Flags, Floats, Ints, Rule, Sample, Scale, SeriesKey, mean, rule_columns
+from apps.stats.spikes import lone_spikes
 from apps.stats.windows import Windows
 
 
@@ -123,7 +124,9 @@ def _fill(
     tested = windows[: 2 * size]
     noise = uncertainty(sides, windows)
     margin = np.sqrt(noise.variance) * stdtrit(noise.df, 0.975)
-    difference = np.where(_within_resolution(rows, sides), 0, sides.difference)
+    unseen = _within_resolution(rows, sides)
+    spikes = lone_spikes(sides, np.sqrt(noise.variance[:size])) & (noise.source[:size] == HISTORY) & ~unseen
+    difference = np.where(unseen | spikes, 0, sides.difference)
     counted = ~np.isnan(difference) & (worse != 0)
     test = _Test(
         difference=tested.mean(difference),
@@ -135,6 +138,8 @@ def _fill(
         alpha=ALPHA / max(2 * counted.sum() - counted[sweeps.start].sum(), chances, 1),
     )
     verdicts = test.verdicts()
+    unclear = spikes & (np.abs(sides.difference) + margin[:size] > test.equivalent[:size])
+    verdicts[:size][unclear] = INCONCLUSIVE
     worst = np.minimum.reduceat(np.minimum(verdicts[:size], verdicts[size:]), sweeps.start)
     first = sweeps.start[sweeps.of_row]
     rows["margin"], rows["verdict"] = margin[:size], _point_verdicts(test, verdicts, tested)

@@ -114,3 +114,16 @@ def test_any_finite_values_get_a_verdict_and_finite_figures(rows):
     assert all(
         math.isfinite(x) for one in estimates for x in (one.change_pct or 0, *(one.interval_pct or ()))
     )
+
+
+def test_a_lone_spike_is_called_only_if_spikes_are_no_habit_or_it_repeats():
+    values = np.random.default_rng(4).lognormal(5, 0.01, (80, 21))
+
+    def verdict_after(*cells):
+        for cell in cells:
+            values[cell] *= 0.85
+        return compared(side(values[:, :-1]), side(values[:, -1:]), SWEEPS).verdict
+
+    assert verdict_after((7, -1)) == "regression"
+    assert verdict_after((20, 3), (41, 9)) == "inconclusive"
+    assert verdict_after((7, -2)) == "regression"

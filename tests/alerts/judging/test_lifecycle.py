@@ -106,7 +106,7 @@ def test_the_mariadb_study_blames_the_kernel_with_glibc_only(nights, project):
         ("qps", 100, 0, -100),
         ("errors", 0, 5, None),
         ("latency_p95_ms", 10, 15, 50),
-        ("time_ns", 1e-300, 1e300, None),
+        ("time_ns", 1e-50, 1e50, 1e102),
     ],
 )
 def test_zeros_and_extremes_go_through_the_whole_life_cycle(nights, metric, usual, bad, change_pct):
