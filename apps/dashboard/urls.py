@@ -6,9 +6,12 @@ from apps.dashboard.views import (
     badge,
     channels,
     charts,
+    invitations,
     members,
+    oidc,
     overview,
     pending,
+    people,
     picking,
     projects,
     run_actions,
@@ -21,6 +24,6 @@ from apps.dashboard.views import (
 app_name = "pages"
 
 _RESULTS = (projects, overview, runs, run_actions, alerts, upload, pending, picking, badge, charts)
-_ADMINISTRATION = (accounts, settings, members, tokens, channels)
+_ADMINISTRATION = (accounts, oidc, people, settings, members, invitations, tokens, channels)
 
 urlpatterns = [pattern for views in (*_RESULTS, *_ADMINISTRATION) for pattern in views.urlpatterns]

@@ -60,6 +60,14 @@ def test_a_reader_changes_nothing(client, outsider, public, alert):
         assert "csrfmiddlewaretoken" not in client.get(page).text
 
 
+def test_an_editor_excludes_a_run_but_does_not_delete_it(outsider, project, slow_run):
+    project.members.create(user=User.objects.get(username="outsider"), role="editor")
+    address = slow_run.get_absolute_url()
+    assert "/delete/" not in outsider.get(address).text
+    assert outsider.post(f"{address}delete/").status_code == 403
+    assert outsider.post(f"{address}exclude/", follow=True).context["run"].excluded
+
+
 def test_a_link_cannot_change_a_run(admin, slow_run):
     for action in RUN_ACTIONS:
         assert admin.get(f"{slow_run.get_absolute_url()}{action}/").status_code == 405

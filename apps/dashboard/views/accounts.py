@@ -19,7 +19,6 @@ from django.views.decorators.http import require_GET
 
 from apps.dashboard.account_forms import ChangePasswordForm, NewPasswordForm, SignInForm
 from apps.dashboard.errors import error_page
-from apps.dashboard.views import oidc, people
 from apps.dashboard.visitors import PASSWORD_BACKEND, sign_in, signed_in
 from apps.projects.guesses import TOO_MANY
 from apps.projects.signin import redeem_link
@@ -99,6 +98,4 @@ urlpatterns = [
     path("sign-in/reset/<uidb64>/<token>/", ResetPassword.as_view(), name="reset-password"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("account/", account, name="account"),
-    *oidc.urlpatterns,
-    *people.urlpatterns,
 ]

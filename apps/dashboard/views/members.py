@@ -12,7 +12,6 @@ from django.views.decorators.http import require_POST
 
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.settings_forms import InvitationForm
-from apps.dashboard.views import invitations
 from apps.dashboard.visitors import link_for_others, signed_in
 from apps.projects.access import Access, user_access
 from apps.projects.invitations import LIFETIME, invite, open_invitations
@@ -74,5 +73,4 @@ urlpatterns = [
     route("settings/members/", member_list, "members"),
     route("settings/members/<id:id>/", change_member, "change-member"),
     route("settings/invitations/<id:id>/revoke/", revoke_invitation, "revoke-invitation"),
-    *invitations.urlpatterns,
 ]
