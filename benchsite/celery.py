@@ -1,5 +1,6 @@
 """The Celery application."""
 
+import billiard.pool
 from celery import Celery
 from django.conf import settings
 
@@ -7,6 +8,10 @@ from apps.worker.tasks import SCHEDULE
 
 # A Redis that takes longer than this to answer counts as away.
 REDIS_SECONDS = 5
+
+# At shutdown a process waits for its last result to be read, which Celery may never do. No result matters
+# here, so wait ten tenths of a second rather than 300.
+billiard.pool.GUARANTEE_MESSAGE_CONSUMPTION_RETRY_LIMIT = 10
 
 # Celery's Django fix-up would close the pool after each task, under the threads that send messages.
 app = Celery("benchsite", fixups=[])
@@ -26,6 +31,8 @@ app.conf.update(
     task_publish_retry=False,
     task_ignore_result=True,
     worker_prefetch_multiplier=1,
+    # A busy host may take longer than the default of 4 seconds to start a process.
+    worker_proc_alive_timeout=60,
     worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,

@@ -9,7 +9,7 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import ManagementUtility, get_commands, load_command_class
 
-ASKS_FOR_HELP = ([], ["-h"], ["--help"], ["help"])
+ASKS_FOR_HELP = [[], ["-h"], ["--help"], ["help"]]
 
 
 def main(list_django_commands: bool = False) -> None:
