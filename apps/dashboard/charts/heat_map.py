@@ -2,11 +2,11 @@
 
 from bisect import bisect
 from dataclasses import dataclass
-from urllib.parse import urlencode
 
 from apps.analysis.answers.pair import Pair, PairPoint, PairWorkload
 from apps.analysis.wording import interval, number, percent, verdict_name
-from apps.dashboard.charts.picks import family
+from apps.dashboard.charts.catalogue import Catalogue
+from apps.dashboard.charts.trend import series_query
 
 # The changes, in percent, at which a cell's shade deepens.
 SHADE_STEPS = (5, 10, 20)
@@ -30,13 +30,12 @@ class HeatMap:
     rows: list[tuple[PairWorkload, list[Cell | None]]]
 
 
-def heat_map(pair: Pair) -> HeatMap:
+def heat_map(pair: Pair, catalogue: Catalogue) -> HeatMap:
     found = {point.concurrency for result in pair.workloads for point in result.points}
     levels = sorted(found, key=lambda level: -1 if level is None else level)
-    tags = family("tag", pair.candidate.tags)
     rows = []
     for result in pair.workloads:
-        series = urlencode({"workload": result.workload, "metric": result.metric, **tags})
+        series = series_query(catalogue, pair.candidate.tags, result.workload, result.metric)
         cells = {point.concurrency: _cell(point, series) for point in result.points}
         rows.append((result, [cells.get(level) for level in levels]))
     return HeatMap(levels, rows)

@@ -89,15 +89,13 @@ class Trend:
 
 
 def series_query(
-    catalogue: Catalogue, tags: Tags, workload: str, metric: str, concurrency: int | None
+    catalogue: Catalogue, tags: Tags, workload: str, metric: str, concurrency: int | None = None
 ) -> str:
     """The query of one configuration's history of one series."""
-    series = {
-        "workload": workload,
-        "metric": metric,
-        "concurrency": "" if concurrency is None else concurrency,
-    }
-    return urlencode(series | family("tag", catalogue.selector(tags)))
+    level = {} if concurrency is None else {"concurrency": concurrency}
+    return urlencode(
+        {**family("tag", catalogue.selector(tags)), "workload": workload, "metric": metric, **level}
+    )
 
 
 def _among(options: Sequence[_Part], asked: _Part | None) -> _Part | None:

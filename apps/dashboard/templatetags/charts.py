@@ -54,7 +54,7 @@ def page_charts(context: RequestContext, sheet: Sheet, page: str) -> dict[str, A
 
 @register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
 def pair_charts(context: RequestContext, pair: Pair) -> dict[str, Any]:
-    return _standalone(context, ComparisonCharts([pair], Catalogue(context["project"])).sheet())
+    return _standalone(context, ComparisonCharts([pair], _catalogue(context)).sheet())
 
 
 @register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
@@ -66,7 +66,7 @@ def run_charts(context: RequestContext, run: Run) -> dict[str, Any]:
 def history_chart(
     context: RequestContext, configuration: Configuration, workload: str, metric: str, concurrency: int | None
 ) -> dict[str, Any]:
-    catalogue = Catalogue(context["project"])
+    catalogue = _catalogue(context)
     query = QueryDict(series_query(catalogue, configuration.tags, workload, metric, concurrency))
     trend = Trend(catalogue, TrendQuery.read(query))
     sheet = trend.sheet if len(trend.history.points) >= _LEAST_HISTORY else Sheet([], [])
@@ -80,7 +80,10 @@ def timeline_charts(context: RequestContext, run: Run) -> dict[str, Any]:
 
 @register.inclusion_tag("charts/parts/heat_map.html", takes_context=True)
 def pair_heat_map(context: RequestContext, pair: Pair) -> dict[str, Any]:
-    return {"map": heat_map(pair), "history": reverse("pages:history", args=[context["project"].slug])}
+    return {
+        "map": heat_map(pair, _catalogue(context)),
+        "history": reverse("pages:history", args=[context["project"].slug]),
+    }
 
 
 @register.inclusion_tag("charts/parts/changes.html")
@@ -111,6 +114,11 @@ def plot_script(plot: Plot) -> str:
 @register.filter
 def look_json(look: Look) -> str:
     return to_json(look).decode()
+
+
+def _catalogue(context: RequestContext) -> Catalogue:
+    """The page's own, if it has one: a tag in a loop must not read it each time."""
+    return context.get("catalogue") or Catalogue(context["project"])
 
 
 def _sheet(context: RequestContext, sheet: Sheet, links: list[Links]) -> dict[str, Any]:

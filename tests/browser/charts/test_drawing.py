@@ -72,7 +72,7 @@ def test_a_history_zooms_by_drag_and_by_key_and_back_undoes_it(
         return {"x": position["x"] - 5, "y": 200}
 
     chart().canvas.drag_to(chart().canvas, source_position=just_before(10), target_position=just_before(30))
-    expect(page).to_have_url(re.compile(rf"\?from={runs[10]}&to={runs[29]}$"))
+    expect(page).to_have_url(re.compile(rf"&from={runs[10]}&to={runs[29]}$"))
     page.reload()
     assert in_view() == [10, 29]
     chart().canvas.press("+")
