@@ -4,6 +4,7 @@ import gzip
 import json
 import zlib
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import IO, Any
 
@@ -19,6 +20,7 @@ from apps.results.catalogue import Shape, series_names
 from apps.results.models import Configuration, Layout, Measurement, Series
 from apps.results.values import SERIES_ID, unpack
 from benchsite.archive.ids import reserve
+from benchsite.archive.members import add_members
 from benchsite.archive.tables import MAGIC, TABLES, VERSION, Column, Table, decoder
 
 Row = dict[str, Any]
@@ -36,7 +38,13 @@ _DAMAGE = (
 _HEADER_START = json.dumps({"format": MAGIC}, separators=(",", ":"))[:-1].encode()
 
 
-def read_archive(source: IO[bytes], progress: "tqdm[Any]", slug: str | None = None) -> Project:
+@dataclass(frozen=True)
+class Imported:
+    project: Project
+    members_left_out: list[str]
+
+
+def read_archive(source: IO[bytes], progress: "tqdm[Any]", slug: str | None = None) -> Imported:
     """`slug` names the project, in place of the name that it had."""
     with gzip.GzipFile(fileobj=source) as lines:
         _check_start(lines)
@@ -58,7 +66,7 @@ def _check_start(lines: gzip.GzipFile) -> None:
         raise InputError("it is not an archive that `benchsite export` wrote")
 
 
-def _load(records: Iterator[Row], progress: "tqdm[Any]", slug: str | None) -> Project:
+def _load(records: Iterator[Row], progress: "tqdm[Any]", slug: str | None) -> Imported:
     header = next(records)
     if header["version"] > VERSION:
         raise InputError(f"it was written by the newer Benchsite {header['written_by']}; upgrade this one")
@@ -73,7 +81,7 @@ def _load(records: Iterator[Row], progress: "tqdm[Any]", slug: str | None) -> Pr
         progress.update(len(record["rows"]))
     if not ended or count != header["total"]:
         raise InputError(f"it is cut off, after {count:,} of {header['total']:,} rows")
-    return loader.project
+    return Imported(loader.project, add_members(loader.project, header["members"]))
 
 
 class _Loader:

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from apps.projects.models import Project
 from benchsite.archive.ids import as_ranges
+from benchsite.archive.members import members_of
 from benchsite.archive.tables import MAGIC, TABLES, VERSION, Table, encode
 
 # Twice as fast as the default, for a tenth more bytes.
@@ -34,6 +35,7 @@ def _records(project: Project, total: float) -> Iterator[dict[str, Any]]:
         "written_by": version("benchsite"),
         "project": project.slug,
         "total": total,
+        "members": members_of(project),
         "ids": {
             t.name: as_ranges(t.rows_of(project).values_list("pk", flat=True)) for t in TABLES if t.numbered
         },

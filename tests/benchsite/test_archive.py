@@ -3,14 +3,15 @@ import json
 
 import pytest
 from django.apps import apps
+from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 
 from apps.alerts.housekeeping import delete_project
-from apps.projects.models import Project
+from apps.projects.models import Identity, Member, Project
 from benchsite.archive.tables import TABLES
 from tests.samples import nightly
 
-SYSBENCH_CSV = "workload,threads,qps\ncafé,1,0.1\ncafé,8,7333±30\n"
+TABLE = "workload,threads,qps\ncafé,1,0.1\ncafé,8,7333±30\n"
 
 
 @pytest.fixture
@@ -18,7 +19,7 @@ def archive(api, tmp_path):
     """Of a project with a little of everything."""
     api.call("POST", "channels/", {"kind": "webhook", "url": "https://hooks.example.com/benchsite"})
     runs = api.post(*(nightly(night) for night in range(6)), nightly(6, 0.8, kernel="6.2"))
-    api.upload(SYSBENCH_CSV, hardware="other", headers={"Idempotency-Key": "once"})
+    api.upload(TABLE, hardware="other", headers={"Idempotency-Key": "once"})
     api.call("POST", f"runs/{runs[1]['id']}/notes/", {"text": "new\ndisks"})
     api.call("POST", "baselines/", {"run": runs[4]["id"]})
     api.settle()
@@ -63,12 +64,29 @@ def test_a_copy_beside_its_original_has_its_own_ids_and_goes_on_from_there(api, 
         api.get(f"runs/{run}/")["results"] for run in theirs
     ]
     assert copy.call("POST", "runs/", nightly(3)).status_code == 200
-    assert copy.upload(SYSBENCH_CSV, hardware="other", headers={"Idempotency-Key": "once"}).status_code == 200
+    assert copy.upload(TABLE, hardware="other", headers={"Idempotency-Key": "once"}).status_code == 200
     copy.post(nightly(7, 0.8, kernel="6.2"))
     assert [(alert["state"], alert["confirmed"]) for alert in copy.get("alerts/")["results"]] == [
         ("acknowledged", True)
     ]
     assert everything(api) == before
+
+
+def test_members_come_along_but_a_namesake_gets_nothing(project, tmp_path):
+    for name in ("stays", "moves", "replaced"):
+        Member.objects.create(
+            project=project, user=User.objects.create_user(name, password=name), role="editor"
+        )
+    call_command("export", "mysql", tmp_path / "mysql.gz")
+    User.objects.exclude(username="stays").delete()
+    User.objects.create_user("replaced")
+    call_command("import", tmp_path / "mysql.gz", "--as", "copy")
+    members = Member.objects.filter(project__slug="copy").order_by("id")
+    assert [(member.user.username, member.role) for member in members] == [
+        ("stays", "editor"),
+        ("moves", "editor"),
+    ]
+    assert members[1].user.check_password("moves")
 
 
 def test_only_its_owner_can_read_an_archive(archive):
@@ -116,5 +134,5 @@ def test_a_column_that_an_older_archive_lacks_gets_its_default(archive):
 
 def test_every_model_is_archived_or_is_not_a_project_s_data():
     ours = {model for model in apps.get_models() if model.__module__.startswith("apps.")}
-    left_out = {model.__name__ for model in ours - {table.model for table in TABLES}}
-    assert left_out == {"Revision", "SignInLink", "UploadWindow"}
+    left_out = {model.__name__ for model in ours - {Member, Identity, *(table.model for table in TABLES)}}
+    assert left_out == {"Revision", "SignInLink", "RateWindow", "Invitation"}

@@ -1,5 +1,6 @@
 """The OpenAPI schema, its browsable page, and the answer to an address that is no route."""
 
+from csp.decorators import csp_update
 from django.http import HttpRequest, HttpResponse
 from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
@@ -19,9 +20,14 @@ class SchemaView(SpectacularAPIView):
     renderer_classes = [OpenApiJsonRenderer2]
 
 
+# Swagger UI styles its elements inline.
+_browsable = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(
+    SpectacularSwaggerSplitView.as_view(url_name="schema")
+)
+
 urlpatterns = [
     path("api/v1/schema/", SchemaView.as_view(), name="schema"),
     path("api/v1/schema", SchemaView.as_view()),
-    re_path(r"^api/v1/docs/?$", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="docs"),
+    re_path(r"^api/v1/docs/?$", _browsable, name="docs"),
     re_path(r"^api/", no_such_route),
 ]

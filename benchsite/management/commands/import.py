@@ -29,9 +29,11 @@ class Command(SiteCommand):
                 nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as source,
                 tqdm(desc="Importing", unit=" rows", unit_scale=True) as bar,
             ):
-                project = read_archive(source, bar, name)
+                imported = read_archive(source, bar, name)
         except ValidationError as error:
             raise CommandError(error.message) from None
         except (InputError, OSError) as error:
             raise CommandError(f"Nothing was imported from {file}: {error}") from error
-        self.stdout.write(f"Imported {project.slug}, with {project.runs.count():,} runs.")
+        for member in imported.members_left_out:
+            self.stderr.write(f"{member} was not made a member: here that name is another account's.")
+        self.stdout.write(f"Imported {imported.project.slug}, with {imported.project.runs.count():,} runs.")
