@@ -76,10 +76,11 @@ def overview(request: ProjectRequest) -> HttpResponse:
 
 def _alerting(project: Project) -> dict[int, SeriesKey]:
     """The worst series of each configuration that has an open regression."""
-    alerts = project.alerts.filter(state__in=ACTIVE, worst__isnull=False).order_by("id")
+    alerts = project.alerts.filter(state__in=ACTIVE).order_by("id")
     return {
         configuration_id: SeriesKey(*(worst[name] for name in SeriesKey._fields))
         for configuration_id, worst in alerts.values_list("configuration_id", "worst")
+        if worst
     }
 
 

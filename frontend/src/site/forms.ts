@@ -4,7 +4,6 @@ export function enableForms(): void {
   on("click", "button[data-confirm]", (button, event) => {
     if (!confirm(button.dataset.confirm)) event.preventDefault();
   });
-  on<HTMLFormElement>("change", "form[data-autosubmit]", (form) => form.requestSubmit());
 
   // Arrow keys change a closed list at each step, so from the keyboard only the button applies a filter.
   let byPointer = false;
