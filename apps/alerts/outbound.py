@@ -69,11 +69,14 @@ def request(
     host, port = str(target.host).strip("[]"), target.port or _PORTS[str(target.scheme)]
     deadline = time.monotonic() + DEADLINE_S
     try:
-        with _connect(host, port, deadline) as link, _cut_at(deadline, link):
-            with closing(_session(target, host, port, link)) as session:
-                session.request(method, target.request_uri, body, {**_own_headers(target), **headers})
-                with session.getresponse() as answer:
-                    return Reply(answer.status, answer.headers, answer.read(read_bytes))
+        with (
+            _connect(host, port, deadline) as link,
+            _cut_at(deadline, link),
+            closing(_session(target, host, port, link)) as session,
+        ):
+            session.request(method, target.request_uri, body, {**_own_headers(target), **headers})
+            with session.getresponse() as answer:
+                return Reply(answer.status, answer.headers, answer.read(read_bytes))
     except (OSError, HTTPException, ValueError) as error:
         raise DeliveryError(in_words(error)) from None
 
