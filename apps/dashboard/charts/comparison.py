@@ -24,8 +24,8 @@ from apps.dashboard.charts.model import (
 from apps.results.values import NO_RUN
 from apps.stats.verdicts import Verdict
 
-# Stands among a line's tags, for the dash to follow.
-SIDE = "side"
+# Stands among a line's tags, for the dash to follow. No real tag's name starts with a space.
+SIDE = " side"
 _URGENCY = {Verdict.REGRESSION: 0, Verdict.IMPROVEMENT: 1}
 _CALM = len(_URGENCY)
 

@@ -41,6 +41,7 @@ export class Pointer {
     this.ring.hidden = !point;
     this.canvas.classList.toggle("on-point", Boolean(point?.run));
     this.tooltip.replaceChildren();
+    this.tooltip.style.translate = "";
     if (!spot || !point || !look) return;
     this.tooltip.append(
       element("div", "legend-entry", swatch(look), look.label),

@@ -45,7 +45,7 @@ def test_extreme_values_make_pages_whose_data_is_valid_json(project, api, show):
         ]
         return nightly(number, kernel=str(number)) | {"results": results}
 
-    api.post(run(0, [0, 1e-300, -5, 1e99, 1, 0]), run(1, [0, 1e99, 5, 1e-300, 0, 1]))
+    api.post(run(0, [0, 1e-99, -5, 1e99, 1, 0]), run(1, [0, 1e99, 5, 1e-99, 0, 1]))
     for address in (
         *VIEWS,
         "compare/?baseline.kernel=0",

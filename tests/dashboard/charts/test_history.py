@@ -47,7 +47,7 @@ def test_with_nothing_asked_for_it_shows_the_series_of_the_latest_alert(upgraded
 def test_a_commit_links_to_the_repository(upgraded, project, show):
     project.repository_url = "https://example.org/db"
     project.save()
-    assert f'href="{project.commit_url("c12")}"' in show("history/").html
+    assert 'href="https://example.org/db/commit/c12"' in show("history/").html
 
 
 def test_a_note_is_added_from_the_page_and_marked(upgraded, admin, client, show):
