@@ -10,7 +10,14 @@ from pythonjsonlogger.json import JsonFormatter
 # The request that this thread is answering, and its id.
 answering: ContextVar[tuple[HttpRequest, str] | None] = ContextVar("answering", default=None)
 
-_SECRETS = re.compile(r"(?<=bs_)[0-9a-f]{40}|(?<=/sign-in/once/)[\w-]{20,}|(?<=://)[^/\s\"]+(?=@)")
+_SECRETS = re.compile(
+    r"""(?<=bs_)[0-9a-f]{40}                                     # a token
+    | (?<=/sign-in/once/)[\w-]+ | (?<=/sign-in/reset/)[\w/-]+   # a link that signs someone in
+    | (?<=/invitations/)[\w-]{20,}
+    | (?<=://)[^/\s"]+(?=@)                                      # a password in a URL
+    """,
+    re.VERBOSE,
+)
 
 
 def route_of(request: HttpRequest) -> str:

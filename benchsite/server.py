@@ -18,8 +18,9 @@ from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
-from apps.worker.loops import Crew
+from apps.worker.loops import Crew, Loop
 from benchsite.database import disconnect
+from benchsite.memory import Renewal, prepare_to_fork
 
 # A client that sends nothing for this long loses its connection, and frees its thread.
 STALL_SECONDS = 60
@@ -62,9 +63,11 @@ class SiteLogger(Logger):  # type: ignore[misc]
 
 
 class Server(BaseApplication):  # type: ignore[misc]
-    """Forks the web processes, each with `crew` working beside its requests."""
+    """Forks the web processes, each with `loops` running beside its requests."""
 
-    def __init__(self, listener: socket.socket, crew: Crew, when_ready: Callable[[], None]) -> None:
+    def __init__(self, listener: socket.socket, loops: list[Loop], when_ready: Callable[[], None]) -> None:
+        renewal = Renewal()
+        crew, requests = Crew(*loops, Loop("Renewal", renewal.check)), renewal.requests_under_way
         self.options: dict[str, Any] = {
             "bind": f"fd://{listener.detach()}",
             "worker_class": "gthread",
@@ -79,6 +82,8 @@ class Server(BaseApplication):  # type: ignore[misc]
             "when_ready": lambda arbiter: when_ready(),
             "pre_fork": lambda arbiter, worker: disconnect(),
             "post_worker_init": lambda worker: crew.start(),
+            "pre_request": lambda worker, request: requests.add(request),
+            "post_request": lambda worker, request, environ, response: requests.discard(request),
             "worker_exit": lambda arbiter, worker: crew.stop(),
         }
         super().__init__()
@@ -100,4 +105,5 @@ class Server(BaseApplication):  # type: ignore[misc]
 
         # Imports every view before the fork, so that the processes share them and answer at once.
         get_resolver().check()
+        prepare_to_fork()
         return application

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from apps.alerts.outbox import expire_deliveries
 from apps.alerts.silence import check_silence
+from apps.projects.expiry import expire_sign_ins
 from apps.results.retention import expire_raw_files
 from apps.worker.locks import site_lock
 
@@ -29,4 +30,5 @@ CHORES = (
     Chore(check_silence, every_seconds=60),
     Chore(expire_deliveries, every_seconds=900),
     Chore(expire_raw_files, every_seconds=900),
+    Chore(expire_sign_ins, every_seconds=900),
 )

@@ -10,15 +10,15 @@ from apps.worker.loops import Crew, Loop
 from apps.worker.tasks import announce
 
 
-def server_crew() -> Crew:
+def server_loops() -> list[Loop]:
     """With Redis a web process only tells the workers of new runs. Without, it does all their work."""
     if settings.REDIS_URL:
-        return Crew(Loop("Announcing", announce, analysis_wanted))
-    return Crew(
+        return [Loop("Announcing", announce, analysis_wanted)]
+    return [
         Loop("Analysis", lambda: 0 if take_turn() else SWEEP_SECONDS, analysis_wanted),
         _deliveries(),
         *(Loop(chore.name, chore.run) for chore in CHORES),
-    )
+    ]
 
 
 def worker_crew() -> Crew:

@@ -10,10 +10,12 @@ from benchsite.logs import JsonLines, RequestContext
 
 
 def broken(request, secret):
-    raise ValueError(f"bs_{'a' * 40} at redis://:hunter2@cache/0")
+    raise ValueError(
+        f"bs_{'a' * 40} at redis://:hunter2@cache/0, {request.path}, /sign-in/reset/MQ/let-me-in/"
+    )
 
 
-urlpatterns = [path("invited/<secret>/", broken), path("fine/", lambda request: HttpResponse())]
+urlpatterns = [path("invitations/<secret>/", broken), path("fine/", lambda request: HttpResponse())]
 pytestmark = [pytest.mark.urls(__name__), pytest.mark.django_db]
 
 
@@ -29,12 +31,12 @@ def log():
 
 def test_a_fault_is_logged_with_its_request_and_without_secrets(client, log):
     client.raise_request_exception = False
-    response = client.get("/invited/open-sesame/")
+    response = client.get("/invitations/open-sesame-0123456789/")
     fault, request = map(json.loads, log.getvalue().splitlines())
     assert fault["request_id"] == request["request_id"] == response["X-Request-ID"]
     assert "ValueError" in fault["traceback"]
-    assert (request["route"], request["status"]) == ("invited/<secret>", 500)
-    for secret in ("open-sesame", "a" * 40, "hunter2"):
+    assert (request["route"], request["status"]) == ("invitations/<secret>", 500)
+    for secret in ("open-sesame", "a" * 40, "hunter2", "let-me-in"):
         assert secret not in log.getvalue()
 
 

@@ -111,6 +111,13 @@ class Service:
         parent = psutil.Process(self.process.pid)
         return [parent, *parent.children(recursive=True)]
 
+    def largest_process_bytes(self) -> int:
+        sizes = []
+        for process in self.processes():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                sizes.append(process.memory_info().rss)
+        return max(sizes)
+
     def output(self) -> str:
         return self.log.read_text(errors="replace")
 

@@ -10,9 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.receivers import Receiver
 from tests.stack.load import UPGRADE, nightly
 from tests.stack.services import wait_for
-from tests.stack.site import embedded_site, production_site
-
-MAX_IDLE_BYTES = 150e6
+from tests.stack.site import MAX_IDLE_BYTES, embedded_site, production_site
 
 
 @pytest.fixture(scope="module", params=[embedded_site, production_site])
@@ -94,4 +92,4 @@ def test_no_idle_process_is_larger_than_150_mb(site):
     upload_a_regression(site.client("memory"))
     site.settle()
     for service in (site.server, *site.workers):
-        assert max(process.memory_info().rss for process in service.processes()) < MAX_IDLE_BYTES
+        assert service.largest_process_bytes() < MAX_IDLE_BYTES

@@ -7,7 +7,6 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
-from redis import Redis, RedisError
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -56,6 +55,8 @@ class ReadinessView(APIView):
 def _queue_state() -> str:
     if not settings.REDIS_URL:
         return "embedded"
+    from redis import Redis, RedisError  # Here, as it takes memory that an embedded site need not spend.
+
     try:
         with Redis.from_url(
             settings.REDIS_URL, socket_timeout=PING_SECONDS, socket_connect_timeout=PING_SECONDS, retry=None

@@ -10,7 +10,7 @@ from django.core.management.base import CommandError, CommandParser
 
 import benchsite.celery  # noqa: F401
 from apps.projects.origin import remember_origin
-from apps.worker.crews import server_crew
+from apps.worker.crews import server_loops
 from apps.worker.locks import site_lock
 from apps.worker.outages import is_outage
 from benchsite.demo import load_demo
@@ -34,7 +34,7 @@ class Command(SiteCommand):
             if demo:
                 load_demo()
             greeting = _greet(origin)
-        Server(listener, server_crew(), when_ready=lambda: print(greeting, flush=True)).run()
+        Server(listener, server_loops(), when_ready=lambda: print(greeting, flush=True)).run()
 
 
 def _greet(origin: str) -> str:

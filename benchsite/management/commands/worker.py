@@ -14,6 +14,7 @@ from apps.worker.crews import worker_crew
 from benchsite.celery import app
 from benchsite.database import disconnect
 from benchsite.management.base import SiteCommand
+from benchsite.memory import prepare_to_fork, size_limit
 
 # How long a health check waits for a worker's answer.
 PING_SECONDS = 5
@@ -56,9 +57,11 @@ def _work(concurrency: int) -> None:
     # Like the pool's processes, beat must not outlive a worker that is killed.
     signals.beat_embedded_init.connect(lambda **_: platforms.set_pdeathsig("SIGKILL"), weak=False)
     disconnect()
+    prepare_to_fork()
     app.worker_main(
         [
             *("--quiet", "worker", "--beat", f"--concurrency={concurrency}"),
+            f"--max-memory-per-child={size_limit() // 1024}",
             f"--hostname={os.getpid()}@{socket.gethostname()}",
             *("--without-gossip", "--without-mingle", "--without-heartbeat"),
         ]
