@@ -47,6 +47,14 @@ def test_two_ticked_configurations_open_their_comparison(page, mariadb):
     expect(page.get_by_role("main")).to_contain_text("regressed")
 
 
+def test_any_two_runs_are_two_steps_from_their_comparison(page, mariadb, project):
+    first, *_, last = project.runs.order_by("id")
+    page.goto("/p/mysql/runs/")
+    page.get_by_role("link", name=f"Compare run {last.id} with another").click()
+    page.get_by_label("Baseline", exact=True).select_option(f"baseline.run={first.id}")
+    expect(page.get_by_role("main")).to_contain_text("glibc → tcmalloc")
+
+
 def test_runs_are_searched_and_filtered_from_the_keyboard_and_back_works(page, mariadb, check_page):
     page.goto("/p/mysql/runs/")
     check_page()
