@@ -34,7 +34,11 @@ def operation(
     responses: dict[Any, Any] = {
         status: kind if kind in (None, str, bytes) else _described(kind) for status, kind in answers.items()
     }
-    responses["default", MEDIA_TYPE] = OpenApiResponse(_described(Problem), "What was wrong, and what to do.")
+    statuses = {key[0] if isinstance(key, tuple) else key for key in answers}
+    for status in [*sorted(status for status in statuses if status >= 400), "default"]:
+        responses[status, MEDIA_TYPE] = OpenApiResponse(
+            _described(Problem), "What was wrong, and what to do."
+        )
     return extend_schema(
         operation_id=name,
         responses=responses,
