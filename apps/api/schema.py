@@ -29,7 +29,7 @@ def operation(
     """Document a handler, whose docstring is the description.
 
     `answers` maps a status to the answer's type, or to None for no body; `(status, media type)` maps to
-    `str` or `bytes`. `body` is a type, or a dict of types or JSON schemas by media type. Any error is a Problem.
+    `str` or `bytes`. `body` is a type, or a dict of types or JSON schemas by media type.
     """
     responses: dict[Any, Any] = {
         status: kind if kind in (None, str, bytes) else _described(kind) for status, kind in answers.items()
@@ -92,7 +92,7 @@ def _name(kind: Any) -> str:
     )
 
 
-class DescribedExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+class DescribedExtension(OpenApiSerializerExtension):
     target_class = Described
     match_subclasses = True
 
@@ -113,11 +113,11 @@ class DescribedExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped
         return schema
 
 
-class BrowserExtension(SessionScheme):  # type: ignore[no-untyped-call]
+class BrowserExtension(SessionScheme):
     target_class = "apps.api.authentication.BrowserAuthentication"
 
 
-class BearerExtension(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+class BearerExtension(OpenApiAuthenticationExtension):
     target_class = "apps.api.authentication.BearerAuthentication"
     name = "token"
 

@@ -78,7 +78,7 @@ def _fold_one_by_one(readings: Iterable[tuple[SeriesKey, Reading]]) -> Folded:
         if reading.work and works.setdefault(key.workload, reading.work) != reading.work:
             raise InputError(
                 f"the upload holds {works[key.workload]} and {reading.work} results, which are different "
-                f"work, under the one workload {quote(key.workload)}; upload each with a `workload` of its own"
+                f"work, under one workload, {quote(key.workload)}; upload each with a `workload` of its own"
             )
         repeats.setdefault(key, []).append(_checked(key, reading))
     wide = [key for key, group in repeats.items() if len(group) > 1 and _far_apart(group)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from django.db.models import QuerySet
 
 from apps.formats.errors import InputError, quote
 from apps.formats.folding import SeriesKey
@@ -111,8 +112,13 @@ def ensure_tracks(project: Project, all_tags: Sequence[Tags]) -> list[Track]:
 
 def series_names(project: Project) -> dict[int, SeriesKey]:
     rows = Series.objects.filter(metric__project=project)
+    return _named(rows)
+
+
+def _named(series: QuerySet[Series]) -> dict[int, SeriesKey]:
     return {
-        pk: SeriesKey(*key) for pk, *key in rows.values_list("id", "workload", "concurrency", "metric__name")
+        row[0]: SeriesKey(*row[1:])
+        for row in series.values_list("id", "workload", "concurrency", "metric__name")
     }
 
 
@@ -123,9 +129,7 @@ def _ensure_series(
     rows = Series.objects.filter(metric_id__in=metric_ids.values())
     if len(workloads := {key.workload for key in keys}) <= _FEW_WORKLOADS:
         rows = rows.filter(workload__in=workloads)
-    found = {
-        SeriesKey(*key): pk for pk, *key in rows.values_list("id", "workload", "concurrency", "metric__name")
-    }
+    found = {key: pk for pk, key in _named(rows).items()}
     new = [key for key in keys if key not in found]
     created = Series.objects.bulk_create(
         (

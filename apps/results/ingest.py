@@ -140,7 +140,7 @@ class _Upload:
             runs = {(run.layout_id, run.content_hash): run for run in Run.objects.filter(upload_id=upload_id)}
             if request_hash != self.request_hash or len(runs) != len(self.entries):
                 raise ConflictError(
-                    f"The Idempotency-Key {quote(self.key)} was used for other results; give each upload its own."
+                    f"The Idempotency-Key {quote(self.key)} was used for other results; use a new one."
                 )
             return runs
         return {}

@@ -64,7 +64,7 @@ def measure(site: Site, measurements: int) -> Iterator[Figure]:
     upload(client, hourly(hours * (copies + 1), SERIES, CONFIGURATIONS[0]))
     site.settle()
     for name, service in (("server", site.server), ("worker", worker)):
-        resident = max(process.memory_info().rss for process in service.processes()) / 1e6
+        resident = service.largest_process_bytes() / 1e6
         yield Figure(f"Largest {name} process, idle after that", "resident", resident, 150, " MB")
 
 

@@ -13,6 +13,8 @@ from tests.stack.site import Client, Site
 
 # Kinds of work take turns, so that a change in the machine's speed falls on all alike.
 ROUNDS = 6
+# A process that a large upload has swollen is replaced once it has been idle for a while.
+IDLE_SECONDS = 15
 _hours = count()
 
 
@@ -37,7 +39,8 @@ def measure(site: Site) -> Iterator[Figure]:
     times = [[_elapsed(_upload(client, size)) for size in (100_000, 10_000)] for _ in range(ROUNDS)]
     large, small = map(statistics.median, zip(*times[1:], strict=True))
     yield ratio("100,000-measurement upload ÷ 10,000, time", large, small, 12)
-    resident = max(process.memory_info().rss for process in site.server.processes()) / 1e6
+    time.sleep(IDLE_SECONDS)
+    resident = site.server.largest_process_bytes() / 1e6
     yield Figure("Largest server process, idle after those uploads", "resident", resident, 150, " MB")
 
 

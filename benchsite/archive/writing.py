@@ -22,13 +22,14 @@ _LEVEL = 3
 
 def write_archive(project: Project, target: IO[bytes], progress: "tqdm[Any]") -> None:
     with _snapshot(), gzip.open(target, "wt", _LEVEL, "ascii") as lines:
-        progress.reset(sum(table.rows_of(project).count() for table in TABLES))
-        for record in _records(project, progress.total):
+        total = sum(table.rows_of(project).count() for table in TABLES)
+        progress.reset(total)
+        for record in _records(project, total):
             lines.write(json.dumps(record, default=encode, separators=(",", ":")) + "\n")
             progress.update(len(record.get("rows", ())))
 
 
-def _records(project: Project, total: float) -> Iterator[dict[str, Any]]:
+def _records(project: Project, total: int) -> Iterator[dict[str, Any]]:
     yield {
         "format": MAGIC,
         "version": VERSION,

@@ -94,9 +94,10 @@ class UploadView(ProjectView):
         ],
     )
     def post(self, request: Request) -> Response:
-        """Upload a tool's output, a table or JSON: as a form's `file`, or as the body with fields in the query.
+        """Upload a tool's output, a table or JSON: as a form's `file`, or as the body itself.
 
-        The answer is 201, or 200 if all the runs were stored before or this is a dry run.
+        Fields go in the form or the query. The answer is 201, or 200 if all the runs were stored before or
+        this is a dry run.
         """
         self._admit(request)
         key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
