@@ -60,9 +60,8 @@ def main() -> None:
         f1, false = 2 * tally["hits"] / (tally["true"] + tally["found"]), tally["false"] / tally["flat"]
         print(f"| {name} | {f1:.3f} | {1000 * false:.2f} |")
 
-    print(
-        "\n| Baseline runs | Shared noise | No loss | 10% everywhere | 10% in one workload |\n|---|---|---|---|---|"
-    )
+    print("\n| Baseline runs | Shared noise | No loss | 10% everywhere | 10% in one workload |")
+    print("|---|---|---|---|---|")
     for runs in (1, 4, 10):
         for shared in (0, 0.01):
             shares = (share_called(rng, runs, shared, loss, options.comparisons) for loss in LOSSES.values())

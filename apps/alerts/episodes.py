@@ -172,8 +172,12 @@ class Standing:
         return self.record.runs[int(places.max())].position.run_id if len(places) else None
 
     def including(self, episode: Episode) -> "Standing":
-        others = [one for one in self.episodes if one.alert is not episode.alert]
+        others = self.without(episode.alert).episodes
         return replace(self, episodes=sorted([*others, episode], key=lambda one: one.cause))
+
+    def without(self, alert: Alert) -> "Standing":
+        others = [one for one in self.episodes if one.alert is not alert]
+        return self if len(others) == len(self.episodes) else replace(self, episodes=others)
 
     def rows_of(self, episodes: Sequence[Episode]) -> Flags:
         rows = np.zeros(len(self.record.keys), bool)

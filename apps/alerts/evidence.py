@@ -1,7 +1,6 @@
 """Measures an alert's loss: the runs since its cause, against the level known before it."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -23,12 +22,15 @@ RECOVERY_ERRORS = 3.0
 
 
 def measure(
-    standing: Standing, alert: Alert, earlier: Episode | None, joining: Flags
+    standing: Standing, alert: Alert, earlier: Episode | None, joining: Flags, shown: Flags
 ) -> tuple[Hold, Assessment]:
-    """The alert's hold and evidence, with the `joining` rows added to those that it held `earlier`."""
+    """The alert's hold and evidence, with the `joining` rows added to those that it held `earlier`.
+
+    Of the other rows, the evidence has only those to be `shown`.
+    """
     record, cause = standing.record, Position.of(alert.run)
-    others = replace(standing, episodes=[one for one in standing.episodes if one.alert is not alert])
-    baseline, cells, held = others.known_level(cause), record.since(cause), joining.copy()
+    others = standing.without(alert)
+    baseline, cells, held = others.known_level(cause), record.since(cause) & shown[:, None], joining.copy()
     if earlier:
         baseline = baseline.overlaid(earlier.rows, earlier.frozen)
         cells[earlier.rows], held[earlier.rows] = earlier.slow, True
@@ -64,11 +66,11 @@ def _hold(
     record: Record, baseline: Baseline, evidence: Assessment, held: Flags, earlier: Episode | None
 ) -> Hold:
     index = {key: row for row, key in enumerate(evidence.keys)}
-    rows = np.array([row for row in np.flatnonzero(held) if record.keys[row] in index], np.intp)
-    keys, frozen = [record.keys[row] for row in rows], baseline.rows(rows)
+    rows = held & np.array([key in index for key in record.keys], bool)
+    keys, frozen = record.keys_of(rows), baseline.rows(rows)
     if earlier and not earlier.present.all():
         absent = np.flatnonzero(~earlier.present)
-        keys += [earlier.hold.keys[row] for row in absent]
+        keys += [earlier.hold.keys[row] for row in absent.tolist()]
         frozen = frozen.stacked(earlier.hold.baseline.rows(absent))
     figures = evidence.rows[[index[key] for key in keys]]
     old, new = figures["baseline"], figures["candidate"]
@@ -82,5 +84,5 @@ def _patience(loss: Floats, noise: Floats) -> int:
     together = noise.sum(axis=0, keepdims=True) / max(len(noise), 1)
     if np.count_nonzero(~np.isnan(together)) < MIN_HISTORY or loss.sum() <= 0:
         return MIN_PATIENCE
-    runs = (RECOVERY_ERRORS * robust_scale(together)[0] / (HALFWAY * loss.mean())) ** 2
+    runs = float(RECOVERY_ERRORS * robust_scale(together)[0] / (HALFWAY * loss.mean())) ** 2
     return max(math.ceil(min(runs, MAX_RUNS)), MIN_PATIENCE)

@@ -114,7 +114,7 @@ def _gradual(standing: Standing, eligible: Flags) -> Iterator[Findings]:
     losses = windows.mean(Scale.of(values).apply(values) * record.worse[rows, None])
     gradual = gradual_losses(losses, windows.mean(_least_news(standing)[rows]))
     # An open alert already covers whatever its series go on losing, short of another clear step.
-    news = gradual.found & (gradual.clear_step | (windows.mean(1.0 * standing.held[rows]) == 0))
+    news = gradual.found & (gradual.clear_step | (windows.mean(standing.held[rows].astype(float)) == 0))
     news &= ~(windows.mean(_above_pin(standing, values, rows)) > 0)
     taken = np.zeros(len(record.keys), bool)
     for onset, of_onset in ((Onset.STEP, ~gradual.drift), (Onset.DRIFT, gradual.drift)):

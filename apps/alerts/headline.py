@@ -1,13 +1,16 @@
 """An alert in one line: its worst point, its title and its severity."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
-from apps.alerts import reads
+from apps.alerts.holds import unpack_evidence
 from apps.alerts.models import Alert, Onset, Severity
-from apps.analysis.answers.pair import PairPoint, PairWorkload
+from apps.alerts.reads import latest_suspect
+from apps.analysis.answers.pair import PairPoint, PairWorkload, WorstPoint
 from apps.analysis.inventory import Inventory
-from apps.analysis.sentences import extreme_point, worst_first
+from apps.analysis.judgements import pair_between
+from apps.analysis.sentences import extreme_point
 from apps.analysis.wording import change_list, number, size_of
+from apps.stats.comparison import leading_sweep, outcome_of
 
 # From these sizes on, in percent.
 SEVERITIES = ((15.0, Severity.CRITICAL), (5.0, Severity.MAJOR), (0.0, Severity.MINOR))
@@ -17,12 +20,14 @@ POINT_WEIGHT = 0.5
 
 def write_headline(alert: Alert, inventory: Inventory) -> None:
     """Set it from the alert's evidence, without saving."""
-    pair = reads.pair_of(alert, inventory)
-    if not pair or not pair.worst:
-        return
-    workload = worst_first(pair.workloads)[0]
+    outcome = outcome_of(unpack_evidence(alert.evidence), inventory.rules)
+    # Describing every sweep would fit a curve to each.
+    leading = replace(outcome, sweeps=[leading_sweep(outcome, inventory.rules)])
+    pair = pair_between(inventory, leading, alert.previous_run, latest_suspect(alert))
+    (workload,) = pair.workloads
     point = extreme_point(workload)
-    alert.worst, alert.change_pct = asdict(pair.worst), workload.change_pct
+    alert.worst = asdict(WorstPoint(workload.workload, workload.metric, point.concurrency, point.change_pct))
+    alert.change_pct = workload.change_pct
     alert.severity = _severity(workload, point)
     cause = f" with {change_list(pair.changed)}" if pair.changed else ""
     alert.title = f"{workload.workload} {workload.metric} {_movement(alert, workload, point)}{cause}"

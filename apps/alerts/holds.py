@@ -31,10 +31,12 @@ class Hold:
 
 
 def pack_hold(hold: Hold) -> bytes:
+    """Most of a baseline's tables are empty, and its noise is its values: those are stored as null."""
+    sample, noise = hold.baseline.sample, hold.baseline.noise.value
     return _pack(
         keys=hold.keys,
-        sample=[table.tolist() for table in hold.baseline.sample],
-        noise=hold.baseline.noise.value.tolist(),
+        sample=[None if np.isnan(table).all() else table.tolist() for table in sample],
+        noise=None if np.array_equal(noise, sample.value, equal_nan=True) else noise.tolist(),
         old=hold.old.tolist(),
         new=hold.new.tolist(),
         distinct=hold.distinct.tolist(),
@@ -44,9 +46,11 @@ def pack_hold(hold: Hold) -> bytes:
 
 def unpack_hold(packed: bytes | memoryview) -> Hold:
     stored = _unpack(packed)
+    shape = np.shape(stored["sample"][0])
+    sample = Sample(*(np.array(table) if table else np.full(shape, np.nan) for table in stored["sample"]))
     return Hold(
         keys=[SeriesKey(*key) for key in stored["keys"]],
-        baseline=Baseline(Sample(*map(np.array, stored["sample"])), Sample.of(np.array(stored["noise"]))),
+        baseline=Baseline(sample, Sample.of(np.array(stored["noise"])) if stored["noise"] else sample),
         old=np.array(stored["old"]),
         new=np.array(stored["new"]),
         distinct=np.array(stored["distinct"]),

@@ -22,7 +22,7 @@ from apps.analysis.models import BaselineKind, Judgement
 from apps.projects.models import Project
 from apps.results.models import Run, RunVerdict, Track
 from apps.results.values import Position
-from apps.stats.comparison import outcome_of
+from apps.stats.comparison import leading_sweep, outcome_of
 from apps.stats.verdicts import Assessment
 
 logger = logging.getLogger(__name__)
@@ -109,9 +109,7 @@ def _judgement(situation: Situation, baseline: Baseline, verdicts: Assessment) -
     judgement = Judgement(run=run, counted=counts(run))
     if verdicts.verdict is None:
         return judgement
-    sweeps = outcome_of(verdicts, standing.record.rules).sweeps
-    leading = [sweep for sweep in sweeps if sweep.verdict == verdicts.verdict]
-    leader = max(leading, key=lambda sweep: abs(sweep.estimate.change_pct or 0))
+    leader = leading_sweep(outcome_of(verdicts, standing.record.rules), standing.record.rules)
     judgement.workload, judgement.metric = leader.workload, leader.metric
     judgement.change_pct = leader.estimate.change_pct
     # The series of a run may have different baselines: name that of the ones that decided its verdict.

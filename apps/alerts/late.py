@@ -27,7 +27,7 @@ def later_alert(situation: Situation, rows: Flags, cause: Position) -> Alert | N
 
 def _continues(situation: Situation, rows: Flags, cause: Position, alert: Alert) -> bool:
     record, run = situation.standing.record, alert.opened_by or alert.run
-    ours = [record.keys[row] for row in np.flatnonzero(rows)]
+    ours = record.keys_of(rows)
     theirs: set[SeriesKey] = set(unpack_hold(alert.hold).keys)
     line = list(islice(situation.family.line(run.configuration_id, Position.of(run)), DEPTH + 1))
     ahead = read_record(run, line, record.rules, [{*ours, *theirs}])

@@ -32,9 +32,7 @@ def advance(situation: Situation, verdicts: Assessment) -> list[Change]:
     """`verdicts` are the run's own."""
     step = _Step(situation)
     if counts(situation.run):
-        metrics = situation.inventory.metrics
-        alerting = np.array([metrics[key.metric].alerts for key in verdicts.keys], bool)
-        for findings in find(situation.standing, verdicts, alerting):
+        for findings in find(situation.standing, verdicts, situation.alerting):
             step.place(findings)
         step.follow_up()
     step.undo_what_no_longer_holds()
@@ -62,8 +60,8 @@ class _Step:
             began = places[sizes.argmax()]
             seed = rows & (findings.began == began)
             rows &= ~seed
-            if episode := self._open(seed, self.record.runs[int(began)].position, findings.onset):
-                rows &= ~self._join(episode, findings, rows)
+            if opened := self._open(seed, self.record.runs[int(began)].position, findings.onset):
+                rows &= ~self._join(opened, findings, rows)
 
     def follow_up(self) -> None:
         for episode in self.standing.active:
@@ -133,7 +131,7 @@ class _Step:
 
     def _existing(self, rows: Flags, cause: Position) -> Alert | None:
         """The alert that this loss had before the run was judged again, or before it arrived."""
-        keys = {self.record.keys[row] for row in np.flatnonzero(rows)}
+        keys = set(self.record.keys_of(rows))
         own = [
             alert
             for alert in self.situation.alerts
@@ -145,7 +143,7 @@ class _Step:
         return standing or later_alert(self.situation, rows, cause) or next(iter(own), None)
 
     def _measure(self, alert: Alert, earlier: Episode | None, joining: Flags) -> Episode:
-        hold, evidence = measure(self.standing, alert, earlier, joining)
+        hold, evidence = measure(self.standing, alert, earlier, joining, self.situation.alerting)
         alert.hold, alert.evidence = pack_hold(hold), pack_evidence(evidence)
         episode = Episode(alert, hold, self.record)
         self.standing = self.standing.including(episode)

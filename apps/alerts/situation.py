@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+import numpy as np
 from django.db.models import Q
 
 from apps.alerts.episodes import ADOPTED, Episode, Pinned, Standing
@@ -17,6 +18,7 @@ from apps.analysis.pins import pin_for
 from apps.analysis.records import DEPTH, Record, read_record
 from apps.results.models import Run
 from apps.results.values import Position, Segment, latest_values
+from apps.stats.samples import Flags
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class Situation:
     standing: Standing
     # The track's alerts that had not ended before the run, on its line or not, and those that open later.
     alerts: Sequence[Alert]
+
+    @property
+    def alerting(self) -> Flags:
+        """The record's rows whose metric may raise an alert."""
+        return np.array(
+            [self.inventory.metrics[key.metric].alerts for key in self.standing.record.keys], bool
+        )
 
 
 def counts(run: Run) -> bool:

@@ -44,7 +44,7 @@ def triage(alert_ids: Collection[int], project: Project, decision: Decision, act
     for alert in found:
         if decision.state and decision.state != alert.state:
             _set_state(alert, AlertState(decision.state))
-            action = Action.REOPENED if decision.state == AlertState.OPEN else Action(decision.state)
+            action = Action.REOPENED if alert.state == AlertState.OPEN else Action(decision.state)
         elif decision.note.strip():
             action = Action.NOTED
         else:

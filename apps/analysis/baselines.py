@@ -50,7 +50,7 @@ def stable_baseline(record: Record, usable: Flags, floor: Flags) -> Baseline:
 
 def judge(record: Record, baseline: Baseline, candidate: Sample, rows: Ints | None = None) -> Assessment:
     """Both sides have a row for each of the record's `rows`: by default, for all."""
-    keys = record.keys if rows is None else [record.keys[row] for row in rows]
+    keys = record.keys if rows is None else record.keys_of(rows)
     return assess(
         keys, record.rules, baseline.sample, candidate, past=baseline.noise.value, chances=record.chances
     )

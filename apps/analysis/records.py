@@ -78,6 +78,9 @@ class Record:
         """-1 for a key that it lacks."""
         return np.array([self._rows.get(key, -1) for key in keys], np.intp)
 
+    def keys_of(self, rows: Ints | Flags) -> list[SeriesKey]:
+        return [self.keys[row] for row in np.arange(len(self.keys))[rows].tolist()]
+
     def align(self, values: Values) -> Sample:
         """Other values of its series, in its order of rows."""
         return _align(self.series_ids, values)[0]

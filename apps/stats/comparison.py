@@ -86,6 +86,21 @@ def outcome_of(assessment: Assessment, rules: Mapping[str, Rule]) -> Outcome:
     )
 
 
+def leading_sweep(outcome: Outcome, rules: Mapping[str, Rule]) -> SweepResult:
+    """Of the sweeps with the pair's verdict, the one with the point that moved furthest in its direction."""
+
+    def reach(sweep: SweepResult, point: PointResult) -> float:
+        rise, change_pct = point.candidate - point.baseline, point.estimate.change_pct
+        size = (math.inf if rise else 0) if change_pct is None else abs(change_pct)
+        toward = {Verdict.REGRESSION: 1, Verdict.IMPROVEMENT: -1}.get(sweep.verdict, 0)
+        return -size if toward * rules[sweep.metric].worse * rise < 0 else size
+
+    alike = sorted(
+        (one for one in outcome.sweeps if one.verdict == outcome.verdict), key=lambda s: s.workload
+    )
+    return max(alike, key=lambda sweep: max(reach(sweep, point) for point in sweep.points))
+
+
 def estimate(levels: Sequence[tuple[float, float]], margin: float = math.nan) -> Estimate:
     """The change of the geometric mean of some (baseline, candidate) ratios, give or take a margin."""
     ratios = [candidate / baseline for baseline, candidate in levels if baseline]

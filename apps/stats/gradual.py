@@ -9,6 +9,7 @@ from apps.stats.samples import Flags, Floats, Ints, compact, count, mean
 
 # Higher than for a change point, since every series gets another chance at every upload.
 ALERT_T = 6.0
+# Fewer histories say too little of what is typical.
 MIN_PEERS = 5
 # A drift is measured between the means of this many values at either end.
 DRIFT_END = 8
@@ -60,7 +61,7 @@ def _least(min_effect: Floats) -> Floats:
 
 
 def _typical_autocorrelation(stretches: Stretches) -> float:
-    """Among many wandering histories one will look like a step with calm either side. The others give it away."""
+    """Among many wandering histories, one will look like a clean step. The others give it away."""
     if len(stretches.t) < MIN_PEERS:
         return 0
     residuals = _fit_line(np.where(stretches.latest, stretches.smooth, np.nan))[1]

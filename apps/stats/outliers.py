@@ -32,7 +32,7 @@ def tame(table: Floats, centre: Floats | None = None) -> Floats:
     counts = count(table)
     # The scale of a short row is itself uncertain, which widens the limit.
     distinct, index = np.unique(np.maximum(counts, MIN_VALUES), return_inverse=True)
-    scales = stdtrit((distinct - 1) / 2, ndtr(CLIP_SCALES))[index]
+    scales = np.take(stdtrit((distinct - 1) / 2, ndtr(CLIP_SCALES)), index)
     limit = np.where(counts >= MIN_VALUES, scales * robust_scale(table), np.inf)[:, None]
     clipped = np.clip(table, centre - limit, centre + limit)
     return np.where(np.abs(table - centre) > ACCIDENT * limit, np.nan, clipped)

@@ -34,7 +34,7 @@ def _few(points: int) -> float:
 
 
 def _largest_habitual(past: Floats) -> float:
-    """0 without a habit. A value that the next run repeats, or that its run's other points share, is no spike."""
+    """0 without a habit. What the next run repeats, or many points share, is no spike."""
     size = np.abs(np.nan_to_num(past))
     wild = np.pad(size > SPIKE, ((0, 0), (1, 1)))
     spikes = wild[:, 1:-1] & ~wild[:, :-2] & ~wild[:, 2:] & (wild[:, 1:-1].sum(axis=0) <= _few(len(past)))

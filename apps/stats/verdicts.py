@@ -123,14 +123,14 @@ def _fill(
     windows = Windows.joined(sweeps.points(), sweeps.tails(), summaries)
     tested = windows[: 2 * size]
     noise = uncertainty(sides, windows)
-    margin = np.sqrt(noise.variance) * stdtrit(noise.df, 0.975)
+    margin = np.asarray(np.sqrt(noise.variance) * stdtrit(noise.df, 0.975), float)
     unseen = _within_resolution(rows, sides)
     spikes = lone_spikes(sides, np.sqrt(noise.variance[:size])) & (noise.source[:size] == HISTORY) & ~unseen
     difference = np.where(unseen | spikes, 0, sides.difference)
     counted = ~np.isnan(difference) & (worse != 0)
     test = _Test(
         difference=tested.mean(difference),
-        plain=tested.mean(1.0 * sides.scale.plain) > 0,
+        plain=tested.mean(sides.scale.plain.astype(float)) > 0,
         noise=Uncertainty(noise.variance[: 2 * size], noise.df[: 2 * size], noise.source[: 2 * size]),
         margin=margin[: 2 * size],
         worse=worse[tested.start],

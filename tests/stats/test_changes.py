@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from pytest import approx
 
 from apps.stats.changes import change_points, latest_stretch
 from apps.stats.gradual import gradual_losses
@@ -33,7 +32,7 @@ def test_steps_are_found_and_short_excursions_are_not(stretches, indexes):
 
 def test_a_change_has_the_levels_on_both_sides():
     (change,) = change_points(noisy((100, 20), (80, 20)))
-    assert (change.before, change.after) == approx((100, 80), rel=0.01)
+    assert (change.before, change.after) == pytest.approx((100, 80), rel=0.01)
 
 
 def test_rows_of_different_lengths_each_get_their_own_latest_stretch():

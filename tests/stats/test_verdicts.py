@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
 
 from apps.stats.comparison import outcome_of
 from apps.stats.samples import Rule, Sample, SeriesKey
@@ -39,7 +38,7 @@ def compared(old, new, keys=None, metric="qps"):
 @pytest.mark.parametrize("runs", [1, 8])
 def test_zeros_constants_and_directions(metric, old, new, verdict, change_pct, runs):
     (sweep,) = compared(side([old] * runs), side([new]), metric=metric).sweeps
-    assert (sweep.verdict, sweep.estimate.change_pct) == (verdict, approx(change_pct))
+    assert (sweep.verdict, sweep.estimate.change_pct) == (verdict, pytest.approx(change_pct))
 
 
 @pytest.mark.parametrize(("new", "verdict"), [(90, "regression"), (95, "inconclusive"), (99, "no_change")])
@@ -86,7 +85,7 @@ def test_the_summary_shows_a_small_loss_that_is_everywhere(runs):
     outcome = compared(side(values[:, :-1]), side(values[:, -1:] * 0.99), SWEEPS)
     (summary,) = outcome.summary
     assert (outcome.verdict, summary.points_worse) == ("no_change", 80)
-    assert summary.estimate.change_pct == approx(-1, abs=0.1)
+    assert summary.estimate.change_pct == pytest.approx(-1, abs=0.1)
 
 
 def test_a_mean_covers_only_what_both_sides_have():
@@ -101,7 +100,7 @@ def test_intervals_cover_the_truth_95_times_in_100_though_a_run_shares_its_noise
         values = np.exp(rng.normal(0, 0.02, (80, 11)) + rng.normal(0, 0.01, 11))
         sweeps = compared(side(values[:, :-1]), side(values[:, -1:]), SWEEPS).sweeps
         covered += [sweep.estimate.interval_pct[0] < 0 < sweep.estimate.interval_pct[1] for sweep in sweeps]
-    assert np.mean(covered) == approx(0.95, abs=0.035)
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.035)
 
 
 @settings(max_examples=60)

@@ -1,5 +1,4 @@
 import pytest
-from pytest import approx
 
 from apps.projects.models import Project
 from apps.results.models import Configuration
@@ -23,7 +22,7 @@ def test_configurations_that_take_turns_are_each_judged_against_their_own_past(n
     nights.post(range(6), mitigations="pti=on")
     for night in range(6, 12, 2):
         nights.post(night, 1.2, mitigations="pti=off").post(night + 1, mitigations="pti=on")
-    assert [nights.change(night) for night in range(6, 12)] == approx([20, 0, 0, 0, 0, 0], abs=1.5)
+    assert [nights.change(night) for night in range(6, 12)] == pytest.approx([20, 0, 0, 0, 0, 0], abs=1.5)
     assert nights.post(12, 1.08, mitigations="pti=off").story() == [(12, "open")]
 
 
@@ -64,7 +63,7 @@ def test_the_old_kernel_does_not_fix_the_new_kernels_alert(steady):
 def test_the_slow_runs_of_a_fixed_alert_do_not_lower_the_baseline(steady, slow):
     back = 10 + slow
     steady.post(range(10, back), 0.8).post(range(back, back + 3))
-    assert steady.change(back + 2) == approx(0, abs=1)
+    assert steady.change(back + 2) == pytest.approx(0, abs=1)
     assert steady.post(back + 3, 0.9).story() == [(10, "fixed"), (back + 3, "open")]
 
 
@@ -72,9 +71,9 @@ def test_the_slow_runs_of_a_fixed_alert_do_not_lower_the_baseline(steady, slow):
 @pytest.mark.parametrize("slow", [1, 6])
 def test_accepting_makes_the_new_level_the_baseline(steady, state, slow):
     steady.post(range(10, 10 + slow), 0.8).decide(state)
-    assert steady.post(20, 0.8).change(20) == approx(0, abs=1.5)
+    assert steady.post(20, 0.8).change(20) == pytest.approx(0, abs=1.5)
     assert steady.post(range(21, 28), 0.8).post(28, 0.6).story() == [(10, state), (28, "open")]
-    assert steady.alerts()[1]["change_pct"] == approx(-25, abs=2)
+    assert steady.alerts()[1]["change_pct"] == pytest.approx(-25, abs=2)
 
 
 def test_acknowledging_keeps_the_baseline_frozen_and_reopening_freezes_it_again(steady):
@@ -83,7 +82,7 @@ def test_acknowledging_keeps_the_baseline_frozen_and_reopening_freezes_it_again(
     steady.decide("accepted")
     steady.post(12, 0.8).decide("open")
     steady.post(13, 0.8)
-    assert [steady.change(night) for night in (12, 13)] == approx([0, -20], abs=1.5)
+    assert [steady.change(night) for night in (12, 13)] == pytest.approx([0, -20], abs=1.5)
     assert steady.story() == [(10, "open")]
 
 
@@ -134,7 +133,7 @@ def test_a_pin_takes_each_series_latest_value_up_to_its_run(nights):
     nights.pin(0)
     points = nights.post(1, workloads=1).run(1)["comparison"]["workloads"][0]["points"]
     pinned = [result["metrics"]["qps"] for result in nightly(0, 1.3, workloads=1)["results"]]
-    assert [point["baseline"] for point in points] == approx(pinned)
+    assert [point["baseline"] for point in points] == pytest.approx(pinned)
 
 
 def test_a_run_that_cannot_be_a_baseline_cannot_be_pinned(nights):

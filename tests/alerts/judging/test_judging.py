@@ -1,9 +1,10 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from django.db import OperationalError, connection, transaction
 from django.test.utils import CaptureQueriesContext
-from pytest import approx
 
 from apps.alerts import judging
 from apps.alerts.judging import analyse
@@ -128,4 +129,17 @@ def test_a_runs_comparison_is_the_one_behind_its_verdict(steady):
     steady.pin(10)
     assert steady.run(10)["comparison"] == before["comparison"]
     assert before["comparison"]["verdict"] == before["verdict"] == "regression"
-    assert before["comparison"]["summary"][0]["change_pct"] == approx(-10, abs=1)
+    assert before["comparison"]["summary"][0]["change_pct"] == pytest.approx(-10, abs=1)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_two_workers_on_one_track_judge_each_run_once(steady, project):
+    runs = store(project, *(nightly(night, 0.8) for night in range(10, 14)))
+
+    def work(_):
+        with closing(connection):
+            return analyse(runs[0].track_id)
+
+    with ThreadPoolExecutor(2) as workers:
+        assert sum(workers.map(work, range(2))) == 4
+    assert (len(steady.alerts()), steady.events()) == (1, ["opened", "confirmed"])

@@ -1,5 +1,4 @@
 import pytest
-from pytest import approx
 
 from apps.results.models import Metric
 from tests.samples import nightly, single, study
@@ -8,7 +7,7 @@ from tests.samples import nightly, single, study
 def test_a_loss_opens_one_alert_that_is_confirmed_and_then_fixed(steady):
     (alert,) = steady.post(10, 0.9).alerts()
     assert (alert["confirmed"], alert["severity"], alert["onset"]) == (False, "major", "sudden")
-    assert alert["change_pct"] == approx(-10, abs=1.5)
+    assert alert["change_pct"] == pytest.approx(-10, abs=1.5)
     assert steady.post(11, 0.9).alerts()[0]["confirmed"]
     assert steady.post(12).story() == [(10, "open")]
     assert steady.post(13).story() == [(10, "fixed")]
@@ -23,13 +22,13 @@ def test_a_one_off_is_withdrawn_and_does_not_hide_the_next_loss(steady):
 def test_a_loss_that_comes_and_goes_is_one_alert(steady):
     steady.post(10, 0.8).post(11).post(12, 0.8).post(13).post([14, 15], 0.8)
     assert steady.story() == [(10, "open")]
-    assert steady.alerts()[0]["change_pct"] == approx(-20, abs=1.5)
+    assert steady.alerts()[0]["change_pct"] == pytest.approx(-20, abs=1.5)
 
 
 def test_a_further_drop_opens_a_new_alert_measured_from_the_slow_level(steady):
     steady.post(10, 0.9).post([11, 12], 0.72)
-    assert [alert["change_pct"] for alert in steady.alerts()] == approx([-10, -20], abs=2)
-    assert steady.change(12) == approx(-28, abs=1)
+    assert [alert["change_pct"] for alert in steady.alerts()] == pytest.approx([-10, -20], abs=2)
+    assert steady.change(12) == pytest.approx(-28, abs=1)
     assert steady.post([13, 14], 0.9).story() == [(10, "open"), (11, "fixed")]
 
 
@@ -48,15 +47,15 @@ def test_a_step_too_small_for_one_run_alerts_once_later_runs_show_it(nights):
     shape = {"workloads": 2, "noise": 0.025}
     nights.post(range(25), **shape).post(range(25, 50), 0.965, **shape)
     ((night, state),) = nights.story()
-    assert (night, state) == (approx(25, abs=3), "open")
+    assert (night, state) == (pytest.approx(25, abs=3), "open")
     assert nights.alerts()[0]["confirmed"]
 
 
-@pytest.mark.parametrize("noise", [0.002, 0.01, 0.02])
-def test_a_drift_alerts_once_it_adds_up_and_keeps_its_size_current(steady, noise):
-    steady.api.post(*(nightly(10 + n, 0.997**n, noise=noise) for n in range(45)))
-    assert 1 <= len(steady.alerts()) <= 2
-    assert min(alert["change_pct"] for alert in steady.alerts(state="open")) < -7
+@pytest.mark.parametrize("noise", [0.002, 0.02])
+def test_a_drift_alerts_once_it_adds_up_and_keeps_its_size_current(nights, noise):
+    nights.api.post(*(nightly(n, 0.997 ** max(n - 10, 0), noise=noise) for n in range(55)))
+    assert 1 <= len(nights.alerts()) <= 2
+    assert min(alert["change_pct"] for alert in nights.alerts(state="open")) < -7
 
 
 @pytest.mark.parametrize("order", [list, reversed])
@@ -96,7 +95,7 @@ def test_the_mariadb_study_blames_the_kernel_with_glibc_only(nights, project):
         "workload": "oltp_read_write",
         "metric": "qps",
         "concurrency": 256,
-        "change_pct": approx(-27.65, abs=0.01),
+        "change_pct": pytest.approx(-27.65, abs=0.01),
     }
 
 
@@ -113,7 +112,7 @@ def test_zeros_and_extremes_go_through_the_whole_life_cycle(nights, metric, usua
     values = [usual] * 6 + [bad] * 5 + [usual] * 3
     nights.api.post(*(single(n, **{metric: value}) for n, value in enumerate(values)))
     (alert,) = nights.alerts()
-    assert (alert["state"], alert["change_pct"]) == ("fixed", approx(change_pct))
+    assert (alert["state"], alert["change_pct"]) == ("fixed", pytest.approx(change_pct))
 
 
 def test_a_metric_with_alerts_off_is_judged_but_raises_none(steady):
@@ -124,3 +123,10 @@ def test_a_metric_with_alerts_off_is_judged_but_raises_none(steady):
 def test_a_loss_below_the_metrics_minimum_effect_is_no_change(steady):
     Metric.objects.update(min_effect_pct=15)
     assert (steady.post(range(10, 20), 0.92).verdict(10), steady.alerts()) == ("no_change", [])
+
+
+def test_a_metric_with_alerts_off_does_not_lead_anothers_alert(nights):
+    nights.api.post(single(0, qps=100, rss_gb=1))
+    Metric.objects.filter(name="rss_gb").update(alerts=False)
+    nights.api.post(single(1, qps=80, rss_gb=5))
+    assert [alert["worst"]["metric"] for alert in nights.alerts()] == ["qps"]

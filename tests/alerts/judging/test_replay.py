@@ -3,7 +3,6 @@
 import random
 
 import pytest
-from pytest import approx
 
 from apps.alerts import upkeep
 from apps.alerts.judging import analyse
@@ -97,7 +96,7 @@ def test_a_late_run_sends_back_no_more_than_the_next_hundred(api, project):
 
 def test_deleting_a_one_off_deletes_its_alert(steady):
     delete(steady.post(10, 0.7).post(11), 10)
-    assert (steady.alerts(), steady.change(11)) == ([], approx(0, abs=1))
+    assert (steady.alerts(), steady.change(11)) == ([], pytest.approx(0, abs=1))
 
 
 @pytest.mark.parametrize("state", ["acknowledged", "accepted"])
