@@ -29,12 +29,12 @@ def complaint(site, *arguments, **env):
     return done.stderr
 
 
-def begin_upload(client, length):
+def begin_upload(client, framing):
     """A connection on which the server has asked for the body."""
     connection = socket.create_connection(("127.0.0.1", client.server.port), timeout=60)
     connection.sendall(
         f"POST /api/v1/projects/{client.project}/runs/ HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
-        f"Authorization: Bearer {client.token}\r\nContent-Length: {length}\r\nExpect: 100-continue\r\n\r\n".encode()
+        f"Authorization: Bearer {client.token}\r\n{framing}\r\nExpect: 100-continue\r\n\r\n".encode()
     )
     assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
     return connection
@@ -46,10 +46,13 @@ def test_the_curl_line_works_as_printed(site):
     assert len(json.loads(answer)["runs"]) == 1
 
 
-def test_an_upload_that_breaks_off_stores_nothing(site):
-    client, table = site.client("broken"), b"workload,concurrency,qps\nreads,1,1000\nreads,2,2000\n"
-    with begin_upload(client, len(table)) as connection:
-        connection.sendall(table[:-3])
+@pytest.mark.parametrize(
+    ("framing", "start"), [("Content-Length: 100", b""), ("Transfer-Encoding: chunked", b"64\r\n")]
+)
+def test_an_upload_that_breaks_off_stores_nothing(site, framing, start):
+    client = site.client("broken")
+    with begin_upload(client, framing) as connection:
+        connection.sendall(start + b"workload,concurrency,qps\nreads,1,1000\nreads,2,20")
         connection.shutdown(socket.SHUT_WR)
         assert connection.recv(100).startswith(b"HTTP/1.1 400")
     assert client.get("runs/")["results"] == []
@@ -57,7 +60,7 @@ def test_an_upload_that_breaks_off_stores_nothing(site):
 
 def test_shutdown_lets_an_upload_finish(site):
     body = json.dumps(nightly(0)).encode()
-    with begin_upload(site.client("shutdown"), len(body)) as connection:
+    with begin_upload(site.client("shutdown"), f"Content-Length: {len(body)}") as connection:
         site.server.process.send_signal(signal.SIGTERM)
         with pytest.raises(subprocess.TimeoutExpired):
             site.server.process.wait(1)
