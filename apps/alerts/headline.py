@@ -43,7 +43,7 @@ def _movement(alert: Alert, workload: PairWorkload, point: PairPoint) -> str:
     where = "" if point.concurrency is None else f" at concurrency {point.concurrency}"
     overall = workload.change_pct
     if len(workload.points) > 1 and overall and (overall > 0) == rose:
-        return f"{verb} {size_of(overall)} ({size}{where})"
+        return f"{verb} {size}" if size_of(overall) == size else f"{verb} {size_of(overall)} ({size}{where})"
     return f"{verb} {size}{where}"
 
 

@@ -130,3 +130,7 @@ def test_a_metric_with_alerts_off_does_not_lead_anothers_alert(nights):
     Metric.objects.filter(name="rss_gb").update(alerts=False)
     nights.api.post(single(1, qps=80, rss_gb=5))
     assert [alert["worst"]["metric"] for alert in nights.alerts()] == ["qps"]
+
+
+def test_a_title_names_no_point_where_all_fell_alike(steady):
+    assert steady.post(10, 0).alerts()[0]["title"] == "workload-0 qps fell 100.0%"
