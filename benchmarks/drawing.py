@@ -15,7 +15,7 @@ from typing import Any
 
 from playwright.sync_api import Browser, sync_playwright
 
-from tests.stack.site import embedded_site
+from tests.stack.site import Site, embedded_site
 
 SCRIPTS = Path(__file__).parents[1] / "apps/dashboard/static/dashboard"
 KERNELS, ALLOCATORS, WORKLOADS = 10, 5, 16
@@ -74,34 +74,41 @@ def load(browser: Browser, url: str) -> dict[str, float]:
         return measured
 
 
+def upload(site: Site, project: str, runs: list[dict[str, Any]]) -> None:
+    site.run("token", "create", project, "--public")
+    if (reply := site.client(project).call("POST", "runs/", {"runs": runs})).status != 201:
+        raise SystemExit(reply.body)
+
+
+def report(name: str, browser: Browser, url: str, repeats: int) -> None:
+    loads = [load(browser, url) for _ in range(repeats)]
+    served, drawn = ([each[part] for each in loads] for part in ("served", "drawn"))
+    times = " | ".join(f"{ms:.0f}" for ms in (median(served), median(drawn), max(drawn)))
+    print(f"| {name} | {loads[0]['points']:,} | {times} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=5)
     repeats, draw = parser.parse_args().repeats, random.Random(1)
     size = f"{KERNELS * ALLOCATORS} configurations × {WORKLOADS} workloads"
-    pages = {
-        f"Explore, {size}": "wide/explore/",
-        f"Compare, {size}": "wide/compare/?baseline.kernel=6.0",
-        f"History, {HISTORY_RUNS:,} runs": f"long/history/?limit={HISTORY_RUNS}",
-    }
     scripts = sum(len(gzip.compress(script.read_bytes())) for script in SCRIPTS.glob("*.js"))
     print(f"All JavaScript, gzipped: {scripts / 1000:.0f} kB\n")
     print("| Page | Points | Served in (ms) | Then drawn in (ms) | Slowest drawing (ms) |")
     print("|---|---|---|---|---|")
     with embedded_site() as site, sync_playwright() as playwright:
-        for name, runs in (("wide", wide_runs(draw)), ("long", long_runs(draw))):
-            site.run("token", "create", name, "--public")
-            if (reply := site.client(name).call("POST", "runs/", {"runs": runs})).status != 201:
-                raise SystemExit(reply.body)
-        site.settle(PATIENCE_S)
         browser = playwright.chromium.launch(
             executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium")
         )
-        for name, address in pages.items():
-            loads = [load(browser, f"{site.server.url}/p/{address}") for _ in range(repeats)]
-            served, drawn = ([each[part] for each in loads] for part in ("served", "drawn"))
-            times = " | ".join(f"{ms:.0f}" for ms in (median(served), median(drawn), max(drawn)))
-            print(f"| {name} | {loads[0]['points']:,} | {times} |")
+        base = f"{site.server.url}/p"
+        upload(site, "wide", wide_runs(draw))
+        site.settle(PATIENCE_S)
+        report(f"Explore, {size}", browser, f"{base}/wide/explore/", repeats)
+        report(f"Compare, {size}", browser, f"{base}/wide/compare/?baseline.kernel=6.0", repeats)
+        # A history needs no verdicts, so this does not wait the minutes that they take.
+        upload(site, "long", long_runs(draw))
+        name = f"History, {HISTORY_RUNS:,} runs, while they are being judged"
+        report(name, browser, f"{base}/long/history/?limit={HISTORY_RUNS}", repeats)
 
 
 if __name__ == "__main__":
