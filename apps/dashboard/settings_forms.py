@@ -145,7 +145,7 @@ class RenameForm(BodyForm[TagRenaming]):
 
 
 class TokenForm(forms.Form):
-    name = Label(help_text="What will use it, such as nightly-runner. Logs of who did what show it.")
+    name = Label(help_text="What will use it, such as nightly-runner. It is shown beside what it does.")
     scope = forms.ChoiceField(
         initial=Scope.UPLOAD,
         widget=forms.RadioSelect,

@@ -12,7 +12,7 @@ SECRET_KEY = env.str("BENCHSITE_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
 
 # The address at which people reach the site, such as https://bench.example.com.
 SITE_URL = env.str("BENCHSITE_URL", "").rstrip("/").lower()
-_URL = re.fullmatch(r"https?://(?P<authority>(?P<host>[a-z0-9._-]+|\[[0-9a-f:.]+\])(:\d+)?)", SITE_URL)
+_URL = re.fullmatch(r"https?://(?P<authority>(?P<host>[a-z0-9.-]+|\[[0-9a-f:.]+\])(:\d+)?)", SITE_URL)
 if SITE_URL and not _URL:
     raise ImproperlyConfigured("BENCHSITE_URL must look like https://HOST or http://HOST:PORT, with no path.")
 
