@@ -89,7 +89,7 @@ class _Sides:
         for (old, new), old_pool, new_pool in zip(couples, old_pools, new_pools, strict=True):
             if not (old_pool.keys or new_pool.keys):
                 continue
-            outcome = outcome_of(assess_pools(inventory, old_pool, new_pool), inventory.rules)
+            outcome = outcome_of(assess_pools(inventory.rules, old_pool, new_pool), inventory.rules)
             baseline, candidate = runs.side(old, old_pool), runs.side(new, new_pool)
             pairs.append(build_pair(inventory, outcome, baseline, candidate, self.old.asked | self.new.asked))
         return pairs

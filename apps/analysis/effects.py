@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,15 +12,16 @@ from apps.analysis.answers.pair import Interval
 from apps.analysis.causes import next_run, real_changes
 from apps.analysis.contrasts import Contrast, contrasts
 from apps.analysis.inventory import Inventory, unmatched
-from apps.analysis.pools import Pool, Pooler, assess_pools
+from apps.analysis.pools import Pool, Pooler
 from apps.analysis.queries import PooledQuery
 from apps.analysis.sentences import effect_sentence
+from apps.analysis.shifts import shifts_between
 from apps.analysis.wording import listed
 from apps.formats.model import Notice
 from apps.projects.models import Project
 from apps.results.tags import in_order
 from apps.results.values import Segment
-from apps.stats.effects import Shift, effect_verdict, pool_effect, shift_of
+from apps.stats.effects import Shift, effect_verdict, pool_effect
 
 # These bound the work of one request; a project that has more gets a warning and its newest.
 MAX_CONFIGURATIONS = 200
@@ -65,8 +66,9 @@ def _effects(
     inventory: Inventory, kept: Sequence[Contrast], held: Sequence[tuple[dict[str, str], Pool]]
 ) -> tuple[list[Effect], set[str]]:
     """Also the metrics of which some points have no ratio."""
-    places = {pair for contrast in kept for pair in contrast.pairs}
-    shifts = {(old, new): _shifts(inventory, held[old][1], held[new][1]) for old, new in places}
+    places = sorted({pair for contrast in kept for pair in contrast.pairs})
+    pools = [(held[old][1], held[new][1]) for old, new in places]
+    shifts = dict(zip(places, shifts_between(pools, inventory.rules), strict=True))
     found, without_ratio = [], set()
     for contrast in kept:
         of_metric = defaultdict(list)
@@ -78,15 +80,6 @@ def _effects(
                     without_ratio.add(metric)
         found += [_effect(inventory, contrast, metric, of_metric[metric]) for metric in sorted(of_metric)]
     return found, without_ratio
-
-
-def _shifts(inventory: Inventory, old: Pool, new: Pool) -> Mapping[str, tuple[Shift | None, bool]]:
-    """For each metric that both have, its shift, and whether that covers all its points."""
-    assessment = assess_pools(inventory, old, new)
-    rows = defaultdict(list)
-    for row in np.flatnonzero(assessment.compared).tolist():
-        rows[assessment.keys[row].metric].append(row)
-    return {metric: shift_of(assessment.rows[of_metric]) for metric, of_metric in rows.items()}
 
 
 def _effect(inventory: Inventory, contrast: Contrast, metric: str, pairs: Sequence[_Measured]) -> Effect:
@@ -125,7 +118,7 @@ def _in_percent(shift: Shift) -> tuple[float, Interval | None]:
 
 
 def _warnings(found: Sequence[Effect], without_ratio: set[str], capped: bool) -> Iterator[Notice]:
-    if not found:
+    if not (found or without_ratio):
         yield Notice("no_effects", "An effect needs two configurations that measured the same workload.")
     if capped:
         yield Notice(

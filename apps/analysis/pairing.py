@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from apps.analysis import causes
 from apps.analysis.answers.pair import MetricSummary, Pair, PairPoint, PairSide, PairWorkload, WorstPoint
@@ -19,6 +19,9 @@ from apps.stats.noise import Noise
 from apps.stats.samples import SeriesKey
 from apps.stats.scalability import Bottleneck, bottleneck, fit_scalability
 from apps.stats.verdicts import OBVIOUS, Verdict
+
+# Two fits take a millisecond, so only this many workloads of a pair, the worst first, get them.
+MAX_FITTED = 25
 
 _FINDINGS = {
     (Verdict.REGRESSION, Bottleneck.PER_QUERY): "slower per query",
@@ -47,6 +50,7 @@ def build_pair(
     """`asked` names the tags that the comparison is about. No values are read."""
     sweeps = sorted(outcome.sweeps, key=lambda sweep: (sweep.workload, sweep.metric))
     workloads = [_workload(sweep, inventory.metrics[sweep.metric], baseline, candidate) for sweep in sweeps]
+    workloads = _with_scalability(workloads, inventory.metrics)
     differences, summary = changed(baseline.tags, candidate.tags), _summary(outcome)
     verdict = outcome.verdict or Verdict.INCONCLUSIVE
     runs = _runs_to_settle(workloads) if verdict == Verdict.INCONCLUSIVE else None
@@ -83,7 +87,7 @@ def _workload(sweep: SweepResult, metric: Metric, baseline: Side, candidate: Sid
             for key, point in zip(keys, sweep.points, strict=True)
         ],
         runs_to_settle=sweep.runs_needed,
-        scalability=_scalability(sweep, metric),
+        scalability=None,
     )
 
 
@@ -104,9 +108,14 @@ def _point(point: PointResult, old: SweepPoint | None, new: SweepPoint | None) -
     )
 
 
-def _scalability(sweep: SweepResult, metric: Metric) -> str | None:
-    if metric.better != "higher" or sweep.verdict not in (Verdict.REGRESSION, Verdict.IMPROVEMENT):
-        return None
+def _with_scalability(workloads: Sequence[PairWorkload], metrics: Mapping[str, Metric]) -> list[PairWorkload]:
+    called = (Verdict.REGRESSION, Verdict.IMPROVEMENT)
+    rates = worst_first(one for one in workloads if one.better == "higher" and one.verdict in called)
+    found = {(one.workload, one.metric): _scalability(one, metrics[one.metric]) for one in rates[:MAX_FITTED]}
+    return [replace(one, scalability=found.get((one.workload, one.metric))) for one in workloads]
+
+
+def _scalability(sweep: PairWorkload, metric: Metric) -> str | None:
     points = [point for point in sweep.points if point.concurrency]
     levels = [point.concurrency or 0 for point in points]
     old = fit_scalability(levels, [point.baseline for point in points])

@@ -11,7 +11,7 @@ from apps.results.values import NO_RUN, Ids, Segment, Values, latest_values
 from apps.stats.changes import MIN_STRETCH
 from apps.stats.outliers import level
 from apps.stats.pooling import current_level, fold
-from apps.stats.samples import Floats, Sample, SeriesKey, rule_columns
+from apps.stats.samples import Floats, Rule, Sample, SeriesKey, rule_columns
 from apps.stats.verdicts import Assessment, assess
 
 # Reading this many runs more than are pooled shows a change that lies just before the oldest of them.
@@ -82,13 +82,13 @@ class Pooler:
         return Pool(keys, recent, np.where(pooled, values.run_ids[rows, -self.last :], NO_RUN), past)
 
 
-def assess_pools(inventory: Inventory, baseline: Pool, candidate: Pool) -> Assessment:
+def assess_pools(rules: Mapping[str, Rule], baseline: Pool, candidate: Pool) -> Assessment:
     keys = list(dict.fromkeys([*baseline.keys, *candidate.keys]))
     old, new = (
         Sample(*_arranged(np.stack(list(pool.sample), axis=1), pool.keys, keys).swapaxes(0, 1))
         for pool in (baseline, candidate)
     )
-    return assess(keys, inventory.rules, old, new, past=_arranged(baseline.past, baseline.keys, keys))
+    return assess(keys, rules, old, new, past=_arranged(baseline.past, baseline.keys, keys))
 
 
 def _arranged(table: Floats, keys: Sequence[SeriesKey], wanted: Sequence[SeriesKey]) -> Floats:

@@ -1,5 +1,6 @@
 """Which configurations and runs the two sides of a comparison stand for, and which goes with which."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from apps.analysis.causes import MITIGATIONS, real_changes
 from apps.analysis.inventory import Inventory, Span
-from apps.formats.errors import InputError, quote
+from apps.formats.errors import InputError, located, quote
 from apps.formats.validation import Id
 from apps.projects.models import Project
 from apps.results.models import Run
@@ -19,6 +20,8 @@ from apps.results.values import Position
 MAX_SELECTED_RUNS = 10_000
 
 _RUN_ID = TypeAdapter(Id)
+# A hash as Git and our own sentences shorten it.
+_SHORT_HASH = re.compile("[0-9a-f]{7,39}")
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,10 @@ class Selector:
     def read(cls, project: Project, side: str, given: Mapping[str, str]) -> Self:
         tags = dict(given)
         run, commit, branch = (tags.pop(name, "") or None for name in ("run", "commit", "branch"))
+        tags = {name.removeprefix("tag."): value for name, value in tags.items()}
+        if commit and _SHORT_HASH.fullmatch(commit):
+            with located(f"{side}.commit"):
+                commit = _whole_commit(project, commit)
         try:
             run_id = _RUN_ID.validate_python(run) if run else None
         except ValidationError:
@@ -77,6 +84,16 @@ class Selector:
             span = spans.get(id_) or Span(id_, tags, at, at)
             spans[id_] = replace(span, first=min(span.first, at), latest=max(span.latest, at))
         return sorted(spans.values(), key=lambda span: span.first)
+
+
+def _whole_commit(project: Project, start: str) -> str:
+    """The one commit that starts so. A range, unlike a pattern, is read from the index."""
+    commits = project.runs.order_by("commit").values_list("commit", flat=True)
+    near = commits.filter(commit__gte=start, commit__lt=f"{start}g", commit__startswith=start)
+    first = near.first() or start
+    if first != start and near.filter(commit__gt=first).exists():
+        raise InputError(f"several commits start with {start}; give more of it")
+    return first
 
 
 def without(spans: Sequence[Span], others: Sequence[Span]) -> list[Span]:

@@ -112,10 +112,12 @@ def _movement(workload: PairWorkload) -> str:
         where = at_level(point.concurrency) if len(workload.points) > 1 else ""
         return f"{workload.metric} {_step(point.baseline, point.candidate, point.change_pct)}{where}"
     verb = "fell" if point.candidate < point.baseline else "rose"
-    at_point = f"{size_of(point.change_pct)}{at_level(point.concurrency)}"
-    if workload.change_pct and workload.change_pct * point.change_pct > 0:
-        return f"{workload.metric} {verb} {size_of(workload.change_pct)} overall and {at_point}"
-    return f"{workload.metric} {verb} {at_point}"
+    size, where = size_of(point.change_pct), at_level(point.concurrency) or " with no concurrency given"
+    if not (workload.change_pct and workload.change_pct * point.change_pct > 0):
+        return f"{workload.metric} {verb} {size}{where}"
+    overall = size_of(workload.change_pct)
+    beside = "" if overall == size else f" and {size}{where}"
+    return f"{workload.metric} {verb} {overall} overall{beside}"
 
 
 def _step(old: float, new: float, change_pct: float | None) -> str:

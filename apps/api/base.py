@@ -1,14 +1,15 @@
 """What every route of a project shares: its address, and who may call it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 from django.urls import URLPattern, path
-from rest_framework.exceptions import NotAuthenticated, NotFound, PermissionDenied
+from rest_framework.exceptions import MethodNotAllowed, NotAuthenticated, NotFound, PermissionDenied
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from apps.formats.errors import InputError, quote
 from apps.projects.access import Access, token_access, user_access
 from apps.projects.models import Project, Token
 
@@ -30,6 +31,17 @@ class ProjectView(APIView):
     def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         self.slug = kwargs.pop("project")
         return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        for name, values in request.query_params.lists():
+            if len(distinct := list(dict.fromkeys(values))) > 1:
+                first, second = map(quote, distinct[:2])
+                raise InputError(f"field {quote(name)} is given twice, as {first} and as {second}")
+
+    def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> NoReturn:
+        allowed = ", ".join(self.allowed_methods)
+        raise MethodNotAllowed(request.method, f"This route takes {allowed}, not {request.method}.")
 
     def check_permissions(self, request: Request) -> None:
         token = request.auth if isinstance(request.auth, Token) else None

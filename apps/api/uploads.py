@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from apps.formats.source import Source
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _MAX_FILE_NAME_CHARS = 200
+_FILE_PATH = re.compile(rb"[\w./~-]{1,200}\.\w{1,5}")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,17 @@ def read_posted(request: HttpRequest) -> Posted:
     else:
         files = [Source(body)]
     return Posted(_unzipped(files), _once_each(pairs))
+
+
+def curl_advice(request: HttpRequest, posted: Posted) -> str:
+    """For an upload that was refused: the slip in a curl command that would explain it, if one does."""
+    data = posted.files[0].data
+    if _FILE_PATH.fullmatch(data):
+        return f"Only a file's name arrived. With curl, put @ before it: @{data.decode()}"
+    one_line = data and b"\n" not in data and not data.lstrip().startswith((b"{", b"["))
+    if one_line and request.content_type == "application/x-www-form-urlencoded":
+        return "The body has no line breaks. `curl -d` removes them: use --data-binary @FILE."
+    return ""
 
 
 def _body(request: HttpRequest) -> bytes:

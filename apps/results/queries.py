@@ -5,8 +5,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError
 
+from apps.formats.errors import InputError, quote
 from apps.formats.host import normalise_mitigations
-from apps.formats.validation import Input, Text, explain
+from apps.formats.tags import FIRST_CLASS_TAGS
+from apps.formats.validation import MAX_TEXT_CHARS, Input, Text, clean_name, explain
 
 # A family of parameters such as `tag.NAME=value`, gathered under `tag`.
 Family = Annotated[dict[Text, Text], Field(default_factory=dict, json_schema_extra={"x-family": True})]
@@ -27,10 +29,27 @@ class Query(Input):
         for name, value in parameters.items():
             family, dot, member = name.partition(".")
             if dot and family in families:
-                families[family][member] = normalise_mitigations(value) if member == "mitigations" else value
+                member = _stored_name(member)
+                families[family][member] = _stored_value(member, value)
+            elif name in families or (name in FIRST_CLASS_TAGS and families and name not in cls.model_fields):
+                example = f"{name}.NAME" if name in families else f"tag.{name}"
+                raise InputError(f"{quote(name)} is not a known field. Write {example}=VALUE.")
             elif value != "":
                 given[name] = value
         try:
             return cls.model_validate(families | given)
         except ValidationError as error:
             raise explain(error) from None
+
+
+def _stored_name(name: str) -> str:
+    """A tag finds its runs when it is spelled as it was in their upload."""
+    name = clean_name(name, "the tag name", MAX_TEXT_CHARS)
+    return name.lower() if name.lower() in FIRST_CLASS_TAGS else name
+
+
+def _stored_value(name: str, value: str | list[str]) -> object:
+    if isinstance(value, list):
+        return [_stored_value(name, one) for one in value]
+    value = clean_name(value, f"tag {name}", MAX_TEXT_CHARS)
+    return normalise_mitigations(value) if name.removeprefix("tag.") == "mitigations" else value

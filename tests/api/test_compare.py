@@ -1,6 +1,6 @@
 import pytest
 
-from apps.analysis import comparing
+from apps.analysis import comparing, pairing
 from apps.projects.creation import ensure_project
 from apps.results.models import Run
 from tests.samples import nightly, single, store
@@ -236,3 +236,35 @@ def test_too_many_candidates_are_cut_to_the_newest_with_a_warning(project, compa
     answer = compare({"baseline.kernel": "6.0"})
     assert {pair["candidate"]["tags"]["kernel"] for pair in answer["pairs"]} == {"6.3", "6.4"}
     assert codes(answer) == ["too_many_pairs"]
+
+
+def test_a_commit_may_be_shortened_while_it_stays_unique(project, api, pair):
+    hashes = ["abcdef01" + "0" * 32, "abcdef02" + "f" * 32, "1234567", "1234567" + "8" * 33]
+    store(project, *(nightly(n) | {"commit": commit} for n, commit in enumerate(hashes)))
+    found = pair({"baseline.commit": "abcdef02", "candidate.commit": "1234567"})
+    assert [found["baseline"]["commit"], found["candidate"]["commit"]] == hashes[1:3]
+    refusal = api.call("GET", "compare/", query={"baseline.commit": "abcdef0"}).json()
+    assert refusal["detail"] == "baseline.commit: several commits start with abcdef0; give more of it"
+
+
+def test_a_tag_named_like_a_selector_is_reached_by_its_prefix(project, pair):
+    store(project, nightly(0, run="cold"), nightly(1, 2, run="warm"))
+    found = pair({"baseline.tag.run": "cold", "candidate.tag.run": "warm"})
+    assert (found["changed"], found["confounders"]) == ({"run": ["cold", "warm"]}, [])
+
+
+def test_a_loss_that_is_the_same_everywhere_is_said_once(project, pair):
+    store(project, nightly(0, workloads=1, noise=0), nightly(1, 0.5, workloads=1, noise=0, kernel="6.2"))
+    assert pair(KERNELS)["sentence"].endswith("qps fell 50.0% overall.")
+
+
+def test_only_the_worst_workloads_have_their_scalability_fitted(project, pair, monkeypatch):
+    monkeypatch.setattr(pairing, "MAX_FITTED", 1)
+
+    def run(kernel, **speeds):
+        points = [(name, n, speed * n) for name, speed in speeds.items() for n in (1, 2, 4, 8, 16)]
+        results = [{"workload": name, "concurrency": n, "metrics": {"qps": qps}} for name, n, qps in points]
+        return {"tags": {"kernel": kernel}, "results": results}
+
+    store(project, run("6.1", a=100, b=100), run("6.2", a=80, b=50))
+    assert [one["scalability"] for one in pair(KERNELS)["workloads"]] == [None, "slower per query"]

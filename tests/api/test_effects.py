@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from apps.analysis import effects
+from apps.analysis import effects, shifts
 from tests.samples import nightly, single, store
 
 
@@ -49,3 +49,25 @@ def test_past_a_limit_the_newest_are_used_with_a_warning(project, api, monkeypat
     answer = api.get("effects/")
     assert min(effect["from"] for effect in answer["effects"]) == "6.5"
     assert codes(answer) == ["too_many_configurations"]
+
+
+def test_pairs_that_are_assessed_together_come_out_as_they_do_alone(project, api, monkeypatch):
+    for at, (hardware, kernel) in enumerate(product("abc", "123")):
+        tags = {"hardware": hardware, "kernel": kernel}
+        store(
+            project, *(nightly(10 * at + n, 0.95**at, 1 + at % 2, 0.005 * at, **tags) for n in range(1 + at))
+        )
+
+    def figures():
+        pairs = [pair for effect in api.get("effects/")["effects"] for pair in effect["pairs"]]
+        return [figure for pair in pairs for figure in (pair["change_pct"], *pair["interval_pct"])]
+
+    together = figures()
+    monkeypatch.setattr(shifts, "BATCH_SERIES", 1)
+    assert len(together) == 18 * 3
+    assert together == pytest.approx(figures())
+
+
+def test_values_without_a_ratio_are_not_blamed_on_missing_configurations(project, api):
+    store(project, *(single(n, qps=-5) | {"tags": {"kernel": str(n)}} for n in range(2)))
+    assert codes(api.get("effects/")) == ["no_ratio"]

@@ -94,3 +94,32 @@ def test_notes_are_added_and_deleted(api):
     assert [one["text"] for one in api.get(route)["results"]] == ["New\ndisks"]
     assert api.call("DELETE", f"{route}{note['id']}/").status_code == 204
     assert api.get(route)["results"] == []
+
+
+def test_a_tag_finds_its_runs_when_spelled_as_in_their_upload(api):
+    tags = {"Kernel": "6.1 ", "site": "Zu\N{COMBINING DIAERESIS}rich"}
+    api.post(single(0, qps=5) | {"tags": tags})
+    assert len(api.get("runs/", {f"tag.{name}": value for name, value in tags.items()})["results"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("route", "detail"),
+    [
+        ("runs/?tag.kernel=a&tag.kernel=b", 'field "tag.kernel" is given twice, as "a" and as "b"'),
+        ("sweeps/?kernel=a", '"kernel" is not a known field. Write tag.kernel=VALUE.'),
+        ("compare/?baseline=a", '"baseline" is not a known field. Write baseline.NAME=VALUE.'),
+    ],
+)
+def test_a_query_that_could_be_misread_is_refused(api, route, detail):
+    response = api.call("GET", route)
+    assert (response.status_code, response.json()["detail"]) == (400, detail)
+
+
+def test_a_wrong_method_is_told_the_right_ones(api):
+    response = api.call("PUT", "runs/")
+    assert response.status_code == 405
+    assert "takes GET, POST" in response.json()["detail"]
+
+
+def test_true_is_not_taken_for_an_id(api):
+    assert "valid integer" in api.call("POST", "baselines/", {"run": True}).json()["detail"]

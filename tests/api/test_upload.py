@@ -244,3 +244,14 @@ def test_an_upload_s_queries_do_not_grow_with_its_results(api, django_assert_max
     api.call("POST", "runs/", nightly(0, workloads=100))
     with django_assert_max_num_queries(8):
         assert api.call("POST", "runs/", nightly(1, workloads=100)).status_code == 201
+
+
+def test_a_refusal_names_the_slip_in_a_curl_command(api):
+    def refusal(body, kind="application/x-www-form-urlencoded"):
+        return api.client.post(api.address("runs/"), body, kind).json()["detail"]
+
+    assert refusal("logs/night.csv").endswith("put @ before it: @logs/night.csv")
+    assert api.client.post(api.address("runs/"), {"file": "a.log"}).json()["detail"].endswith("@a.log")
+    assert "--data-binary" in refusal("workload,qpsreads,5")
+    for body, kind in (("hello", "text/plain"), ('{"results": 1}', "application/x-www-form-urlencoded")):
+        assert "curl" not in refusal(body, kind)

@@ -12,7 +12,8 @@ from rest_framework.response import Response
 
 from apps.api.base import ProjectView
 from apps.api.schema import operation
-from apps.api.uploads import read_posted
+from apps.api.uploads import curl_advice, read_posted
+from apps.formats.errors import InputError
 from apps.formats.fields import HOST_FIELD_NAMES, NamedFields
 from apps.formats.json_runs import RunInput, RunsInput
 from apps.formats.model import Notice
@@ -100,11 +101,14 @@ class UploadView(ProjectView):
         this is a dry run.
         """
         self._admit(request)
-        key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
+        key = clean_name(request.META.get("HTTP_IDEMPOTENCY_KEY", ""), "Idempotency-Key", _MAX_KEY_CHARS)
         posted = read_posted(request._request)
-        done = ingest(
-            self.project, posted.files, posted.fields, clean_name(key, "Idempotency-Key", _MAX_KEY_CHARS)
-        )
+        try:
+            done = ingest(self.project, posted.files, posted.fields, key)
+        except InputError as error:
+            if advice := curl_advice(request._request, posted):
+                raise type(error)(f"{str(error).removesuffix('.')}. {advice}") from None
+            raise
         if done.submission.dry_run:
             return Response(Uploaded([_preview(run) for run in done.submission.runs], done.warnings))
         wake_analysis({run.track_id for run in done.created})
