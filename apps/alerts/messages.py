@@ -98,6 +98,8 @@ def _loss(pair: Pair) -> Iterator[str]:
 def _worst(workload: PairWorkload) -> str:
     point = extreme_point(workload)
     values = f"{number(point.baseline)} → {number(point.candidate)}"
+    if workload.change_pct is None:
+        return f"{place(workload.workload, workload.metric, point.concurrency)}: {values}."
     spread = f"95% interval {interval(workload.interval_pct)}" if workload.interval_pct else interval(None)
     whole = f"{place(workload.workload, workload.metric)}: {percent(workload.change_pct)} ({spread})"
     if point.concurrency is None:

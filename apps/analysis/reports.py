@@ -3,6 +3,7 @@
 from apps.analysis.answers.pair import MetricSummary, Pair, PairWorkload
 from apps.analysis.sentences import extreme_point, worst_first
 from apps.analysis.wording import (
+    UNKNOWN,
     at_level,
     change_list,
     interval,
@@ -20,8 +21,9 @@ _HEADER = ["Workload", "Metric", "Change", "95% interval", "Verdict", "Largest c
 
 
 def summary_lines(pair: Pair) -> list[str]:
-    """A line for each metric that has several points."""
-    return [_summary_line(metric) for metric in pair.summary if metric.points > 1][:MAX_ROWS]
+    """A line for each metric that has several points, and a percentage."""
+    sized = [metric for metric in pair.summary if metric.points > 1 and metric.change_pct is not None]
+    return list(map(_summary_line, sized[:MAX_ROWS]))
 
 
 def remarks(pair: Pair) -> list[str]:
@@ -70,5 +72,6 @@ def _row(workload: PairWorkload) -> list[str]:
     values = f"{number(point.baseline)} → {number(point.candidate)}"
     if len(workload.points) > 1:
         values = f"{percent(point.change_pct)}{at_level(point.concurrency)} ({values})"
-    change, spread = percent(workload.change_pct), interval(workload.interval_pct)
+    change = percent(workload.change_pct)
+    spread = UNKNOWN if workload.change_pct is None else interval(workload.interval_pct)
     return [workload.workload, workload.metric, change, spread, verdict_name(workload.verdict), values]
