@@ -16,7 +16,7 @@ from apps.results.models import Configuration, Layout, Metric, Series, Track
 from apps.results.tags import Tags, fingerprint
 from apps.results.values import SERIES_ID
 
-# Up to this many workloads are looked up by name; for more, reading all of their metrics' series is quicker.
+# Up to this many workloads are looked up by name; for more, reading all the project's series is quicker.
 _FEW_WORKLOADS = 500
 
 
@@ -54,7 +54,7 @@ def lock_catalogue(project: Project) -> Project:
 def metrics_to_complete(project: Project, stated: Mapping[str, MetricSpec]) -> list[Metric]:
     """Refuse what contradicts a stored metric. Return, changed but unsaved, those that it adds to."""
     found = []
-    for metric in Metric.objects.filter(project=project, name__in=stated) if stated else ():
+    for metric in (one for one in project.metrics.all() if one.name in stated) if stated else ():
         stored = MetricSpec(metric.unit, Better(metric.better) if metric.better else None)
         if sides := stored.contradiction(stated[metric.name]):
             raise InputError(
@@ -126,7 +126,7 @@ def _ensure_series(
     project: Project, keys: Collection[SeriesKey], stated: Mapping[str, MetricSpec]
 ) -> dict[SeriesKey, int]:
     metric_ids = _ensure_metrics(project, dict.fromkeys(key.metric for key in keys), stated)
-    rows = Series.objects.filter(metric_id__in=metric_ids.values())
+    rows = Series.objects.filter(metric__project=project)
     if len(workloads := {key.workload for key in keys}) <= _FEW_WORKLOADS:
         rows = rows.filter(workload__in=workloads)
     found = {key: pk for pk, key in _named(rows).items()}

@@ -146,7 +146,7 @@ class Run(models.Model):
                 condition=models.Q(analysed_at=None),
                 name="pending_runs",
             ),
-            models.Index(fields=["content_hash"], name="runs_by_content"),
+            models.Index(fields=["project", "content_hash"], name="runs_by_content"),
             models.Index(fields=["project", "commit"], name="runs_by_commit"),
             models.Index(fields=["project", "branch", "started_at", "id"], name="runs_by_branch"),
         ]

@@ -11,6 +11,9 @@ from apps.results.models import Configuration, Layout, Run, Series, Track
 from apps.results.tags import Tags, fingerprint
 from apps.results.values import unpack
 
+# Ids in one statement: below every database's limit.
+_BATCH = 10_000
+
 
 def hold_still(project: Project) -> Project:
     """Keep the project's uploads and analysis waiting until the transaction ends. Returns it as it now is."""
@@ -45,7 +48,9 @@ def prune(project: Project) -> None:
         unused = set(series_names(project))
         for packed in layouts.values_list("series_ids", flat=True).iterator():
             unused.difference_update(unpack(packed).tolist())
-        Series.objects.filter(id__in=unused).delete()
+        ids = list(unused)
+        for start in range(0, len(ids), _BATCH):
+            Series.objects.filter(id__in=ids[start : start + _BATCH]).delete()
         project.metrics.filter(series=None).delete()
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 
 import django
 
@@ -14,6 +15,9 @@ parser = argparse.ArgumentParser(prog="python -m benchmarks.scale")
 parser.add_argument("--measurements", type=int, default=10_000_000, help="the size that the project grows to")
 parser.add_argument("--only", type=lambda text: text.split(","), default=PARTS, help=", ".join(PARTS))
 options = parser.parse_args()
+
+# So that the servers are stopped too.
+signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 print("| What | Measured | Figure | Target | Met |\n|---|---|--:|--:|---|", flush=True)
 if "uploads" in options.only:
