@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from apps.formats.tools.figures import COUNT, MILLISECONDS, NUMBER, Figures, figure, without_zeros
-from apps.formats.tools.log import Log, Section
+from apps.formats.tools.log import ARGUMENTS, Log, Section
 from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import Result, cut_off, failed
 
@@ -12,7 +12,7 @@ _HEADER = r"Keys: \d++ bytes each"
 _WARM_UP = rf"Warming up benchmark by running {COUNT} times"
 _TIMED = rf"[\n ]([A-Za-z]\w{{0,60}}+) ?: {NUMBER} micros/op"
 _VALUE_SIZE = rf"Values: {COUNT} bytes each"
-_COMMAND = r"db_bench ([^\n]{0,4000}+)"
+_COMMAND = rf"db_bench {ARGUMENTS}"
 _MS_PER_US = MILLISECONDS["us"]
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import BaseModel, Field, RootModel, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from apps.formats.errors import InputError, TooLargeError
 from apps.formats.tools.log import Log, line_at
@@ -42,6 +42,8 @@ def _moment(given: object, read: ValidatorFunctionWrapHandler) -> datetime | Non
 # ISO 8601, or seconds or milliseconds since 1970. Results are worth having without a readable time.
 Moment = Annotated[datetime | None, WrapValidator(_moment)]
 Count = Annotated[int, Field(ge=0, le=MAX_INT)]
+# It may be written as a whole number, or as a string.
+Number = RootModel[float]
 Items = Annotated[list[T], Field(fail_fast=True)]
 
 

@@ -1,4 +1,4 @@
-"""Google Benchmark: its JSON, and its table."""
+"""Google Benchmark: its JSON, its CSV and its table."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,17 +8,23 @@ from typing import Any, Literal
 
 from pydantic import AliasPath, BaseModel, Field
 
+from apps.formats.tools.csv_rows import Row, has_header, header, rows
 from apps.formats.tools.documents import Count, Document, Moment, documents, has_keys, validated
 from apps.formats.tools.figures import COUNT, NANOSECONDS, NUMBER, Figure, Figures, figure
-from apps.formats.tools.log import Section
+from apps.formats.tools.log import Log, Noted, Section
 from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import Outcome, Result, cut_off, failed
 
 _KEYS = ("benchmarks", "real_time")
 _AGGREGATE = re.compile(r"(.*)_(mean|median|stddev|cv|BigO|RMS)")
 _HEADER = r"Benchmark Time CPU Iterations"
+_CSV_HEADER = header("name", "iterations", "real_time", "cpu_time", "time_unit")
 _TIME = rf"{NUMBER} (ns|us|ms|s)"
-_ROW = re.compile(rf"\n([^\n]{{1,500}}?) (?:{_TIME} {_TIME} {COUNT}|ERROR OCCURRED: ([^\n]*+))")
+_ROW = re.compile(rf"\n([^\n]{{1,500}}?) (?:{_TIME} {_TIME} {COUNT}([^\n]*+)|ERROR OCCURRED: ([^\n]*+))")
+# Bytes come in powers of 1,024, whether or not a version writes the `i`. Before 1.5 the rates had no names.
+_BYTES = re.compile(rf" (?:bytes_per_second=|(?=\S{{1,40}}B/s)){NUMBER}([kKMGT]?)i?B?/s")
+_ITEMS = re.compile(rf" (?:items_per_second=|(?=\S{{1,40}}+ items/s)){NUMBER}([kMGT]?)(?: items)?/s")
+_POWERS = {"": 0, "k": 1, "K": 1, "M": 2, "G": 3, "T": 4}
 _ROW_START = r"\n\S++ \d[^%]*+\Z"
 # Parts of a name that say how it was run, not what.
 _HOW = re.compile(r"/(?:threads|repeats):\d++")
@@ -42,8 +48,7 @@ class _Row(BaseModel):
 
     @property
     def benchmark(self) -> str:
-        aggregate = _AGGREGATE.fullmatch(self.name) if self.run_type != "iteration" else None
-        return self.run_name or (aggregate[1] if aggregate else self.name)
+        return self.run_name or (self.name if self.run_type == "iteration" else _stem(self.name))
 
     def figures(self) -> Figures:
         measured = {
@@ -82,7 +87,7 @@ def _read_table(table: Section) -> Iterator[Outcome]:
 
 
 def _table_row(line: re.Match[str]) -> _Row:
-    name, real, unit, cpu, _, iterations, complaint = line.groups()
+    name, real, unit, cpu, _, iterations, counters, complaint = line.groups()
     if complaint is not None:
         return _Row(name=name, error_message=complaint)
     time = figure(real)
@@ -92,14 +97,50 @@ def _table_row(line: re.Match[str]) -> _Row:
         cpu_time=figure(cpu).value,
         time_unit=unit,
         step=time.step,
+        bytes_per_second=_rate(_BYTES.search(counters), 1024),
+        # Versions that did not name it counted items in powers of 1,024 too.
+        items_per_second=_rate(_ITEMS.search(counters), 1024 if " items/s" in counters else 1000),
         # For an aggregate, that column holds the number of repeats.
         repetitions=int(iterations[:9]),
     )
 
 
-def _outcomes(rows: Iterable[_Row]) -> Iterator[Outcome]:
+def _rate(found: re.Match[str] | None, base: int) -> float | None:
+    return figure(found[1], base ** _POWERS[found[2]]).value if found else None
+
+
+def _split_csv(log: Log) -> Iterator[Noted[list[Row]]]:
+    """A benchmark's repeats with their aggregates. The rows of a fitted complexity hold no times."""
+    timed = (
+        row for row in rows(log, _CSV_HEADER) if not row.cells.get("name", "").endswith(("_BigO", "_RMS"))
+    )
+    for _, group in groupby(timed, lambda row: _stem(row.cells.get("name", ""))):
+        lines = list(group)
+        yield Noted(lines[0].section, lines)
+
+
+def _read_csv(benchmark: Noted[list[Row]]) -> Iterator[Outcome]:
+    return _outcomes(map(_csv_row, benchmark.note))
+
+
+def _csv_row(row: Row) -> _Row:
+    measured = ("real_time", "cpu_time", "bytes_per_second", "items_per_second")
+    given: dict[str, object] = {column: found.value for column in measured if (found := row.figure(column))}
+    given |= {column: cell for column in ("name", "time_unit", "error_message") if (cell := row.text(column))}
+    given["skipped"] = row.text("error_occurred").lower() == "false"
+    if row.text("name").endswith("_mean"):
+        given["repetitions"] = row.count("iterations") or 0
+    return validated(_Row, given)
+
+
+def _stem(name: str) -> str:
+    aggregate = _AGGREGATE.fullmatch(name)
+    return aggregate[1] if aggregate else name
+
+
+def _outcomes(reported: Iterable[_Row]) -> Iterator[Outcome]:
     """Aggregates serve only where the repeats behind them were not reported."""
-    for name, group in groupby(rows, lambda row: row.benchmark):
+    for name, group in groupby(reported, lambda row: row.benchmark):
         aggregates, repeated = {}, False
         for row in group:
             if row.name != name:
@@ -127,5 +168,6 @@ def _result(name: str, figures: Figures) -> Result:
 FORMAT = tool(
     "google-benchmark",
     Form(lambda log: has_keys(log.text, *_KEYS), lambda log: documents(log, *_KEYS), _read_json),
+    Form(lambda log: has_header(log, _CSV_HEADER), _split_csv, _read_csv),
     Form(lambda log: log.has(_HEADER), lambda log: log.sections(_HEADER), _read_table),
 )

@@ -1,11 +1,12 @@
-"""hyperfine: the JSON of versions 1 and 2, and the report of version 1."""
+"""hyperfine: the JSON of versions 1 and 2, and the CSV and report of version 1."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
+from apps.formats.tools.csv_rows import Row, has_header, header, rows
 from apps.formats.tools.documents import Count, Document, Items, Moment, documents, has_keys, validated
 from apps.formats.tools.figures import COUNT, NANOSECONDS, NUMBER, Figure, Figures, figure, mean_of
 from apps.formats.tools.log import Log, Section
@@ -13,6 +14,7 @@ from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed
 
 _KEYS = ("results", "command", "median|time_wall_clock|times")
+_CSV_HEADER = header("command", "mean", "stddev", "(?:median|user)")
 _TITLE = r"Benchmark #?\d++: ([^\n]*+)"
 # Windows may have replaced the signs, so any word serves for one.
 _TIME = rf"{NUMBER} (\S?s)\b"
@@ -66,18 +68,37 @@ def _read_json(document: Document) -> Iterator[Outcome]:
             summary = command.summary or validated(_Summary, row)
             time = Figure(summary.mean, stddev=summary.stddev, n=summary.count or None)
         figures: Figures = {"time_ns": time.times(NANOSECONDS["s"])}
-        yield Result(figures, *_point(command), version=report.version, started_at=report.started_at)
+        yield Result(
+            figures,
+            *_point(command.name, command.parameters),
+            version=report.version,
+            started_at=report.started_at,
+        )
 
 
-def _point(command: _Command) -> tuple[str, int | None]:
+def _point(command: str, parameters: Mapping[str, Any]) -> tuple[str, int | None]:
     """A scan over a parameter such as `threads` is one workload's sweep."""
-    for name, given in command.parameters.items():
+    for name, given in parameters.items():
         value = given.get("value") if isinstance(given, dict) else given
         if _CONCURRENCY.fullmatch(name) and isinstance(value, str) and re.fullmatch(COUNT, value):
             # A number that ends a longer word, as in `sha1`, is the value only after an option.
-            pieces = re.split(rf"(?:(?<![\w.])|(?<=-[a-zA-Z])){value}(?![\w.])", command.name)
-            return f"{{{name}}}".join(pieces) if len(pieces) == 2 else command.name, int(value)
-    return command.name, None
+            pieces = re.split(rf"(?:(?<![\w.])|(?<=-[a-zA-Z])){value}(?![\w.])", command)
+            return f"{{{name}}}".join(pieces) if len(pieces) == 2 else command, int(value)
+    return command, None
+
+
+def _read_csv(row: Row) -> Iterator[Result]:
+    """It tells neither the number of runs nor their exit codes."""
+    mean, stddev = row.figure("mean"), row.figure("stddev")
+    time = mean and Figure(mean.value, stddev=(stddev and stddev.value) or None, n=None).times(
+        NANOSECONDS["s"]
+    )
+    parameters = {
+        column.removeprefix("parameter_"): cell
+        for column, cell in row.cells.items()
+        if column.startswith("parameter_")
+    }
+    yield Result({"time_ns": time}, *_point(row.text("command"), parameters))
 
 
 def _detects_text(log: Log) -> bool:
@@ -89,18 +110,19 @@ def _read_text(run: Section) -> Iterator[Result]:
     if complaint := run.word(r"(Command terminated with [^\n]*+|Ignoring non-zero exit code)"):
         raise failed(complaint, name)
     runs = run.count(rf" {COUNT} runs")
-    if not measured or (measured[3] and not runs):
+    # Early versions do not print the number of runs.
+    if not measured or (measured[3] and not runs and not run.search(r"\nRange [^\n]{1,99}+\n")):
         raise cut_off()
     if not {measured[2], measured[4] or "s"} <= NANOSECONDS.keys():
         raise FailedRunError("has a unit that cannot be read; upload the file of --export-json")
     stddev = figure(measured[3], NANOSECONDS[measured[4]]).value if measured[3] else None
-    yield Result(
-        {"time_ns": figure(measured[1], NANOSECONDS[measured[2]])._replace(stddev=stddev, n=runs or 1)}, name
-    )
+    time = figure(measured[1], NANOSECONDS[measured[2]])
+    yield Result({"time_ns": time._replace(stddev=stddev, n=runs if measured[3] else 1)}, name)
 
 
 FORMAT = tool(
     "hyperfine",
     Form(_detects_json, lambda log: documents(log, *_KEYS), _read_json),
+    Form(lambda log: has_header(log, _CSV_HEADER), lambda log: rows(log, _CSV_HEADER), _read_csv),
     Form(_detects_text, lambda log: log.sections(_TITLE), _read_text),
 )

@@ -1,4 +1,4 @@
-"""JMH: the JSON of `-rf json`, and the table at the end of its output."""
+"""JMH: the files of `-rf json`, `csv` and `scsv`, and the table at the end of its output."""
 
 import math
 import re
@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from pydantic import AliasPath, BaseModel, Field, RootModel
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, RootModel
 
+from apps.formats.tools.csv_rows import Row, has_header, header, rows
 from apps.formats.tools.documents import Count, Document, Items, documents, has_keys, validated
 from apps.formats.tools.figures import NANOSECONDS, NUMBER, Figure, Figures, figure, mean_of, number
 from apps.formats.tools.log import Section
@@ -17,6 +18,9 @@ from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off,
 _KEYS = ("primaryMetric", "scoreUnit")
 _VERSION = r"# JMH (?:version: )?(\d\S{0,20}+)"
 _HEADER = r"Benchmark ((?:\(\w{1,100}+\) ){0,50}+)Mode (?:Cnt |Samples )?Score"
+_CSV_HEADER = header("Benchmark", "Mode", "Threads", "Samples", "Score")
+# Before 1.37 the names of secondary figures start with a middle dot.
+_ALLOCATED = "gc.alloc.rate.norm"
 _TIME_UNITS = {unit: NANOSECONDS[unit] for unit in ("ns", "us", "ms", "s")} | {
     "min": NANOSECONDS["m"],
     "hr": NANOSECONDS["h"],
@@ -24,7 +28,8 @@ _TIME_UNITS = {unit: NANOSECONDS[unit] for unit in ("ns", "us", "ms", "s")} | {
 _UNIT = re.compile("ops/({0})|({0})/op".format("|".join(_TIME_UNITS)))
 # A name with a colon is a secondary figure. Java may print the ± in another encoding, or as `?`.
 _ROW = re.compile(
-    r"\n(?P<name>[\w.$]{1,500}+) (?P<params>[^\n]{0,500}?)(?<= )(?P<mode>thrpt|avgt|sample|ss)\b"
+    rf"\n(?P<name>[\w.$]{{1,500}}+)(?P<allocated>:\S{{0,2}}?{_ALLOCATED})? "
+    r"(?P<params>(?:\S{1,500}+ ){0,100}?)(?P<mode>thrpt|avgt|sample|ss)\b"
     rf"(?: (?:(?P<n>[1-9]\d{{0,8}}+) )?(?P<score>{NUMBER})"
     rf"(?: \S{{1,4}} (?P<error>{NUMBER}|NaN))? (?P<unit>\S++))?"
 )
@@ -50,7 +55,10 @@ class _Benchmark(BaseModel):
     version: str = Field("", alias="jmhVersion")
     jdk: str = Field("", alias="jdkVersion")
     allocated: float | None = Field(
-        None, validation_alias=AliasPath("secondaryMetrics", "gc.alloc.rate.norm", "score")
+        None,
+        validation_alias=AliasChoices(
+            *(AliasPath("secondaryMetrics", dot + _ALLOCATED, "score") for dot in ("", "·"))
+        ),
     )
 
 
@@ -59,10 +67,9 @@ def _read_json(document: Document) -> Iterator[Result]:
         benchmark = validated(_Benchmark, row)
         iterations = [value for fork in benchmark.primary.forks for value in fork]
         score = mean_of(iterations or [0])._replace(value=benchmark.primary.score)
-        # Allocation is counted in whole bytes. Fractions of one are the harness's own.
-        allocated = None if benchmark.allocated is None else Figure(benchmark.allocated, step=1)
+        allocated = None if benchmark.allocated is None else Figure(benchmark.allocated)
         yield Result(
-            _figures(score, benchmark.primary.unit) | {"allocated_bytes": allocated},
+            _figures(score, benchmark.primary.unit) | _allocation(allocated),
             _workload(benchmark.name, benchmark.params, benchmark.mode),
             benchmark.threads,
             work=benchmark.name,
@@ -74,29 +81,55 @@ def _read_json(document: Document) -> Iterator[Result]:
 def _read_text(run: Section) -> Iterator[Outcome]:
     if "<failure>" in run.text:
         yield failed(run.word(r"<failure>\n++([^\n]*+)"))
-    header = run.search(_HEADER)
-    if not header or not _ROW.search(run.text, header.end()):
+    table = run.search(_HEADER)
+    if not table or not _ROW.search(run.text, table.end()):
         raise cut_off()
     threads = {_short(found[2]): int(found[1]) for found in _THREADS.finditer(run.text)}
-    names, version = re.findall(r"\w++", header[1]), run.word(_VERSION)
-    for row in _ROW.finditer(run.text, header.end()):
-        if not _UNIT.fullmatch(row["unit"] or ""):
+    names, version = re.findall(r"\w++", table[1]), run.word(_VERSION)
+    for row in _ROW.finditer(run.text, table.end()):
+        if row["allocated"] and row["unit"] != "B/op":
+            continue  # Too little to print, as in `≈ 10⁻⁴`.
+        if not row["allocated"] and not _UNIT.fullmatch(row["unit"] or ""):
             yield failed(row[0].strip(), row["name"])
             continue
         values = row["params"].strip().split(" ", max(len(names) - 1, 0))
         params = {name: value for name, value in zip(names, values, strict=False) if value != "N/A"}
         workload = _workload(row["name"], params, row["mode"])
-        figures = _figures(_table_score(row), row["unit"])
+        score = _with_spread(figure(row["score"]), row["error"] or "", int(row["n"] or 1), row["mode"])
+        figures = _allocation(score) if row["allocated"] else _figures(score, row["unit"])
         yield Result(figures, workload, threads.get(_short(row["name"])), row["name"], version)
 
 
-def _table_score(row: re.Match[str]) -> Figure:
-    n = int(row["n"] or 1)
+def _read_csv(row: Row) -> Iterator[Result]:
+    name, _, secondary = row.text("Benchmark").partition(":")
+    if secondary and not secondary.endswith(_ALLOCATED):
+        return
+    mode, score = row.text("Mode"), row.figure("Score")
+    if not score:
+        raise cut_off()
+    error = next((cell for column, cell in row.cells.items() if column.startswith("Score Error")), "")
+    score = _with_spread(score, error, row.count("Samples") or 1, mode)
+    params = {
+        column.removeprefix("Param: "): cell
+        for column, cell in row.cells.items()
+        if cell and column.startswith("Param: ")
+    }
+    figures = _allocation(score) if secondary else _figures(score, row.text("Unit"))
+    yield Result(figures, _workload(name, params, mode), row.count("Threads"), work=name)
+
+
+def _with_spread(score: Figure, error: str, n: int, mode: str) -> Figure:
     # In sample mode the count is of calls, not of iterations.
-    if n == 1 or row["mode"] == "sample":
-        return figure(row["score"])
-    stddev = number(row["error"]) / _error_per_stddev(n) if row["error"] else None
-    return figure(row["score"])._replace(stddev=stddev, n=n)
+    if n == 1 or mode == "sample":
+        return score
+    return score._replace(
+        stddev=number(error) / _error_per_stddev(n) if re.fullmatch(NUMBER, error) else None, n=n
+    )
+
+
+def _allocation(score: Figure | None) -> Figures:
+    """It is counted in whole bytes. Fractions of one are the harness's own."""
+    return {"allocated_bytes": score and Figure(score.value, step=1)}
 
 
 @lru_cache
@@ -132,5 +165,6 @@ def _short(name: str) -> str:
 FORMAT = tool(
     "jmh",
     Form(lambda log: has_keys(log.text, *_KEYS), lambda log: documents(log, *_KEYS), _read_json),
+    Form(lambda log: has_header(log, _CSV_HEADER), lambda log: rows(log, _CSV_HEADER), _read_csv),
     Form(lambda log: log.has(_HEADER, _VERSION), lambda log: log.sections([_VERSION], _HEADER), _read_text),
 )

@@ -27,7 +27,13 @@ _TIMESTAMP = re.compile(
 )
 # GitHub's downloaded logs put these before it.
 _JOB_AND_STEP = re.compile(r"\n(?=.{8})[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t\ufeff?(?=\d{4}-\d\d-\d\dT)")
+# What sbt, Maven and Ant put before the lines of a program that they run, and what Compose does.
+_BUILD_TOOL = re.compile(r"\n\[(?:info|INFO|java|exec)\] ?")
+_CONTAINER = re.compile(r"\n\w[\w.-]{1,80}+(?<=\d) ++\|(?: |(?=\n))")
 _OTHER_BLANKS = "\t\xa0\ufeff\x00"
+
+# A group for the rest of an echoed command, with the lines that backslashes join to it.
+ARGUMENTS = r"((?:[^\n]{0,2000}+(?<=\\)\n){0,100}+[^\n]{0,4000}+)"
 
 # The pattern of a line that a run prints once, or a list of those that it may print many times.
 Landmark = str | list[str]
@@ -42,7 +48,7 @@ _logs: WeakKeyDictionary[Source, "Log"] = WeakKeyDictionary()
 class Log:
     def __init__(self, text: str) -> None:
         # With its indentation, which tells where a JSON document starts.
-        self.printed = _without_timestamps("\n" + _ESCAPE.sub("", text))
+        self.printed = _without_labels(_without_timestamps("\n" + _ESCAPE.sub("", text)))
 
     @staticmethod
     def of(source: Source) -> "Log":
@@ -70,7 +76,7 @@ class Log:
 
         Any of them may be missing: a run starts wherever the order does not go forward.
         """
-        earlier = _Earlier(self.text)
+        earlier = Earlier(self.text)
         for start, end in pairwise(chain(self._starts(landmarks), [len(self.text)])):
             # A landmark may start with the line feed that ends this section's last line.
             yield Section(self.text[start : end + self.text.startswith("\n", end)], start, earlier)
@@ -97,12 +103,18 @@ def _without_timestamps(text: str) -> str:
     return _TIMESTAMP.sub("\n", text)
 
 
+def _without_labels(text: str) -> str:
+    if " | " in text:
+        text = _CONTAINER.sub("\n", text)
+    return _BUILD_TOOL.sub("\n", text) if "[" in text else text
+
+
 def line_at(text: str, position: int) -> str:
     line = text.count("\n", 0, position + 1)
     return f"line {line}"
 
 
-class _Earlier:
+class Earlier:
     """Looks back from positions that only grow, reading the text once for each pattern."""
 
     def __init__(self, text: str) -> None:
@@ -123,7 +135,7 @@ class Section:
 
     text: str
     start: int
-    _earlier: _Earlier
+    _earlier: Earlier
 
     @property
     def place(self) -> str:

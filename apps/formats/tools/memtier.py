@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
-from apps.formats.tools.documents import Count, Document, Moment, documents, has_keys, validated
+from apps.formats.tools.documents import Count, Document, Moment, Number, documents, has_keys, validated
 from apps.formats.tools.figures import (
     COUNT,
     NUMBER,
@@ -91,8 +91,8 @@ def _json_figures(totals: _Totals) -> Figures:
         "latency_avg_ms": Figure(totals.latency, 0.001),
     }
     for rank, latency in totals.percentiles.items():
-        if isinstance(latency, float) and (metric := _metric(rank)):
-            figures[metric] = Figure(latency, 0.001).bucketed(_BUCKET_WIDTH)
+        if metric := _metric(rank):
+            figures[metric] = Figure(validated(Number, latency).root, 0.001).bucketed(_BUCKET_WIDTH)
     return figures
 
 
@@ -103,7 +103,8 @@ def _json_progress(totals: _Totals) -> Progress | None:
 
 
 def _read_text(run: Section) -> Iterator[Result]:
-    summary = run.search(_SUMMARY)
+    # Early versions give the table of a single run no title.
+    summary = run.search(_SUMMARY) or run.search(r"\nType Ops/sec()")
     if not summary:
         complaint = run.word(r"((?:Connection error|error): [^\n]*+)")
         raise failed(complaint) if complaint else cut_off()

@@ -13,6 +13,7 @@ _BANNER = r"pgbench \((?:PostgreSQL\) )?([0-9][\w.]{0,20}+)"
 _REPORT = rf"progress: {NUMBER} s, {NUMBER} tps(?:, lat {NUMBER} ms)?"
 _SCRIPT = r"transaction type: ([^\n]*+)"
 _ABORTED = r"lient \d++ (?:script \d++ )?aborted"
+_COMPLAINT = r"((?:FATAL|ERROR|error|fatal): [^\n]*+)"
 _NO_CONNECTION = r"onnection to (?:server|database) [^\n]{0,200}?failed"
 # Of the two rates that versions before 14 print, this is the one that later versions kept.
 _TPS = rf"\ntps = {NUMBER} \((?:without initial|excluding|including re) ?connection[a-z ]++\)"
@@ -39,10 +40,12 @@ def _split(log: Log) -> Iterator[Section]:
 
 def _read(run: Section) -> Iterator[Result]:
     tps = run.figure(_TPS)
+    if not tps and run.text.startswith("pgbench (PostgreSQL)") and not run.search(f"{_COMPLAINT}|{_SCRIPT}"):
+        return  # The answer to --version.
     if "aborted" in run.text and (complaint := run.word(rf"([Cc]?{_ABORTED}[^\n]*+|Run was aborted)")):
         raise failed(complaint)
     if not tps:
-        complaint = run.word(r"((?:FATAL|ERROR|error|fatal): [^\n]*+)")
+        complaint = run.word(_COMPLAINT)
         raise failed(complaint) if complaint else cut_off()
     # The block of each script, which follows, has lines that start with a dash.
     latency = run.figure(rf"\nlatency average(?::| =) {NUMBER} ms")
@@ -81,6 +84,8 @@ def _work(run: Section) -> str:
         details.append(mode)
     if "including reconnection" in run.text:
         details.append("reconnecting")
+    if "rate limit schedule lag" in run.text:
+        details.append("rate-limited")
     return ", ".join(details)
 
 

@@ -1,18 +1,26 @@
-"""pytest-benchmark: the JSON of --benchmark-json or --benchmark-save."""
+"""pytest-benchmark: the JSON of --benchmark-json or --benchmark-save, and the table."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from apps.formats.tools.documents import Count, Document, Moment, documents, has_keys, validated
-from apps.formats.tools.figures import NANOSECONDS, Figure
+from apps.formats.tools.figures import COUNT, NANOSECONDS, Figure, figure
 from apps.formats.tools.log import Section
 from apps.formats.tools.reading import Form, tool
-from apps.formats.tools.results import FailedRunError, Result
+from apps.formats.tools.results import FailedRunError, Result, cut_off
 
 _KEYS = ("machine_info", "benchmarks")
-_TABLE = r"Name \(time in \w{1,2}\) "
+_TABLE = r"Name \(time in ([num]?s)\) "
+# The columns, and the rows between two rules.
+_BODY = rf"{_TABLE}([^\n]{{1,300}}+)\n++-{{5,}}+((?:\n++(?!-----)[^\n]++)*+)\n++-----"
+# After a figure, its ratio to the best. After a column's name, its unit.
+_ASIDE = re.compile(r" \((?:>?[\d.,]++|inf|[KM]?ops/s)\)")
+_TIME = re.compile(r"([0-9][0-9,]{0,30})[.,]([0-9]{4})")
+# --benchmark-compare lists saved runs too, and marks this one.
+_CURRENT = " (NOW)"
 # What it writes where there is no repository, or no branch.
 _UNKNOWN = {"unversioned", "unknown", "(unknown)", "(detached head)"}
 
@@ -58,12 +66,33 @@ def _read_json(document: Document) -> Iterator[Result]:
         )
 
 
-def _refuse_table(_: Section) -> Iterator[Result]:
-    raise FailedRunError("is a table, whose names and columns vary; upload the file of --benchmark-json")
+def _read_table(table: Section) -> Iterator[Result]:
+    body = table.search(_BODY)
+    if not body:
+        raise cut_off()
+    columns, compares = _ASIDE.sub("", body[2]).split(), _CURRENT in body[3]
+    for line in re.finditer(r"[^\n]++", body[3]):
+        name, *cells = _ASIDE.sub("", line[0]).rsplit(" ", len(columns))
+        row = dict(zip(columns, cells, strict=False))
+        mean, stddev = (_time(row.get(column, ""), body[1]) for column in ("Mean", "StdDev"))
+        if not mean or len(cells) < len(columns):
+            raise FailedRunError(
+                "has a row with no mean; print that column, or upload the file of --benchmark-json"
+            )
+        rounds = int(row["Rounds"]) if re.fullmatch(COUNT, row.get("Rounds", "")) else None
+        time = mean._replace(stddev=stddev.value if stddev and rounds != 1 else None, n=rounds or None)
+        if name.endswith(_CURRENT) or not compares:
+            yield Result({"time_ns": time}, name.removesuffix(_CURRENT))
+
+
+def _time(cell: str, unit: str) -> Figure | None:
+    """Unlike other tools it groups thousands, and it always prints four decimals."""
+    found = _TIME.fullmatch(cell)
+    return figure(f"{found[1].replace(',', '')}.{found[2]}", NANOSECONDS[unit]) if found else None
 
 
 FORMAT = tool(
     "pytest-benchmark",
     Form(lambda log: has_keys(log.text, *_KEYS), lambda log: documents(log, *_KEYS), _read_json),
-    Form(lambda log: log.has(_TABLE), lambda log: log.sections([_TABLE]), _refuse_table),
+    Form(lambda log: log.has(_TABLE), lambda log: log.sections(_TABLE), _read_table),
 )

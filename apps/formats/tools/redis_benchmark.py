@@ -1,14 +1,13 @@
 """redis-benchmark and valkey-benchmark: the long report, -q and --csv."""
 
-import csv
 import re
 from collections.abc import Iterator
 
-from apps.formats.errors import quote
+from apps.formats.tools.csv_rows import Row, has_header, header, rows
 from apps.formats.tools.figures import COUNT, NUMBER, Figure, Figures, figure, without_zeros
-from apps.formats.tools.log import Log, Section
+from apps.formats.tools.log import ARGUMENTS, Log, Section
 from apps.formats.tools.reading import Form, tool
-from apps.formats.tools.results import FailedRunError, Result, cut_off, failed
+from apps.formats.tools.results import Result, cut_off, failed
 
 _TITLE = r"====== ([^\n]{1,300}?) ======(?=\n++\d++ requests completed|[\d\s]*+\Z)"
 _RATE = rf"{NUMBER} requests per second"
@@ -16,14 +15,15 @@ _QUIET = rf"\n(?=.{{20}})(?!throughput summary)([^\n]{{1,300}}?): {_RATE}"
 _UNFINISHED = r"\n[A-Z][A-Z_0-9]{1,30}+(?: \([^)\n]{1,60}+\))?: [\d.,]*+(?: r[a-z ]*+)?\n*+\Z"
 _ERROR = r"Error from server|Could not connect to (?:Redis|Valkey|server)"
 _SUMMARY = rf"\navg min p50 p95 p99 max\n++{NUMBER} \S++ {NUMBER} {NUMBER} {NUMBER} \d++[.,]\d{{3}}"
-_CSV_HEADER = r'(test"?(?:,"?rps"?(?:,[\w"]++){0,20}+|;"?rps"?(?:;[\w"]++){0,20}+))'
+# A table of one's own may have these two columns too, but has no reason to quote them.
+_CSV_HEADER = header("test", r'rps(?= ?"?[,;\t] ?"?avg_latency_ms|"\s*+")')
 # Before version 6.2 there is no header, so the file is known by the names of the tests.
-_OLD_CSV = r'\A[^"]*+(?<=\n)"(?:PING_\w++|[SG]ET|INCR|[LR]P(?:USH|OP)|[SZ]ADD|HSET|SPOP|MSET)\b[^"\n]*+","\d'
-# A quoted name and a second cell, or, as a spreadsheet saves it, all eight cells without quotes.
-_CSV_ROW = r'\n(?!"?test"?[,;])(?:"[^"\n]*+(?:"[,;]|"?\Z)|[^\n,;"]++[,;](?![,;])(?:[^\n,;]*+[,;]){6})'
-_LATENCIES = {f"{name}_latency_ms": f"latency_{name}_ms" for name in ("avg", "p50", "p95", "p99")}
+_OLD_CSV = (
+    r'\A[^"]*+(?<=\n)"(?:PING_\w++|[SG]ET|INCR|[LR]P(?:USH|OP)|[SZ]ADD|HSET|SPOP|MSET)\b[^"\n]*+"[,; ]"\d'
+)
+_RANKS = ("p50", "p95", "p99")
 _SETTING = rf"\n{COUNT} (parallel clients|bytes payload)"
-_COMMAND = r"-benchmark ([^\n]{0,2000}+)"
+_COMMAND = rf"-benchmark {ARGUMENTS}"
 # Its histogram starts at 10 µs, which makes the narrowest bucket 8 µs wide.
 _BUCKET_MS = 0.008
 
@@ -42,7 +42,7 @@ def _read_text(test: Section) -> Iterator[Result]:
     if name := test.word(_TITLE):
         yield _result(test, name, _long_figures(test))
     elif quiet := test.search(rf"{_QUIET}(?:, p50={NUMBER} msec|(?!,))"):
-        median = _percentile(quiet[3]) if quiet[3] else None
+        median = figure(quiet[3])._replace(step=_BUCKET_MS) if quiet[3] else None
         yield _result(test, quiet[1], {"requests_per_s": figure(quiet[2]), "latency_p50_ms": median})
     else:
         raise cut_off()
@@ -54,46 +54,33 @@ def _long_figures(test: Section) -> Figures:
     rate, summary = test.figure(rf"throughput summary: {_RATE}"), test.search(_SUMMARY)
     if not rate or not summary:
         raise cut_off()
-    return {"requests_per_s": rate, **_latencies(dict(zip(_LATENCIES, summary.groups(), strict=True)))}
+    return {"requests_per_s": rate, **_latencies(*map(figure, summary.groups()))}
 
 
 def _detects_csv(log: Log) -> bool:
-    return log.has(r'test(?:(?<=\ntest)|(?<=\n"test))"?[,;]"?rps"?(?:\n"|[,;]"?avg_latency_ms)', _OLD_CSV)
+    return log.has(_OLD_CSV) or has_header(log, _CSV_HEADER)
 
 
-def _split_csv(log: Log) -> Iterator[Section]:
-    return log.sections(_CSV_ROW)
+def _split_csv(log: Log) -> Iterator[Row]:
+    between = re.search(r'"([,;\t])"', log.printed) if log.has(_OLD_CSV) else None
+    return rows(log, _CSV_HEADER, implied=f"test{between[1]}rps" if between else "")
 
 
-def _read_csv(test: Section) -> Iterator[Result]:
-    header = test.before(_CSV_HEADER) or "test,rps"
-    delimiter, line = ";" if ";" in header else ",", test.first_line
-    columns = header.replace('"', "").split(delimiter)
-    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter))
-    row = dict(zip(columns, cells, strict=False))
-    if len(cells) != len(columns) or line.count('"') % 2:
-        raise cut_off()
-    for column in ("rps", *_LATENCIES):
-        if column in row and not re.fullmatch(NUMBER, row[column]):
-            raise FailedRunError(f"has {quote(row[column])} in column {column}, which is not a number")
-    yield _result(test, cells[0], {"requests_per_s": figure(row["rps"]), **_latencies(row)})
+def _read_csv(row: Row) -> Iterator[Result]:
+    latencies = _latencies(*(row.figure(f"{name}_latency_ms") for name in ("avg", *_RANKS)))
+    yield _result(row.section, row.text("test"), {"requests_per_s": row.figure("rps"), **latencies})
 
 
-def _latencies(row: dict[str, str]) -> Figures:
-    return {
-        metric: figure(row[column]) if column.startswith("avg") else _percentile(row[column])
-        for column, metric in _LATENCIES.items()
-        if column in row
+def _latencies(mean: Figure | None, *percentiles: Figure | None) -> Figures:
+    return {"latency_avg_ms": mean} | {
+        f"latency_{rank}_ms": found and found._replace(step=_BUCKET_MS)
+        for rank, found in zip(_RANKS, percentiles, strict=True)
     }
-
-
-def _percentile(text: str) -> Figure:
-    return figure(text)._replace(step=_BUCKET_MS)
 
 
 def _result(test: Section, name: str, figures: Figures) -> Result:
     """-q and --csv print no settings, but a command echoed above them may."""
-    options = dict(re.findall(rf"(?<!\S)-([cdP]) {COUNT}", test.before(_COMMAND)))
+    options = dict(re.findall(rf"(?<!\S)-([cdP])\s++{COUNT}", test.before(_COMMAND)))
     settings = {name: value for value, name in re.findall(_SETTING, test.text)}
     clients = settings.get("parallel clients") or options.get("c")
     size = settings.get("bytes payload") or options.get("d")

@@ -13,6 +13,8 @@ from apps.formats.tools.figures import Figures, number
 MAX_REPORTS = 200_000
 # Errors are quick to serve, so above this share of them a rate is noticeably too good.
 NOTABLE_ERRORS = 0.001
+# No run lasts this many seconds: such reports tell the time of day, as with pgbench --progress-timestamp.
+_UNIX_TIME = 1e9
 
 
 class FailedRunError(InputError):
@@ -54,6 +56,10 @@ def find_progress(text: str, report: str, *metrics: str) -> Progress | None:
     seconds = [number(time) for time in times]
     # Reports before the clock last went back are those of a warm-up or of an earlier repeat.
     start = max((i for i in range(1, len(seconds)) if seconds[i] < seconds[i - 1]), default=0)
+    if seconds[start] > _UNIX_TIME:
+        interval = seconds[start + 1] - seconds[start] if len(seconds) > start + 1 else 1
+        origin = seconds[start] - interval
+        seconds = [round(second - origin, 3) for second in seconds]
     values = {
         metric: [number(cell) if cell else None for cell in column[start:]]
         for metric, column in zip(metrics, columns, strict=True)

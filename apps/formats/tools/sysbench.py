@@ -67,7 +67,7 @@ def _split(log: Log) -> Iterator[Noted[str]]:
 
 def _read(noted: Noted[str]) -> Iterator[Result]:
     run, script = noted.section, noted.note
-    if not run.search(r"\nThreads fairness|\nsum: [\d.,]++\n"):
+    if not run.search(r"\n(?:Threads fairness|sum: \d++[.,]\d\d)"):
         if complaint := run.word(r"((?:FATAL|PANIC): [^\n]*+)"):
             raise failed(complaint)
         if _OPTIONS not in run.text and run.search(_SET_UP):
@@ -76,7 +76,7 @@ def _read(noted: Noted[str]) -> Iterator[Result]:
     # A worker that meets a fatal error stops, and older versions report on the rest all the same.
     if fatal := re.search(r"FATAL: [^\n]*+", run.text.partition("\nThreads fairness")[0]):
         raise failed(fatal[0])
-    if "forced shutdown" in run.text.lower() or not run.count(_EVENTS):
+    if "forced shutdown" in run.text.lower() or not _did_work(run):
         raise FailedRunError("did not complete its events")
     work, rates = _rates(run)
     yield Result(
@@ -86,6 +86,11 @@ def _read(noted: Noted[str]) -> Iterator[Result]:
         version=run.word(_BANNER),
         progress=_progress(run),
     )
+
+
+def _did_work(run: Section) -> bool:
+    """The fileio test of 1.1 does not count its events."""
+    return bool(run.count(_EVENTS)) or "\nfsync: IOPS=" in run.text
 
 
 def _rates(run: Section) -> tuple[str, Figures]:

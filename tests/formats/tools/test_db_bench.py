@@ -28,3 +28,8 @@ def test_a_histogram_gives_percentiles():
     assert (
         points(sample("db_bench/old-leveldb.log") + histogram)["readrandom", None]["latency_p99_ms"] == 0.0215
     )
+
+
+def test_threads_are_read_from_a_command_of_several_lines():
+    text = "$ ./db_bench --num=10 \\\n  --threads=16\nfillseq : 2.0 micros/op 500000 ops/sec;\n"
+    assert list(points(text)) == [("fillseq", 16)]

@@ -1,5 +1,7 @@
 """What holds for the output of any tool."""
 
+import csv
+import io
 import re
 from contextlib import suppress
 
@@ -42,6 +44,8 @@ SAVED = {
     "GitLab timestamps": each_line("2025-03-01T10:00:00.123456Z 01O {}\n"),
     "Jenkins timestamps": each_line("[2025-03-01T10:00:00.123Z] {}\n"),
     "ts timestamps": each_line("Mar 01 10:00:00 {}\n"),
+    "sbt": each_line("[info] {}\n"),
+    "Compose": each_line("bench-1  | {}\n"),
     "CRLF and BOM": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
     "trailing blanks": each_line("{} \t\n"),
@@ -67,6 +71,13 @@ def test_a_sample_is_read_by_its_tool_alone_without_warnings(name):
 @pytest.mark.parametrize("way", SAVED)
 def test_output_reads_the_same_however_it_was_saved(way):
     assert [name for name in GOOD if parse(SAVED[way](sample(name))) != parse(sample(name))] == []
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("name", [name for name in GOOD if name.endswith(".csv") and "old" not in name])
+def test_csv_reads_the_same_after_a_spreadsheet_saved_it(name, delimiter):
+    csv.writer(saved := io.StringIO(), delimiter=delimiter).writerows(csv.reader(sample(name).splitlines()))
+    assert readings(saved.getvalue()) == readings(sample(name))
 
 
 @pytest.mark.parametrize("name", LOGS)

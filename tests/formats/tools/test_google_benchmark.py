@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.formats.tools.sample_files import parse, repeats, sample
+from tests.formats.tools.sample_files import parse, points, repeats, sample
 
 
 def test_aggregates_are_no_repeats():
@@ -31,3 +31,25 @@ def test_the_time_in_the_file_is_the_start():
         '"date": "[^"]*"', '"date": "2025-03-01T12:00:00+02:00"', sample("google-benchmark/repeats.json")
     )
     assert parse(text).runs[0].started_at.isoformat() == "2025-03-01T10:00:00+00:00"
+
+
+def test_csv_gives_iterations_or_else_aggregates():
+    text = sample("google-benchmark/rows.csv")
+    assert points(text) == {
+        ("BM_Copy<int, 8>/64", 1): {"time_ns": 1250, "cpu_time_ns": 1240, "throughput_mib_s": 2},
+        ("BM_Sort", 2): {"time_ns": 20000, "cpu_time_ns": 19000, "items_per_s": 5000},
+    }
+    assert repeats(text, "time_ns")[1][4:6] == (500, 3)
+
+
+@pytest.mark.parametrize(
+    ("counters", "items"),
+    [
+        ("bytes_per_second=1.5Gi/s items_per_second=2k/s", 2000),
+        ("bytes_per_second=1.5G/s hits=3 items_per_second=2k/s", 2000),
+        ("1.5GB/s 2k items/s", 2048),
+    ],
+)
+def test_the_table_gives_rates_of_bytes_and_items(counters, items):
+    found = points(f"Benchmark Time CPU Iterations\nBM_Copy 5 ns 4 ns 100 {counters}\n")["BM_Copy", 1]
+    assert (found["throughput_mib_s"], found["items_per_s"]) == (1536, items)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.formats.tools.sample_files import points, readings, sample
+from tests.formats.tools.sample_files import points, readings, repeats, sample
 
 
 @pytest.mark.parametrize("name", ["v1.json", "v1.log"])
@@ -15,3 +15,17 @@ def test_a_scan_over_jobs_in_version_2_is_a_sweep():
         ("make -j{jobs} all", 1): {"time_ns": 40e9},
         ("make -j{jobs} all", 4): {"time_ns": 12e9},
     }
+
+
+def test_csv_gives_a_sweep():
+    assert points(sample("hyperfine/v1.csv")) == {
+        ("make -j {jobs}", 1): {"time_ns": 4.5e9},
+        ("make -j {jobs}", 4): {"time_ns": 1.5e9},
+    }
+
+
+def test_an_early_report_has_no_number_of_runs():
+    text = (
+        "Benchmark #1: ls\n Time (mean ± σ): 2.0 ms ± 0.5 ms [User: 1 ms]\n Range (min … max): 1 ms … 3 ms\n"
+    )
+    assert repeats(text, "time_ns")[0][3:6] == (2e6, 5e5, None)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.formats.tools.sample_files import parse, points, repeats, sample
@@ -32,3 +34,15 @@ def test_the_timeline_leaves_out_the_partial_last_second():
     assert parse(sample("memtier/three-runs.json")).runs[0].timelines[0].metrics == {
         "ops_per_s": [50100, 49800]
     }
+
+
+def test_percentiles_may_be_written_as_strings():
+    text = sample("memtier/three-runs.json")
+    quoted, count = re.subn(r'("p[\d.]+": ?)([\d.]+)', r'\1"\2"', text)
+    assert count
+    assert points(quoted) == points(text)
+
+
+def test_a_table_needs_no_title():
+    text = sample("memtier/report.log")
+    assert points(text.replace("ALL STATS\n", "")) == points(text)

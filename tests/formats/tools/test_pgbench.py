@@ -36,3 +36,17 @@ def test_failed_transactions_are_a_warning():
     assert "119 of its 4,000" in warnings(
         sample("pgbench/progress.log").replace("transactions: 0", "transactions: 119")
     )
+
+
+def test_the_answer_to_version_is_no_run():
+    assert not warnings("pgbench (PostgreSQL) 15.4\n" + sample("pgbench/progress.log"))
+
+
+def test_reports_with_the_time_of_day_count_from_the_start():
+    reports = "".join(f"progress: {1700000000.25 + second} s, 90.0 tps\n" for second in (5, 10))
+    (run,) = parse(reports + "tps = 90.0 (without initial connection time)\n").runs
+    assert run.timelines[0].seconds == [5, 10]
+
+
+def test_a_rate_limit_makes_different_work():
+    assert readings(sample("pgbench/rate-limited.log"))[0].work.endswith(", rate-limited")

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from apps.formats.errors import InputError
-from tests.formats.tools.sample_files import parse, readings, sample
+from tests.formats.tools.sample_files import parse, points, readings, sample
 
 REPORT = sample("pytest-benchmark/rounds.json")
 
@@ -22,6 +22,19 @@ def test_each_commit_is_a_run_and_placeholders_are_none():
     ]
 
 
-def test_its_table_is_refused_with_the_option_to_use():
+def test_a_table_without_means_is_refused_with_the_option_to_use():
     with pytest.raises(InputError, match="--benchmark-json"):
-        parse("Name (time in us)   Min   Max\ntest_sort   1.0   2.0\n")
+        parse("Name (time in us)   Min   Max\n------\ntest_sort   1.0000   2.0000\n------\n")
+
+
+def test_the_table_gives_means_spreads_and_rounds():
+    found = [(r.workload, *r[3:6]) for r in readings(sample("pytest-benchmark/table.log"))]
+    assert found == [("test_join[a b]", 12500, 500, 4000), ("test_sort", 1250000, 40000, 200)]
+
+
+def test_saved_runs_in_a_comparison_are_left_out():
+    text = sample("pytest-benchmark/table.log")
+    text = text.replace("test_join[a b]", "test_sort (0001_9f2c1e0)").replace(
+        "test_sort  ", "test_sort (NOW)"
+    )
+    assert points(text) == {("test_sort", None): {"time_ns": 1250000}}

@@ -67,3 +67,14 @@ def test_a_cut_off_run_does_not_swallow_the_next():
     text = log[: log.index("8672.35") + 3] + log
     assert readings(text) == readings(log)
     assert "line 1 is cut off" in warnings(text)
+
+
+def test_fileio_of_version_1_1_needs_no_count_of_events():
+    assert points(sample("sysbench/new-fileio.log"))[None, 4] == {
+        "read_iops": 1920,
+        "read_mib_s": 30,
+        "write_iops": 1280,
+        "write_mib_s": 20,
+        "latency_avg_ms": 0.55,
+        "latency_p95_ms": 1.25,
+    }

@@ -7,7 +7,16 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
-from apps.formats.tools.documents import Count, Document, Items, Moment, documents, has_keys
+from apps.formats.tools.documents import (
+    Count,
+    Document,
+    Items,
+    Moment,
+    Number,
+    documents,
+    has_keys,
+    validated,
+)
 from apps.formats.tools.figures import MIB_PER_KIB, MILLISECONDS, Figure, percentile_metric
 from apps.formats.tools.fio.jobs import (
     BUCKET_WIDTH,
@@ -129,9 +138,9 @@ def _flow(way: _Direction) -> Flow:
     total, completion = way.lat_ns or way.lat, way.clat_ns or way.clat
     to_ms = MILLISECONDS["ns" if way.lat_ns or way.clat_ns else "us"]
     percentiles = {
-        metric: Figure(value, step=1).times(to_ms).bucketed(BUCKET_WIDTH)
+        metric: Figure(validated(Number, value).root, step=1).times(to_ms).bucketed(BUCKET_WIDTH)
         for rank, value in (completion.percentile or total.percentile).items()
-        if isinstance(value, int) and abs(value) < 2**64 and (metric := percentile_metric(rank))
+        if (metric := percentile_metric(rank))
     }
     mib_s = Figure(way.bw, step=1).times(MIB_PER_KIB)
     return Flow(Figure(way.iops), mib_s, Figure(total.mean).times(to_ms), {**percentiles})
