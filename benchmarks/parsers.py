@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from apps.formats.errors import InputError, TooLargeError
-from apps.formats.model import Hints
+from apps.formats.model import Hints, Limits
 from apps.formats.secrets import scrub
 from apps.formats.source import Source
 from apps.formats.tools import TOOLS
@@ -30,6 +30,9 @@ FILLERS = {
     "passwords": " --password=x",
     "commands": "mysql -cli curl ://a:",
 }
+
+# Every shape at full size would take half an hour, so a trial this many times smaller picks among them.
+TRIAL = 128
 
 Shape = Callable[[int], str]
 
@@ -66,18 +69,26 @@ def shapes(tool: str) -> Iterator[tuple[str, Shape]]:
             yield f"{name}, then {kind}", filled(text, filler)
 
 
-def measure(text: str) -> tuple[float, str]:
+def measure(text: str, limits: Limits) -> tuple[float, str]:
     data = text.encode()
     started = time.process_time()
     try:
         source = Source(scrub(Source(data)))
-        parsed = [tool.parse(source, Hints()) for tool in TOOLS if tool.detects(source)]
+        parsed = [tool.parse(source, Hints(limits=limits)) for tool in TOOLS if tool.detects(source)]
         outcome = f"{sum(len(run.readings) for one in parsed for run in one.runs):,} readings"
     except TooLargeError:
         outcome = "past a limit"
     except InputError:
         outcome = "refused"
     return time.process_time() - started, outcome
+
+
+def candidates(tried: list[tuple[str, Shape]], size: int) -> list[tuple[str, Shape]]:
+    """The slowest of the tool's own output, and the two slowest of the rest, under limits as much smaller."""
+    limits = Limits(measurements=Limits().measurements // TRIAL)
+    ranked = sorted(tried, key=lambda shape: -measure(shape[1](size // TRIAL), limits)[0])
+    own = next(shape for shape in ranked if shape[0].endswith(", repeated"))
+    return [own, *[shape for shape in ranked if not shape[0].endswith(", repeated")][:2]]
 
 
 def main() -> None:
@@ -89,13 +100,10 @@ def main() -> None:
     print(f"| Tool | Shapes | Slowest | Outcome | {options.mib / 4:g} MiB | {options.mib:g} MiB |")
     print("|---|--:|---|---|--:|--:|")
     for tool in (tool.name for tool in TOOLS if options.only in tool.name):
-        # Every shape at full size would take half an hour, so a small trial picks among the hostile ones.
-        tried = sorted(shapes(tool), key=lambda shape: measure(shape[1](size // 64))[0])
-        chosen = dict([*(shape for shape in tried if shape[0].endswith(", repeated")), *tried[-3:]])
-        (seconds, outcome), name, shape = max(
-            ((measure(shape(size)), name, shape) for name, shape in chosen.items()), key=lambda row: row[0]
-        )
-        quarter, _ = measure(shape(size // 4))
+        tried = list(shapes(tool))
+        timed = ((measure(shape(size), Limits()), name, shape) for name, shape in candidates(tried, size))
+        (seconds, outcome), name, shape = max(timed, key=lambda row: row[0])
+        quarter, _ = measure(shape(size // 4), Limits())
         print(
             f"| {tool} | {len(tried)} | {name} | {outcome} | {quarter:.2f} s | {seconds:.2f} s |", flush=True
         )

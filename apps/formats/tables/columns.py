@@ -26,8 +26,8 @@ class Column:
 
 def unexplained(header: str) -> InputError:
     name = quote(snake(header))[1:-1]
-    wide = " For a wide table, send the fields metric and columns."
+    others = " If it is the load, call it concurrency. For a wide table, send the fields metric and columns."
     return InputError(
         f"The column {quote(header)} holds numbers, but its name does not say what they are. Call it "
-        f"metric.{name} or tag.{name}, end it in a unit such as _ms, or send ignore={name}.{wide}"
+        f"metric.{name} or tag.{name}, end it in a unit such as _ms, or send ignore={name}.{others}"
     )

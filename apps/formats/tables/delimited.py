@@ -66,14 +66,24 @@ def _fit(rows: list[Row]) -> tuple[int, ...]:
 
 def _rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    trim = _without_emphasis if delimiter == "|" else str.strip
     line = 1
     try:
         for cells in reader:
             if any(cells) and not _is_decoration(cells, delimiter):
-                yield Row(line, [cell.strip() for cell in cells])
+                yield Row(line, [trim(cell) for cell in cells])
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"line {line}: a quotation mark is unclosed or a cell too long ({error})") from None
+
+
+def _without_emphasis(cell: str) -> str:
+    """A Markdown table often has its header or its best figures in bold, and names as code."""
+    cell = cell.strip()
+    for mark in ("**", "`"):
+        if cell.startswith(mark) and cell.endswith(mark) and cell.count(mark) == 2 and cell.strip(mark):
+            cell = cell.strip(mark)
+    return cell
 
 
 def _is_decoration(cells: list[str], delimiter: str) -> bool:

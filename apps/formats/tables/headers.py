@@ -41,8 +41,8 @@ _SYNONYMS = {
     Role.CONCURRENCY: re.compile(rf"concurrency|((n|no|num|number)_?(of_)?)?({_THREADS})(_count)?"),
     Role.STARTED_AT: re.compile("started(_at)?(_utc)?|start_time|(run_)?date(_?time)?(_utc)?|timestamp"),
     Role.WORKLOAD: re.compile("workload"),
-    Role.COMMIT: re.compile("commit"),
-    Role.BRANCH: re.compile("branch"),
+    Role.COMMIT: re.compile("(git_)?(commit(_(id|hash|sha))?|sha)"),
+    Role.BRANCH: re.compile("(git_)?branch"),
 }
 _THREAD_COUNT = re.compile(
     rf"(?:(?:{_THREADS}|concurrency|[tc])[ =:_-]*)?(\d{{1,9}})(?:\.0+)?"
@@ -149,7 +149,9 @@ def _rate(text: str) -> str:
 
 def _split_unit(text: str) -> tuple[str, Unit | None]:
     if bracketed := _BRACKETED.fullmatch(text):
-        return bracketed[1], unit_named(bracketed[2])
+        # `Latency (ms, 95%)` is how sysbench puts it.
+        unit, *statistic = re.split("[,;]", bracketed[2], maxsplit=1)
+        return " ".join([bracketed[1], *statistic]), unit_named(unit)
     words, _, last = text.rpartition(" ")
     # `Latency min` is a statistic, and `rows per s` and `MB s` are not times.
     if last == "min" or (last in ("s", "sec") and (words.endswith(("per", "/")) or unit_of(snake(words)))):

@@ -21,6 +21,7 @@ HEAD_COLUMNS = 100
 _TOTALS = {"total", "totals", "grand total", "subtotal", "overall", "average", "geomean", "geometric mean"}
 _SUMMARIES = _TOTALS | {"sum", "avg", "mean", "median", "min", "max", "stddev", "stdev", "std dev"}
 _SUMMARIES |= {f"{word}:" for word in _SUMMARIES}
+_TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?(\s?[AaPp][Mm])?")
 _REMARK = re.compile(r"[#*†]|.*:$")
 
 
@@ -81,10 +82,23 @@ def find_table(grid: Grid, *, wide: bool) -> Table:
     rows, notes, summaries = _sort_rows(grid, header, below)
     if not rows:
         raise InputError(f"The table has a header in {grid.place(header)}, and no data below it.")
+    _join_times(headers, rows)
     above = [row for row in grid.rows[:at] if any(map(is_number, row.cells))]
     skipped = {"above the header": above, "a summary of other rows": summaries, "a note": notes}
     warnings = [_skipped(grid, rows, why) for why, rows in skipped.items() if rows]
     return Table(grid, headers, rows, notes, [*grid.warnings, *warnings])
+
+
+def _join_times(headers: Sequence[str], rows: Sequence[Row]) -> None:
+    """A column of times of day beside one of dates completes them. As a tag it would split the history."""
+    names = list(map(snake, headers))
+    if "date" not in names or "time" not in names:
+        return
+    date, time = names.index("date"), names.index("time")
+    timed = [row.cells for row in rows if row.cells[time]]
+    if all(_TIME_OF_DAY.fullmatch(cells[time]) and cells[date] and ":" not in cells[date] for cells in timed):
+        for cells in timed:
+            cells[date], cells[time] = f"{cells[date]} {cells[time]}", ""
 
 
 def _width(row: Row) -> int:

@@ -91,7 +91,9 @@ def _wide_label(header: str, cells: Sequence[str], hints: Hints) -> tuple[str, s
         )
     if role and role is not Role.TAG:
         return role, header
-    return f"tag.{headers.prefixed(hints.columns, 'tag') or snake(hints.columns)}", header
+    if not (tag := headers.prefixed(hints.columns, "tag") or snake(hints.columns)):
+        raise InputError(f"columns: {quote(hints.columns)} is neither concurrency nor the name of a tag.")
+    return f"tag.{tag}", header
 
 
 def _measured(index: int, header: str, cells: Sequence[str]) -> Column | None:

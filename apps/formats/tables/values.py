@@ -16,6 +16,9 @@ from apps.formats.tables.numbers import EMPTY, Decimal, evident_decimal, read_nu
 from apps.formats.tables.units import unit_named, unit_of
 from apps.formats.validation import MAX_INT
 
+# As in `17.1k`. Beside a time or a size they could be a unit, and `m` always could.
+_MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6}
+
 
 class Value(NamedTuple):
     metric: str
@@ -118,6 +121,8 @@ def _scale(unit: str, metric: Metric) -> float:
     if not unit or (metric_named(unit) or Metric(snake(unit))).name == metric.name:
         return metric.scale
     written, wanted = unit_named(unit), unit_of(metric.name)
+    if unit in _MULTIPLES and not wanted:
+        return _MULTIPLES[unit] * metric.scale
     if not written or not wanted or written.quantity != wanted.quantity:
         raise InputError(f"is not a number in the right unit: {quote(metric.name)} is not in {quote(unit)}")
     return written.size / wanted.size

@@ -2,12 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice, pairwise
 
 from apps.formats.errors import TooLargeError, quote
-from apps.formats.tools.figures import COUNT, NUMBER, Figure, figure
+from apps.formats.tools.figures import NUMBER, Figure, figure, is_count, is_number
 from apps.formats.tools.log import Earlier, Log, Section
 from apps.formats.tools.results import FailedRunError, cut_off
 
@@ -34,14 +35,14 @@ class Row:
         return self.cells.get(column, "")
 
     def figure(self, column: str) -> Figure | None:
-        return figure(cell) if (cell := self._matching(column, NUMBER)) else None
+        return figure(cell) if (cell := self._matching(column, is_number)) else None
 
     def count(self, column: str) -> int | None:
-        return int(cell) if (cell := self._matching(column, COUNT)) else None
+        return int(cell) if (cell := self._matching(column, is_count)) else None
 
-    def _matching(self, column: str, pattern: str) -> str:
+    def _matching(self, column: str, fits: Callable[[str], object]) -> str:
         cell = self.text(column)
-        if cell and not re.fullmatch(pattern, cell):
+        if cell and not fits(cell):
             raise FailedRunError(f"has {quote(cell)} in column {column}, which is not a number")
         return cell
 
@@ -69,22 +70,31 @@ def _rows(text: str, pattern: str, implied: str) -> Iterator[Row | None]:
     headers = chain([None], re.finditer(rf"{pattern}[^\n]{{0,2000}}+", text), [None])
     for above, below in pairwise(headers):
         yield None
-        names = re.sub(r'^([^",;\t]*+)"', r"\1", above[0]).rstrip() if above else implied
-        if not (between := re.search(_DELIMITER, names)):
+        delimiter, columns = _columns(above[0] if above else implied)
+        if not delimiter:
             continue
-        columns = list(filter(None, _cells(names, between[0])))
-        end = text.rfind("\n", 0, below.start()) if below else len(text)
-        for line in _row_pattern(between[0], len(columns)).finditer(text, above.end() if above else 0, end):
-            cells = _cells(line[1], between[0])
-            whole = (
-                len(cells) >= len(columns) and not any(cells[len(columns) :]) and line[1].count('"') % 2 == 0
-            )
-            yield Row(
-                Section(line[0], line.start(), earlier),
-                dict(zip(columns, cells, strict=False)) if whole else {},
-            )
+        start, end = above.end() if above else 0, text.rfind("\n", 0, below.start()) if below else len(text)
+        for line in _row_pattern(delimiter, len(columns)).finditer(text, start, end):
+            yield Row(Section(line[0], line.start(), earlier), _named(line[1], delimiter, columns))
 
 
+@lru_cache
+def _columns(names: str) -> tuple[str, list[str]]:
+    """The delimiter and the names. The match of a header starts within its first quotes."""
+    between = re.search(_DELIMITER, names)
+    if not between:
+        return "", []
+    return between[0], list(filter(None, _cells(re.sub(r'^([^",;\t]*+)"', r"\1", names), between[0])))
+
+
+def _named(line: str, delimiter: str, columns: list[str]) -> dict[str, str]:
+    cells = _cells(line, delimiter)
+    if len(cells) < len(columns) or any(cells[len(columns) :]) or line.count('"') % 2:
+        return {}
+    return dict(zip(columns, cells, strict=False))
+
+
+@lru_cache
 def _row_pattern(delimiter: str, width: int) -> re.Pattern[str]:
     """Other output may stand around the rows, so a row starts with a quoted name or has a cell a column."""
     cell = rf"[^\n{delimiter}]*+{delimiter}"

@@ -10,12 +10,16 @@ from typing import NamedTuple
 # No tool groups thousands, so a comma is a locale's decimal mark.
 NUMBER = r"([0-9]{1,30}+(?:[.,][0-9]{1,30}+)?+(?:[eE][-+]?[0-9]{1,2}+)?+)"
 COUNT = r"([0-9]{1,20}+)"
+is_number = re.compile(NUMBER).fullmatch
+is_count = re.compile(COUNT).fullmatch
 
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "µs": 1e3, "ms": 1e6, "s": 1e9, "m": 60e9, "h": 3600e9}
 MILLISECONDS = {unit: size / 1e6 for unit, size in NANOSECONDS.items()}
 MIB_PER_KIB = 1 / 1024
 # Other percentiles are either too noisy to judge or say nothing that these do not.
 PERCENTILES = (50, 95, 99)
+# By the number of decimals, of which a NUMBER has at most 30.
+_STEPS = [10.0**-decimals for decimals in range(31)]
 
 
 class Figure(NamedTuple):
@@ -30,6 +34,10 @@ class Figure(NamedTuple):
         """Rounded to the 15 digits that a double holds faithfully, so that 990 µs are 0.99 ms."""
         value, step, stddev, n = self
         return Figure(float(f"{value * factor:.15g}"), step and step * factor, stddev and stddev * factor, n)
+
+    def repeated(self, stddev: float | None, n: int | None) -> "Figure":
+        """This figure as the mean of `n` repeats."""
+        return Figure(self.value, self.step, stddev, n)
 
     def bucketed(self, width: float) -> "Figure":
         """This figure as read off a histogram whose buckets are that share of their value wide."""
@@ -46,16 +54,19 @@ def number(text: str) -> float:
 
 def figure(text: str, factor: float = 1) -> Figure:
     """A printed NUMBER, converted by `factor`."""
-    text = text.replace(",", ".").lower()
-    digits, _, exponent = text.partition("e")
-    printed = Figure(float(text), 10.0 ** (int(exponent or 0) - len(digits.partition(".")[2])))
+    if "e" in text or "E" in text:
+        digits, _, exponent = text.lower().partition("e")
+        printed = Figure(number(text), (figure(digits).step or 1) * 10.0 ** int(exponent))
+    else:
+        text = text.replace(",", ".")
+        printed = Figure(float(text), _STEPS[len(text.partition(".")[2])])
     return printed if factor == 1 else printed.times(factor)
 
 
 @lru_cache
 def percentile_metric(rank: str) -> str | None:
     """The metric's name for a rank such as `99.00`, if it is among PERCENTILES."""
-    if re.fullmatch(NUMBER, rank) and number(rank) in PERCENTILES:
+    if is_number(rank) and number(rank) in PERCENTILES:
         return f"latency_p{number(rank):.0f}_ms"
     return None
 

@@ -27,7 +27,14 @@ def _detects(log: Log) -> bool:
 
 
 def _split(log: Log) -> Iterator[Section]:
-    return log.sections(_STARTED, _RAMP_UP, _USERS, _ACHIEVED)
+    """`jobs ID result` quotes a run's result, which is no repeat of that run."""
+    told = set()
+    for run in log.sections(_STARTED, _RAMP_UP, _USERS, _ACHIEVED):
+        result = run.search(r'(System achieved [\w ]{1,200}+)("?)')
+        if not (result and result[2] and result[1] in told):
+            yield run
+        if result:
+            told.add(result[1])
 
 
 def _read(run: Section) -> Iterator[Result]:

@@ -8,7 +8,7 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from apps.formats.tools.csv_rows import Row, has_header, header, rows
 from apps.formats.tools.documents import Count, Document, Items, Moment, documents, has_keys, validated
-from apps.formats.tools.figures import COUNT, NANOSECONDS, NUMBER, Figure, Figures, figure, mean_of
+from apps.formats.tools.figures import COUNT, NANOSECONDS, NUMBER, Figure, Figures, figure, mean_of, number
 from apps.formats.tools.log import Log, Section
 from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed
@@ -107,17 +107,19 @@ def _detects_text(log: Log) -> bool:
 
 def _read_text(run: Section) -> Iterator[Result]:
     name, measured = run.word(_TITLE), run.search(_MEASURED)
-    if complaint := run.word(r"(Command terminated with [^\n]*+|Ignoring non-zero exit code)"):
+    if complaint := run.word(r"(Command terminated with [^\n]*+)") or run.word(
+        "(Ignoring non-zero exit code)"
+    ):
         raise failed(complaint, name)
-    runs = run.count(rf" {COUNT} runs")
+    runs = run.count(rf"\nRange [^\n]{{0,99}} {COUNT} runs")
     # Early versions do not print the number of runs.
     if not measured or (measured[3] and not runs and not run.search(r"\nRange [^\n]{1,99}+\n")):
         raise cut_off()
     if not {measured[2], measured[4] or "s"} <= NANOSECONDS.keys():
         raise FailedRunError("has a unit that cannot be read; upload the file of --export-json")
-    stddev = figure(measured[3], NANOSECONDS[measured[4]]).value if measured[3] else None
+    stddev = number(measured[3]) * NANOSECONDS[measured[4]] if measured[3] else None
     time = figure(measured[1], NANOSECONDS[measured[2]])
-    yield Result({"time_ns": time._replace(stddev=stddev, n=runs if measured[3] else 1)}, name)
+    yield Result({"time_ns": time.repeated(stddev, runs if measured[3] else 1)}, name)
 
 
 FORMAT = tool(

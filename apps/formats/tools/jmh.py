@@ -10,7 +10,16 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, RootModel
 
 from apps.formats.tools.csv_rows import Row, has_header, header, rows
 from apps.formats.tools.documents import Count, Document, Items, documents, has_keys, validated
-from apps.formats.tools.figures import NANOSECONDS, NUMBER, Figure, Figures, figure, mean_of, number
+from apps.formats.tools.figures import (
+    NANOSECONDS,
+    NUMBER,
+    Figure,
+    Figures,
+    figure,
+    is_number,
+    mean_of,
+    number,
+)
 from apps.formats.tools.log import Section
 from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed
@@ -82,11 +91,11 @@ def _read_text(run: Section) -> Iterator[Outcome]:
     if "<failure>" in run.text:
         yield failed(run.word(r"<failure>\n++([^\n]*+)"))
     table = run.search(_HEADER)
-    if not table or not _ROW.search(run.text, table.end()):
+    if not table or not (first := _ROW.search(run.text, table.end())):
         raise cut_off()
     threads = {_short(found[2]): int(found[1]) for found in _THREADS.finditer(run.text)}
     names, version = re.findall(r"\w++", table[1]), run.word(_VERSION)
-    for row in _ROW.finditer(run.text, table.end()):
+    for row in _ROW.finditer(run.text, first.start()):
         if row["allocated"] and row["unit"] != "B/op":
             continue  # Too little to print, as in `≈ 10⁻⁴`.
         if not row["allocated"] and not _UNIT.fullmatch(row["unit"] or ""):
@@ -122,9 +131,7 @@ def _with_spread(score: Figure, error: str, n: int, mode: str) -> Figure:
     # In sample mode the count is of calls, not of iterations.
     if n == 1 or mode == "sample":
         return score
-    return score._replace(
-        stddev=number(error) / _error_per_stddev(n) if re.fullmatch(NUMBER, error) else None, n=n
-    )
+    return score.repeated(number(error) / _error_per_stddev(n) if is_number(error) else None, n)
 
 
 def _allocation(score: Figure | None) -> Figures:

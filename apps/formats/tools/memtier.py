@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from statistics import NormalDist
 from typing import Any
 
@@ -11,10 +10,10 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field
 from apps.formats.tools.documents import Count, Document, Moment, Number, documents, has_keys, validated
 from apps.formats.tools.figures import (
     COUNT,
-    NUMBER,
     Figure,
     Figures,
     figure,
+    is_number,
     mean_of,
     percentile_metric,
     without_zeros,
@@ -76,8 +75,9 @@ def _read_json(document: Document) -> Iterator[Result]:
         extremes = [validated(_Stats, tables[title]).totals.rate for title in _EXTREMES if title in tables]
         figures = _averaged(figures, int(average[1]), extremes)
     settings = report.settings
-    yield replace(
-        _result(figures, report.threads * report.connections),
+    yield Result(
+        _completed(figures),
+        concurrency=report.threads * report.connections,
         work=f"{settings.ratio}, {settings.data_size} bytes, pipeline {settings.pipeline}",
         version=settings.version,
         started_at=stats.started_at,
@@ -103,8 +103,10 @@ def _json_progress(totals: _Totals) -> Progress | None:
 
 
 def _read_text(run: Section) -> Iterator[Result]:
-    # Early versions give the table of a single run no title.
-    summary = run.search(_SUMMARY) or run.search(r"\nType Ops/sec()")
+    summary = run.search(_SUMMARY)
+    if not summary and _EXTREMES[0] not in run.text:
+        # Early versions give the table of a single run no title.
+        summary = run.search(r"\nType Ops/sec()")
     if not summary:
         complaint = run.word(r"((?:Connection error|error): [^\n]*+)")
         raise failed(complaint) if complaint else cut_off()
@@ -115,8 +117,9 @@ def _read_text(run: Section) -> Iterator[Result]:
         figures = _averaged(figures, int(summary[1]), extremes)
     threads, connections = run.count(_THREADS), run.count(rf"\n{COUNT} Connections per thread")
     complaint = run.word(r"(handle error response): ")
-    yield replace(
-        _result(figures, threads and connections and threads * connections),
+    yield Result(
+        _completed(figures),
+        concurrency=threads and connections and threads * connections,
         progress=find_progress(run.text, _REPORT, "ops_per_s"),
         caveat=complaint and "had errors from the server, which count in its rate",
     )
@@ -133,7 +136,7 @@ def _table(text: str, start: int) -> Figures:
         raise cut_off()
     figures: Figures = {}
     for column, cell in zip(columns, cells, strict=True):
-        if (metric := _metric(column)) and re.fullmatch(NUMBER, cell):
+        if (metric := _metric(column)) and is_number(cell):
             figures[metric] = figure(cell) if column in _COLUMNS else figure(cell).bucketed(_BUCKET_WIDTH)
     return figures
 
@@ -157,11 +160,11 @@ def _spread(runs: int, mean: float, best: float, worst: float) -> float | None:
     return abs(best - worst) / (2 * NormalDist().inv_cdf((runs - 0.375) / (runs + 0.25)))
 
 
-def _result(figures: Figures, connections: int | None) -> Result:
+def _completed(figures: Figures) -> Figures:
     rate = figures.get("ops_per_s")
     if not rate or not rate.value > 0:
         raise FailedRunError("completed no operations")
-    return Result(without_zeros(figures), concurrency=connections)
+    return without_zeros(figures)
 
 
 FORMAT = tool(

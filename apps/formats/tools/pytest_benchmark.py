@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from apps.formats.tools.documents import Count, Document, Moment, documents, has_keys, validated
-from apps.formats.tools.figures import COUNT, NANOSECONDS, Figure, figure
+from apps.formats.tools.figures import NANOSECONDS, Figure, figure, is_count
 from apps.formats.tools.log import Section
 from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import FailedRunError, Result, cut_off
@@ -79,8 +79,8 @@ def _read_table(table: Section) -> Iterator[Result]:
             raise FailedRunError(
                 "has a row with no mean; print that column, or upload the file of --benchmark-json"
             )
-        rounds = int(row["Rounds"]) if re.fullmatch(COUNT, row.get("Rounds", "")) else None
-        time = mean._replace(stddev=stddev.value if stddev and rounds != 1 else None, n=rounds or None)
+        rounds = int(row["Rounds"]) if is_count(row.get("Rounds", "")) else None
+        time = mean.repeated(stddev.value if stddev and rounds != 1 else None, rounds or None)
         if name.endswith(_CURRENT) or not compares:
             yield Result({"time_ns": time}, name.removesuffix(_CURRENT))
 

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 
 from apps.formats.tools.csv_rows import Row, has_header, header, rows
-from apps.formats.tools.figures import COUNT, NUMBER, Figure, Figures, figure, without_zeros
+from apps.formats.tools.figures import COUNT, NUMBER, Figure, Figures, figure, number, without_zeros
 from apps.formats.tools.log import ARGUMENTS, Log, Section
 from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import Result, cut_off, failed
 
 _TITLE = r"====== ([^\n]{1,300}?) ======(?=\n++\d++ requests completed|[\d\s]*+\Z)"
 _RATE = rf"{NUMBER} requests per second"
-_QUIET = rf"\n(?=.{{20}})(?!throughput summary)([^\n]{{1,300}}?): {_RATE}"
-_UNFINISHED = r"\n[A-Z][A-Z_0-9]{1,30}+(?: \([^)\n]{1,60}+\))?: [\d.,]*+(?: r[a-z ]*+)?\n*+\Z"
+_QUIET = rf"(?=.{{20}})(?!throughput summary)([^\n]{{1,300}}?): {_RATE}"
+_UNFINISHED = r"[A-Z][A-Z_0-9]{1,30}+(?: \([^)\n]{1,60}+\))?: [\d.,]*+(?: r[a-z ]*+)?\n*+\Z"
 _ERROR = r"Error from server|Could not connect to (?:Redis|Valkey|server)"
 _SUMMARY = rf"\navg min p50 p95 p99 max\n++{NUMBER} \S++ {NUMBER} {NUMBER} {NUMBER} \d++[.,]\d{{3}}"
 # A table of one's own may have these two columns too, but has no reason to quote them.
@@ -33,7 +33,7 @@ def _detects_text(log: Log) -> bool:
 
 
 def _split_text(log: Log) -> Iterator[Section]:
-    return log.sections([": rps="], "|".join((_TITLE, _QUIET, _UNFINISHED, _ERROR)))
+    return log.sections([": rps="], rf"\n(?=.{{4}})(?:{_QUIET}|{_UNFINISHED})|{_TITLE}|{_ERROR}")
 
 
 def _read_text(test: Section) -> Iterator[Result]:
@@ -41,8 +41,8 @@ def _read_text(test: Section) -> Iterator[Result]:
         raise failed(complaint)
     if name := test.word(_TITLE):
         yield _result(test, name, _long_figures(test))
-    elif quiet := test.search(rf"{_QUIET}(?:, p50={NUMBER} msec|(?!,))"):
-        median = figure(quiet[3])._replace(step=_BUCKET_MS) if quiet[3] else None
+    elif quiet := test.search(rf"\n{_QUIET}(?:, p50={NUMBER} msec|(?!,))"):
+        median = Figure(number(quiet[3]), _BUCKET_MS) if quiet[3] else None
         yield _result(test, quiet[1], {"requests_per_s": figure(quiet[2]), "latency_p50_ms": median})
     else:
         raise cut_off()
@@ -73,7 +73,7 @@ def _read_csv(row: Row) -> Iterator[Result]:
 
 def _latencies(mean: Figure | None, *percentiles: Figure | None) -> Figures:
     return {"latency_avg_ms": mean} | {
-        f"latency_{rank}_ms": found and found._replace(step=_BUCKET_MS)
+        f"latency_{rank}_ms": found and Figure(found.value, _BUCKET_MS)
         for rank, found in zip(_RANKS, percentiles, strict=True)
     }
 

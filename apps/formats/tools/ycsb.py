@@ -16,7 +16,7 @@ from apps.formats.tools.figures import (
 )
 from apps.formats.tools.log import Log, Section
 from apps.formats.tools.reading import Form, tool
-from apps.formats.tools.results import Result, cut_off, error_caveat, find_progress
+from apps.formats.tools.results import FailedRunError, Result, cut_off, error_caveat, find_progress
 
 _COMMAND = r"Command line: (-[^\n]{0,10000}+)"
 _STATUS = r" sec: \d++ operations;"
@@ -55,6 +55,8 @@ def _split(log: Log) -> Iterator[Section]:
 
 def _read(run: Section) -> Iterator[Result]:
     rate, operations = run.figure(rf"\[OVERALL\], ?Throughput\(ops/sec\), ?{NUMBER}\n"), _operations(run)
+    if rate and not rate.value:
+        raise FailedRunError("completed no operations")
     if not rate or not _complete(run, operations):
         raise cut_off()
     latencies = {metric: found for one in operations.values() for metric, found in one.latencies.items()}

@@ -64,7 +64,7 @@ def test_numbers_are_read_as_people_write_them(cell, value, stddev):
     assert readings(f'workload,qps\nw,"{cell}"\n') == [("qps", value, stddev, None if stddev else 1)]
 
 
-@pytest.mark.parametrize("cell", ["n/a", "#DIV/0!", "1_000", "1,23,4", "12 ms", "5k", "5±-1", "0x10", "1 2"])
+@pytest.mark.parametrize("cell", ["n/a", "#DIV/0!", "1_000", "1,23,4", "12 ms", "5x", "5±-1", "0x10", "1 2"])
 def test_a_cell_that_is_no_number_is_named(cell):
     assert f'line 3: "{cell}" in column qps' in refusal(f'workload,qps\nw,1\nw,"{cell}"\n')
 
@@ -143,3 +143,22 @@ def test_an_exported_table_reads_back_the_same(text):
 
 def test_a_date_may_be_a_spreadsheets_serial_number():
     assert parse("date,qps\n43112.375,1\n").runs[0].started_at.isoformat() == "2018-01-12T09:00:00+00:00"
+
+
+def test_markdown_emphasis_is_no_part_of_a_cell():
+    table = "| **workload** | **QPS** |\n|---|--:|\n| `reads` | **1,200.5** |\n"
+    assert read(table) == [({}, "reads", None, "qps", 1200.5)]
+
+
+def test_a_rate_may_be_in_thousands_or_millions_but_a_time_may_not():
+    assert [row[1] for row in readings("threads,IOPS\n1,17.1k\n4,1.2M\n")] == [17100, 1200000]
+    assert "right unit" in refusal("threads,load_s\n1,2M\n")
+
+
+def test_a_percentile_may_stand_beside_its_unit():
+    assert readings('threads,"lat (ms,95%)"\n1,3\n')[0][:2] == ("latency_p95_ms", 3)
+
+
+def test_a_column_of_times_completes_the_dates():
+    (run,) = parse("Date,Time,Git SHA,QPS\n31/01/2018,2:30 PM,9f2c1e0,5\n").runs
+    assert (run.started_at.isoformat(), run.commit, run.tags) == ("2018-01-31T14:30:00+00:00", "9f2c1e0", {})

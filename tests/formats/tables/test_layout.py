@@ -159,3 +159,7 @@ def test_a_table_past_a_limit_is_too_large(content, limits):
 )  # fmt: skip
 def test_prose_and_binary_files_are_not_tables(content):
     assert not CSV.detects(Source(content))
+
+
+def test_the_field_columns_must_hold_a_name():
+    assert "neither concurrency nor" in refusal("threads,glibc\n1,5\n", metric="qps", columns="?")

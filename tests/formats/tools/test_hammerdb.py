@@ -1,4 +1,4 @@
-from tests.formats.tools.sample_files import points, sample, warnings
+from tests.formats.tools.sample_files import points, readings, sample, warnings
 
 
 def test_nopm_and_tpm_are_read_in_either_order():
@@ -20,3 +20,13 @@ def test_building_a_schema_is_no_failed_run():
 def test_tproc_h_gives_the_time_of_each_query_and_of_all():
     found = points(sample("hammerdb/tproc-h.log"))
     assert (found["TPROC-H", 1], found["TPROC-H query 14", 1]) == ({"time_ns": 2e9}, {"time_ns": 1.25e9})
+
+
+def test_a_result_quoted_from_the_job_repository_is_read_once():
+    text = sample("hammerdb/tproc-c.log")
+    quoted = (
+        '[\n "6A01",\n "8 Active Virtual Users configured",\n'
+        ' "TEST RESULT : System achieved 41000 NOPM from 94500 PostgreSQL TPM"\n]\n'
+    )
+    assert readings(text + quoted) == readings(text)
+    assert points(quoted) == points(text)

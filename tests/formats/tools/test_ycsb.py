@@ -39,3 +39,8 @@ def test_errors_are_a_warning():
 def test_a_cut_in_the_last_number_is_noticed():
     with pytest.raises(InputError, match="cut off"):
         parse(LOG[:-3])
+
+
+def test_a_client_that_could_not_start_is_told_from_a_cut():
+    empty = "[OVERALL], RunTime(ms), 40\n[OVERALL], Throughput(ops/sec), 0.0\n"
+    assert "completed no operations" in warnings(sample("ycsb/run.log") + empty)
