@@ -12,6 +12,8 @@ from apps.formats.validation import MAX_TEXT_CHARS, Input, Text, clean_name, exp
 
 # A family of parameters such as `tag.NAME=value`, gathered under `tag`.
 Family = Annotated[dict[Text, Text], Field(default_factory=dict, json_schema_extra={"x-family": True})]
+# Other sites add these to a link that is shared through them.
+_TRACKERS = ("utm_", "fbclid", "gclid")
 
 
 class Query(Input):
@@ -34,7 +36,7 @@ class Query(Input):
             elif name in families or (name in FIRST_CLASS_TAGS and families and name not in cls.model_fields):
                 example = f"{name}.NAME" if name in families else f"tag.{name}"
                 raise InputError(f"{quote(name)} is not a known field. Write {example}=VALUE.")
-            elif value != "":
+            elif value != "" and not name.startswith(_TRACKERS):
                 given[name] = value
         try:
             return cls.model_validate(families | given)

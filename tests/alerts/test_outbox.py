@@ -2,7 +2,7 @@ import pytest
 
 from apps.alerts import outbox
 from apps.alerts.models import Action, Alert, Delivery
-from tests.samples import nightly
+from tests.samples import nightly, single
 
 
 @pytest.fixture(autouse=True)
@@ -80,3 +80,9 @@ def test_no_alert_is_kept_without_its_message(api, add_channel, monkeypatch):
     monkeypatch.setattr(Delivery, "save", lambda *_, **__: 1 / 0)
     api.post(nightly(12, 0.8))
     assert not Alert.objects.exists()
+
+
+def test_a_rise_from_zero_is_told_by_its_values(api, add_channel):
+    channel = add_channel()
+    api.post(*(single(20 + n, time_ns=0 if n < 8 else 5) | {"tags": {}} for n in range(9)))
+    assert channel.deliveries.get().message["lines"][0].endswith(" time_ns: 0 → 5.")

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from apps.projects.creation import ensure_project
 from apps.results.models import Run, Upload
-from tests.samples import nightly, store
+from tests.samples import nightly, single, store
 
 
 @pytest.fixture
@@ -70,3 +70,10 @@ def test_a_failed_analysis_fails_the_job(project, gate):
 def test_another_projects_run_is_not_found(gate):
     (theirs,) = store(ensure_project("other"), nightly(0))
     assert gate(theirs.id).status_code == 404
+
+
+def test_a_zero_baseline_has_no_percentage_but_its_noise_is_not_called_unknown(api):
+    *_, run = api.post(*(single(n, latency_avg_ms=0 if n < 8 else 5) for n in range(9)))
+    report = api.call("GET", f"runs/{run['id']}/gate/").content.decode()
+    assert "0 → 5" in report
+    assert "noise unknown" not in report

@@ -123,3 +123,7 @@ def test_a_wrong_method_is_told_the_right_ones(api):
 
 def test_true_is_not_taken_for_an_id(api):
     assert "valid integer" in api.call("POST", "baselines/", {"run": True}).json()["detail"]
+
+
+def test_what_other_sites_add_to_a_shared_link_is_ignored(api):
+    assert api.get("runs/", {"utm_source": "newsletter", "fbclid": "x"})["results"] == []
