@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 from apps.formats.dates import read_time
 from apps.formats.errors import InputError, located, quote
 from apps.formats.host import HOST_FIELDS, read_facts
-from apps.formats.model import Hints, Limits
+from apps.formats.model import Hints, Limits, Notice
 from apps.formats.tags import FIRST_CLASS_TAGS, clean_tags
 from apps.formats.validation import MAX_INT, Input, Text, explain, unknown_field
 
@@ -38,6 +38,8 @@ class NamedFields(Input):
 
 
 HOST_FIELD_NAMES = tuple(f"host.{name}" for name in HOST_FIELDS)
+# Files of /proc claim a size of zero, and curl believes them.
+_FROM_PROC = ("cmdline", "cpuinfo", "meminfo")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Fields:
     started_at: datetime | None
     queued_at: datetime | None
     hints: Hints
+    warnings: list[Notice]
 
 
 def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
@@ -74,12 +77,18 @@ def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
         started_at=_time(fields, "started_at"),
         queued_at=_time(fields, "queued_at"),
         hints=_hints(fields, limits),
+        warnings=[_empty(name) for name in _FROM_PROC if host.get(name) == ""],
     )
 
 
 def _time(fields: NamedFields, name: str) -> datetime | None:
     with located(name):
         return read_time(text, fields.date_order) if (text := getattr(fields, name)) else None
+
+
+def _empty(name: str) -> Notice:
+    advice = f"send it as -F host.{name}=@- </proc/{name}, or use the runner script"
+    return Notice("empty_host_field", f"host.{name} is empty, as curl sends a file of /proc; {advice}.")
 
 
 def _unknown(name: str) -> InputError:

@@ -2,15 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NotRequired, Required
 
-from pydantic import ConfigDict, Field, Strict, TypeAdapter, ValidationError, with_config
+from pydantic import ConfigDict, Field, SkipValidation, Strict, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
 from apps.formats import json_text
 from apps.formats.dates import read_time
-from apps.formats.errors import InputError, TooLargeError, located, quote
+from apps.formats.errors import InputError, located, quote
 from apps.formats.metrics import Better, MetricSpec, merge_specs
 from apps.formats.model import Format, Hints, Parsed, ParsedRun, Reading
 from apps.formats.source import Source
@@ -43,7 +42,8 @@ class ResultInput(TypedDict, total=False):
 
 @with_config(_CLOSED)
 class RunInput(TypedDict):
-    results: Annotated[list[ResultInput], Field(min_length=1, fail_fast=True)]
+    # Each is checked as it is read, and validated only to word a fault.
+    results: Annotated[list[SkipValidation[ResultInput]], Field(min_length=1)]
     tags: NotRequired[dict[str, Annotated[str, Strict()]]]
     facts: NotRequired[dict[str, str]]
     started_at: NotRequired[str | None]
@@ -56,9 +56,8 @@ class RunsInput(TypedDict):
     runs: Annotated[list[RunInput], Field(min_length=1, fail_fast=True)]
 
 
-_ADAPTERS = {kind: TypeAdapter[Any](kind) for kind in (MetricInput, RunInput, RunsInput)}
-# An unknown field's owner, by the name of the list that holds it.
-_OWNERS = {"runs": RunInput, "results": ResultInput}
+_ADAPTERS = {kind: TypeAdapter[Any](kind) for kind in (MetricInput, ResultInput, RunInput, RunsInput)}
+_RESULT_FIELDS = frozenset(ResultInput.__annotations__)
 
 
 def _detects(source: Source) -> bool:
@@ -71,8 +70,6 @@ def _parse(source: Source, hints: Hints) -> Parsed:
         document = {"runs": document}
     several = isinstance(document, dict) and "runs" in document
     given = _validated(RunsInput, document)["runs"] if several else [_validated(RunInput, document)]
-    if sum(len(result["metrics"]) for run in given for result in run["results"]) > hints.limits.measurements:
-        raise TooLargeError(f"there are over {hints.limits.measurements:,} measurements; split the upload")
     specs: dict[str, MetricSpec] = {}
     runs = []
     for number, run in enumerate(given):
@@ -88,10 +85,10 @@ def _validated(kind: Any, given: object) -> Any:
         for fault in error.errors(include_url=False, include_input=False):
             if fault["type"] == "extra_forbidden":
                 *path, name = fault["loc"]
-                owner = _OWNERS[str(path[-2])] if path else kind
-                place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)[1:]
-                with located(place):
-                    raise unknown_field(str(name), list(owner.__annotations__)) from None
+                with located(f"runs[{path[1]}]" if path else ""):
+                    raise unknown_field(
+                        str(name), list((RunInput if path else kind).__annotations__)
+                    ) from None
         raise explain(error) from None
 
 
@@ -100,7 +97,7 @@ def _run(run: RunInput, hints: Hints, specs: dict[str, MetricSpec]) -> ParsedRun
         stated = run.get("started_at")
         started_at = read_time(stated, hints.date_order) if stated else None
     return ParsedRun(
-        readings=list(_readings(run["results"], specs)),
+        readings=_readings(run["results"], specs),
         tags=run.get("tags", {}),
         facts=run.get("facts", {}),
         started_at=started_at,
@@ -109,21 +106,35 @@ def _run(run: RunInput, hints: Hints, specs: dict[str, MetricSpec]) -> ParsedRun
     )
 
 
-def _readings(results: list[ResultInput], specs: dict[str, MetricSpec]) -> Iterator[Reading]:
+def _readings(results: list[ResultInput], specs: dict[str, MetricSpec]) -> list[Reading]:
+    readings = []
     for number, result in enumerate(results):
-        name = None
+        step = name = ""
         try:
+            if not _is_plain(result):
+                _validated(ResultInput, result)
+            step = ".concurrency"
             workload, concurrency = result.get("workload"), _whole(result.get("concurrency"))
+            step = ".metrics."
             for name, given in result["metrics"].items():
                 if type(given) is float and abs(given) <= MAX_MAGNITUDE:
-                    yield Reading(workload, concurrency, name, given)
+                    readings.append(Reading(workload, concurrency, name, given))
                 elif isinstance(given, dict):
-                    yield Reading(workload, concurrency, name, *_with_spread(name, given, specs))
+                    readings.append(Reading(workload, concurrency, name, *_with_spread(name, given, specs)))
                 else:
-                    yield Reading(workload, concurrency, name, _number(given))
+                    readings.append(Reading(workload, concurrency, name, _number(given)))
         except InputError as error:
-            field = "concurrency" if name is None else f"metrics.{quote(name)[1:-1]}"
-            raise InputError(f"results[{number}].{field}: {error}") from None
+            raise InputError(f"results[{number}]{step}{quote(name)[1:-1]}: {error}") from None
+    return readings
+
+
+def _is_plain(result: object) -> bool:
+    return (
+        type(result) is dict
+        and _RESULT_FIELDS.issuperset(result)
+        and type(result.get("metrics")) is dict
+        and type(result.get("workload", "")) is str
+    )
 
 
 def _with_spread(

@@ -57,7 +57,7 @@ def read_upload(
     fields = read_fields(given, limits)
     sources = [_without_secrets(source) for source in files]
     contents = read_files(sources, fields)
-    reader = _RunReader(fields, now, contents.warnings)
+    reader = _RunReader(fields, now, fields.warnings + contents.warnings)
     made = [reader.run(group) for group in reader.grouped(contents.runs)]
     runs = [run for run in made if run.values]
     if not runs:

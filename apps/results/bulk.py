@@ -19,7 +19,13 @@ _NULL_SIZE = -1
 
 def as_figures(columns: Iterable[Sequence[float | None]]) -> Floats:
     """A row for each measurement, from a column for each of FIGURES. None becomes NaN."""
-    return np.array(list(columns), np.float64).T
+    # Most columns are all None, and numpy is slow to convert that.
+    return np.column_stack(
+        [
+            np.full(len(one), np.nan) if one.count(None) == len(one) else np.array(one, np.float64)
+            for one in columns
+        ]
+    )
 
 
 def insert_measurements(run_ids: ArrayLike, series_ids: ArrayLike, figures: Floats) -> None:

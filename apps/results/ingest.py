@@ -1,14 +1,15 @@
 """Stores an upload, whole or not at all, and only once."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
 from apps.formats.errors import ConflictError, quote
@@ -63,6 +64,11 @@ def content_hash(figures: Floats, commit: str, branch: str, stated_time: datetim
     return fingerprint(
         hashlib.sha256(np.nan_to_num(numbers, nan=-1).tobytes()).hexdigest(), commit, branch, time
     )
+
+
+def _marks(values: Sized) -> str:
+    """For the two queries of every upload, which are in SQL: building one costs more than running it."""
+    return ", ".join(["%s"] * len(values))
 
 
 class _NotInCatalogueError(Exception):
@@ -126,8 +132,9 @@ class _Upload:
     def _lock_layouts(self) -> list[Layout]:
         """Equal runs have one layout, so its lock makes racing retries take turns."""
         keys = [entry.shape.fingerprint for entry in self.entries]
-        rows = Layout.objects.select_for_update(no_key=True).filter(fingerprint__in=set(keys)).order_by("id")
-        found = {layout.fingerprint: layout for layout in rows}
+        lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
+        sql = f"SELECT * FROM results_layout WHERE fingerprint IN ({_marks(keys)}) ORDER BY id {lock}"
+        found = {layout.fingerprint: layout for layout in Layout.objects.raw(sql, keys)}
         if not found.keys() >= set(keys):
             raise _NotInCatalogueError
         return [found[key] for key in keys]
@@ -147,9 +154,10 @@ class _Upload:
 
     def _stored_alike(self) -> dict[tuple[int, str], Run]:
         started = {entry.hash: entry.new.started_at for entry in self.entries}
+        sql = f"SELECT * FROM results_run WHERE project_id = %s AND content_hash IN ({_marks(started)})"
         return {
             (run.layout_id, run.content_hash): run
-            for run in Run.objects.filter(content_hash__in=started, project=self.project).order_by("id")
+            for run in sorted(Run.objects.raw(sql, [self.project.id, *started]), key=attrgetter("id"))
             if abs(run.started_at - started[run.content_hash]) <= RETRY_WINDOW
         }
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.utils import timezone
 
@@ -118,6 +119,11 @@ def test_an_idempotency_key_decides_what_is_a_retry(api):
 def test_a_waiting_upload_keeps_the_time_at_which_it_was_queued(api):
     (run,) = stored(api, api.upload(TABLE, queued_at="2024-05-06T07:08:09Z"))
     assert run["started_at"] == "2024-05-06T07:08:09Z"
+
+
+def test_a_file_of_proc_that_arrives_empty_gets_a_warning(api):
+    (warning,) = api.upload(TABLE, **{"host.cpuinfo": SimpleUploadedFile("cpuinfo", b"")}).json()["warnings"]
+    assert "host.cpuinfo is empty" in warning["message"]
 
 
 def test_a_dry_run_shows_the_results_and_stores_nothing(api):
