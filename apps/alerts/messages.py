@@ -12,7 +12,7 @@ from apps.alerts.channels.base import RUN_JUDGED, TEST, Message
 from apps.alerts.channels.inert import one_line
 from apps.alerts.models import Action, Alert, AlertKind, Channel
 from apps.analysis.answers.pair import Pair, PairWorkload
-from apps.analysis.sentences import extreme_point, worst_first
+from apps.analysis.sentences import extreme_point, overall_size, worst_first
 from apps.analysis.wording import change_list, interval, listed, number, percent, place, tag_list
 from apps.projects.models import Project
 from apps.projects.origin import site_origin
@@ -75,8 +75,10 @@ def _regression_lines(alert: Alert, event: Action) -> Iterator[str]:
     pair = reads.pair_of(alert)
     if event == Action.FIXED:
         yield "Later runs are back at the old level. This was the loss:"
+    elif event == Action.WITHDRAWN and alert.recovered_by_id:
+        yield "Later runs are at the old level, so it was a one-off. This was reported:"
     elif event == Action.WITHDRAWN:
-        yield "It was a one-off, or its run was excluded. This was reported:"
+        yield "Its run was excluded or deleted, or shows no loss when judged again. This was reported:"
     if pair:
         yield from _loss(pair)
         yield _cause(pair)
@@ -91,7 +93,8 @@ def _regression_lines(alert: Alert, event: Action) -> Iterator[str]:
 def _loss(pair: Pair) -> Iterator[str]:
     regressed = [one for one in worst_first(pair.workloads) if one.verdict == Verdict.REGRESSION]
     yield from map(_worst, regressed[:1])
-    if others := [f"{place(one.workload, one.metric)} {percent(one.change_pct)}" for one in regressed[1:]]:
+    rest = sorted(regressed[1:], key=overall_size, reverse=True)
+    if others := [f"{place(one.workload, one.metric)} {percent(one.change_pct)}" for one in rest]:
         yield f"Also worse: {listed(others)}."
 
 

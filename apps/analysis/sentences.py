@@ -22,6 +22,8 @@ from apps.stats.verdicts import MAX_RUNS_NEEDED, Verdict
 
 # A smaller change prints as 0.0%.
 _VISIBLE_PCT = 0.05
+# A workload that moved this many points more overall than the one with the furthest point is named too.
+_BROADER_PCT = 5
 
 
 def worst_first(workloads: Iterable[PairWorkload]) -> list[PairWorkload]:
@@ -34,6 +36,11 @@ def worst_first(workloads: Iterable[PairWorkload]) -> list[PairWorkload]:
 def extreme_point(workload: PairWorkload) -> PairPoint:
     """The point that moved furthest in the direction of the workload's verdict."""
     return max(workload.points, key=lambda point: _reach(workload, point))
+
+
+def overall_size(workload: PairWorkload) -> float:
+    """In percent; 0 where it has no percentage."""
+    return abs(workload.change_pct or 0)
 
 
 def pair_sentence(
@@ -102,7 +109,18 @@ def _called(leader: PairWorkload, workloads: Sequence[PairWorkload]) -> str:
         return f"the workload {leader.workload} {verb}: {_movement(leader)}"
     share = f"{alike:,} of {total:,}" if alike < total else "both" if total == 2 else f"all {total:,}"
     most = ", most of all" if alike > 1 else ", namely"
-    return f"{share} workloads {verb}{most} {leader.workload}: {_movement(leader)}"
+    return (
+        f"{share} workloads {verb}{most} {leader.workload}: {_movement(leader)}{_broader(leader, workloads)}"
+    )
+
+
+def _broader(leader: PairWorkload, workloads: Sequence[PairWorkload]) -> str:
+    widest = max((one for one in workloads if one.verdict == leader.verdict), key=overall_size)
+    if overall_size(widest) - overall_size(leader) < _BROADER_PCT:
+        return ""
+    return (
+        f"; over a whole sweep, {widest.workload} {widest.metric} moved most, by {percent(widest.change_pct)}"
+    )
 
 
 def _movement(workload: PairWorkload) -> str:

@@ -86,3 +86,16 @@ def test_a_rise_from_zero_is_told_by_its_values(api, add_channel):
     channel = add_channel()
     api.post(*(single(20 + n, time_ns=0 if n < 8 else 5) | {"tags": {}} for n in range(9)))
     assert channel.deliveries.get().message["lines"][0].endswith(" time_ns: 0 → 5.")
+
+
+def test_a_withdrawal_says_why(api, add_channel):
+    channel = add_channel()
+    *_, bad = api.post(nightly(12, 0.7), nightly(13), nightly(14), nightly(15, 0.7))
+    api.call("PATCH", f"runs/{bad['id']}/", {"excluded": True})
+    api.settle()
+    messages = [row.message for row in channel.deliveries.order_by("id")]
+    first, second = (one["lines"][0] for one in messages if one["type"] == "alert.withdrawn")
+    assert "one-off" in first
+    assert "excluded" not in first
+    assert "excluded" in second
+    assert "one-off" not in second

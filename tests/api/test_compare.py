@@ -268,3 +268,13 @@ def test_only_the_worst_workloads_have_their_scalability_fitted(project, pair, m
 
     store(project, run("6.1", a=100, b=100), run("6.2", a=80, b=50))
     assert [one["scalability"] for one in pair(KERNELS)["workloads"]] == [None, "slower per query"]
+
+
+def test_a_broad_loss_is_named_beside_a_deeper_one_at_a_single_level(project, pair):
+    slow = nightly(1, workloads=2, noise=0, kernel="6.2")
+    broad = slow["results"][0]["workload"]
+    for result in slow["results"]:
+        result["metrics"]["qps"] *= 0.8 if result["workload"] == broad else 1
+    slow["results"][-1]["metrics"]["qps"] *= 0.7
+    store(project, nightly(0, workloads=2, noise=0), slow)
+    assert pair(KERNELS)["sentence"].endswith(f"over a whole sweep, {broad} qps moved most, by −20.0%.")
