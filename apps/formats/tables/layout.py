@@ -9,7 +9,7 @@ from apps.formats.errors import InputError, quote
 from apps.formats.model import Notice
 from apps.formats.tables.escaping import unescape
 from apps.formats.tables.grid import Grid, Row
-from apps.formats.tables.headers import label_role, metric_named, snake
+from apps.formats.tables.headers import Role, label_role, metric_named, snake, thread_count
 from apps.formats.tables.numbers import EMPTY, is_number, split
 from apps.formats.tables.units import PER_SECOND, unit_named
 
@@ -83,10 +83,21 @@ def find_table(grid: Grid, *, wide: bool) -> Table:
     if not rows:
         raise InputError(f"The table has a header in {grid.place(header)}, and no data below it.")
     _join_times(headers, rows)
+    headers = _turned(headers, rows)
     above = [row for row in grid.rows[:at] if any(map(is_number, row.cells))]
     skipped = {"above the header": above, "a summary of other rows": summaries, "a note": notes}
     warnings = [_skipped(grid, rows, why) for why, rows in skipped.items() if rows]
     return Table(grid, headers, rows, notes, [*grid.warnings, *warnings])
+
+
+def _turned(headers: list[str], rows: Sequence[Row]) -> list[str]:
+    """With `Threads,1,8` above rows such as `QPS,100,800`, the corner names the header and not its column."""
+    corner, *counts = headers
+    if label_role(corner) is not Role.CONCURRENCY or not counts or None in map(thread_count, counts):
+        return headers
+    if not all(metric_named(row.cells[0]) for row in rows):
+        return headers
+    return [Role.METRIC, *(f"{thread_count(count)} threads" for count in counts)]
 
 
 def _join_times(headers: Sequence[str], rows: Sequence[Row]) -> None:

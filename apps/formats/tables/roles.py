@@ -132,5 +132,6 @@ def _refuse_twins(table: Table, columns: Sequence[Column]) -> None:
         if column.label and column.label[0] in in_rows:
             raise InputError(
                 f"Both a column and the header {quote(table.headers[column.index])} give "
-                f"{quote(column.label[0])}. The field columns names what the headers are values of."
+                f"{quote(column.label[0])}. The field columns names what the headers are values of, "
+                "and a column's header what the cells below it are."
             )

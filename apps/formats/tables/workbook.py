@@ -11,9 +11,6 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
-import openpyxl
-from openpyxl.utils import column_index_from_string
-
 from apps.formats.errors import InputError, TooLargeError, quote
 from apps.formats.model import Hints, Limits, Notice
 from apps.formats.source import Source
@@ -60,6 +57,9 @@ def detects(source: Source) -> bool:
 
 
 def read(source: Source, hints: Hints) -> Grid:
+    # It loads 175 modules, which a server that never meets a workbook need not hold.
+    import openpyxl
+
     file = _TimedFile(source.data)
     try:
         _check_size(zipfile.ZipFile(file), hints.limits)
@@ -123,11 +123,16 @@ def _text(value: object) -> str:
     if type(value) in (int, float):
         # A workbook keeps 15 digits; further ones are the noise of a formula.
         return Stored(f"{value:.15g}")
-    return value.isoformat() if isinstance(value, datetime) else str(value)[:MAX_CELL_CHARS].strip()
+    if isinstance(value, datetime):
+        # A workbook stores a date as its midnight.
+        return value.isoformat().removesuffix("T00:00:00")
+    return str(value)[:MAX_CELL_CHARS].strip()
 
 
 def _complete(sheet: Any, rows: Sequence[Row], limits: Limits) -> None:
     """Makes all rows as wide as the widest, and repeats a merged cell in each row that it spans."""
+    from openpyxl.utils import column_index_from_string
+
     with sheet._get_source() as file:
         xml = file.read()
     if formula := _UNCOMPUTED.search(xml):

@@ -11,7 +11,7 @@ from apps.formats.tools.results import Result, cut_off, failed
 
 _NAME = r"Benchmark(?![a-z\s])\S{1,2000}+"
 # The number of iterations, then pairs of a value and its unit.
-_MEASURED = rf"\s\d++((?: {NUMBER} \S{{1,60}}+){{1,100}}+)(\n|\Z)"
+_MEASURED = rf"\s\d++((?: (?:-?{NUMBER}|NaN|[-+]Inf) \S{{1,60}}+){{1,100}}+)(\n|\Z)"
 _OUTPUT = re.compile(r'"Output": ?"((?:[^"\\\n]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+)"')
 _SUFFIX = re.compile(r"(.+)-([2-9]|[1-9][0-9]{1,3})")
 _METRICS = {

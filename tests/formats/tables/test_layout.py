@@ -163,3 +163,13 @@ def test_prose_and_binary_files_are_not_tables(content):
 
 def test_the_field_columns_must_hold_a_name():
     assert "neither concurrency nor" in refusal("threads,glibc\n1,5\n", metric="qps", columns="?")
+
+
+def test_a_table_may_have_a_row_of_threads_and_a_row_for_each_metric():
+    found = read("Threads,1,8\nQPS,100,800\np95 (µs),500,900\n")
+    assert [row[2:] for row in found] == [
+        (1, "qps", 100),
+        (8, "qps", 800),
+        (1, "latency_p95_ms", 0.5),
+        (8, "latency_p95_ms", 0.9),
+    ]

@@ -1,6 +1,6 @@
 import io
 import zipfile
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time
 
 import pytest
 
@@ -88,3 +88,8 @@ def test_reading_stops_when_its_time_is_up(monkeypatch):
 
 def test_a_damaged_workbook_is_refused():
     assert "not a readable" in refusal(workbook(TABLE)[:-30])
+
+
+def test_a_column_of_times_completes_the_dates():
+    (run,) = parse(workbook([["Date", "Time", "QPS"], [date(2018, 1, 31), time(9, 30), 5]])).runs
+    assert (run.started_at.isoformat(), run.tags) == ("2018-01-31T09:30:00+00:00", {})

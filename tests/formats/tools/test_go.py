@@ -40,3 +40,8 @@ def test_packages_of_one_name_are_told_apart():
 
 def test_json_events_are_joined_into_lines():
     assert [reading.value for reading in repeats(sample("go/events.json"), "time_ns")] == [10.72, 107]
+
+
+def test_a_custom_figure_may_be_negative_or_no_number():
+    (found,) = points("BenchmarkA-8 10 5 ns/op NaN hits/op -1.5 drift/op 3 B/op\n").values()
+    assert (found["time_ns"], found["drift_per_op"], found["allocated_bytes"]) == (5, -1.5, 3)
