@@ -38,7 +38,7 @@ _SHORT_OPTIONS = {
     "-p": ("mysql", "mysqladmin", "mysqldump", "mysqlslap", "mariadb", "mariadb-admin", "mariadb-dump"),
     rf"(?:-u|--user){_BLANK}[\w.@-]++:": ("curl",),
 }
-_PATTERNS = (
+_BY_NAME = (
     *(rf"""{name}(?:=|[ \t]++=[ \t]*+|:[ \t]++|\\?["'][ \t]*+:[ \t]*+(?=\\?["']))VALUE""" for name in _NAMES),
     rf"--(?:[a-z0-9]++-){{0,3}}(?:password|passwd|pass|requirepass|authenticate|token){_BLANK}(?!-)VALUE",
     # HammerDB, as it is configured and as it prints its script.
@@ -47,16 +47,22 @@ _PATTERNS = (
     r"value (\S+),",
     rf"diset{_BLANK}\w++{_BLANK}\w{{0,60}}pass(?:word)?{_BLANK}VALUE",
     rf"set{_BLANK}\w{{0,60}}password{_BLANK}VALUE",
-    # The search for an option ends at the next such command, so that no text is read twice.
-    *(
-        rf"{command}(?:{_BLANK}[^\s|;&]++(?<!{command})){{0,60}}?{_BLANK}{option}VALUE"
-        for option, commands in _SHORT_OPTIONS.items()
-        for command in commands
-    ),
-    # A port followed by a path is no password.
-    r"://[\w.%+@-]{0,200}+:(?!\d++/)(?=[^\s@]{0,200}+@)((?:CHAR){1,200})@",
     r"authorization:[ \t]*+(?:(?:bearer|basic|token)[ \t]++)?((?:(?!')CHAR)++)",
 )
+# The search for an option ends at the next such command, so that no text is read twice.
+_BY_OPTION = tuple(
+    rf"{command}(?:{_BLANK}[^\s|;&]++(?<!{command})){{0,60}}?{_BLANK}{option}VALUE"
+    for option, commands in _SHORT_OPTIONS.items()
+    for command in commands
+)
+# A port followed by a path is no password.
+_IN_URL = (r"://[\w.%+@-]{0,200}+:(?!\d++/)(?=[^\s@]{0,200}+@)((?:CHAR){1,200})@",)
+# Patterns, after the signs of which each of their matches holds one. Most files have none.
+_PATTERNS = {
+    (b"pass", b"pwd", b"secret", b"key", b"auth", b"token"): _BY_NAME,
+    (b"-a", b"-p", b"-u"): _BY_OPTION,
+    (b"@",): _IN_URL,
+}
 # A double quote that closes a string of JSON or a cell of a table.
 _CLOSING = r'"(?:[,;:}\]\s]|\Z)'
 
@@ -69,7 +75,13 @@ def scrub(source: Source) -> bytes:
     data = source.data.decode(source.encoding, "replace").encode() if wide else source.data
     # To MySQL, -P is the port and -p the password.
     lowered = data.replace(b" -P", b" -_").lower()
-    suspects = [pattern for pattern in _PATTERNS if _compiled(pattern, cells=False).search(lowered)]
+    suspects = [
+        pattern
+        for signs, patterns in _PATTERNS.items()
+        if any(sign in lowered for sign in signs)
+        for pattern in patterns
+        if _compiled(pattern, cells=False).search(lowered)
+    ]
     if not suspects:
         return source.data
     cells = not any(tool.detects(source) for tool in TOOLS)

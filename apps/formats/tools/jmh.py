@@ -34,7 +34,10 @@ _TIME_UNITS = {unit: NANOSECONDS[unit] for unit in ("ns", "us", "ms", "s")} | {
     "min": NANOSECONDS["m"],
     "hr": NANOSECONDS["h"],
 }
-_UNIT = re.compile("ops/({0})|({0})/op".format("|".join(_TIME_UNITS)))
+# The metric for each unit of a score, and the factor that converts to it.
+_UNITS = {f"{unit}/op": ("time_ns", size) for unit, size in _TIME_UNITS.items()} | {
+    f"ops/{unit}": ("ops_per_s", NANOSECONDS["s"] / size) for unit, size in _TIME_UNITS.items()
+}
 # A name with a colon is a secondary figure. Java may print the ± in another encoding, or as `?`.
 _ROW = re.compile(
     rf"\n(?P<name>[\w.$]{{1,500}}+)(?P<allocated>:\S{{0,2}}?{_ALLOCATED})? "
@@ -98,7 +101,7 @@ def _read_text(run: Section) -> Iterator[Outcome]:
     for row in _ROW.finditer(run.text, first.start()):
         if row["allocated"] and row["unit"] != "B/op":
             continue  # Too little to print, as in `≈ 10⁻⁴`.
-        if not row["allocated"] and not _UNIT.fullmatch(row["unit"] or ""):
+        if not row["allocated"] and row["unit"] not in _UNITS:
             yield failed(row[0].strip(), row["name"])
             continue
         values = row["params"].strip().split(" ", max(len(names) - 1, 0))
@@ -148,12 +151,10 @@ def _error_per_stddev(n: int) -> float:
 
 
 def _figures(score: Figure, unit: str) -> Figures:
-    found = _UNIT.fullmatch(unit)
-    if not found:
+    if unit not in _UNITS:
         raise FailedRunError("has a unit that is neither a time per operation nor operations per time")
-    if found[1]:
-        return {"ops_per_s": score.times(NANOSECONDS["s"] / _TIME_UNITS[found[1]])}
-    return {"time_ns": score.times(_TIME_UNITS[found[2]])}
+    metric, factor = _UNITS[unit]
+    return {metric: score.times(factor)}
 
 
 def _workload(name: str, params: Mapping[str, object], mode: str) -> str:

@@ -60,12 +60,12 @@ def _read(run: Section) -> Iterator[Result]:
 
 
 def _caveat(run: Section) -> str:
-    done = run.count(rf"actually processed: {COUNT}")
-    if done is None:
+    processed = run.search(rf"actually processed: {COUNT}(?:/{COUNT})?")
+    if not processed:
         return ""
+    done, planned = map(int, processed.groups("0"))
     errors = run.count(rf"\nnumber of failed transactions: {COUNT}") or 0
-    skipped = run.count(rf"\nnumber of transactions skipped: {COUNT}") or 0
-    planned = run.count(rf"actually processed: \d++/{COUNT}") or 0
+    skipped = planned and (run.count(rf"\nnumber of transactions skipped: {COUNT}") or 0)
     # Where the error stream was not kept, this is the only sign that clients aborted.
     if done + errors + skipped < planned:
         raise FailedRunError(f"was aborted after {done:,} of its {planned:,} transactions")
@@ -74,8 +74,10 @@ def _caveat(run: Section) -> str:
 
 def _work(run: Section) -> str:
     """Such as `tpcb-like, scale 100, prepared`."""
-    listed = islice(re.finditer(r"\nSQL script \d++: ([^\n]*+)", run.text), _MAX_SCRIPTS)
-    scripts = [_script_name(script) for script in [found[1] for found in listed] or [run.word(_SCRIPT)]]
+    scripts = [_script_name(run.word(_SCRIPT))]
+    if "\nSQL script " in run.text:
+        listed = islice(re.finditer(r"\nSQL script \d++: ([^\n]*+)", run.text), _MAX_SCRIPTS)
+        scripts = [_script_name(found[1]) for found in listed] or scripts
     details = [" + ".join(scripts)]
     # With scripts of one's own, the scale that is printed is only a default.
     if (scale := run.word(rf"scaling factor: {COUNT}")) and set(scripts) & set(_BUILT_IN.values()):

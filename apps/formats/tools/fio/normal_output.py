@@ -61,19 +61,20 @@ def _read(run: Section) -> Iterator[Outcome]:
         raise TooLargeError(f"the fio run at {run.place} has over {MAX_JOBS:,} jobs")
     *reports, rest = run.text.split(_END, MAX_JOBS)
     # --status-interval reports on the same processes again and again, and the last report is the whole.
-    latest = {tuple(block[5] for block in _BLOCK.finditer(report)): report for report in reports}
+    found = (list(_BLOCK.finditer(report)) for report in reports)
+    latest = {tuple(block[5] for block in blocks): blocks for blocks in found}
     unfinished = tuple(block[5] for block in _BLOCK.finditer(rest))
     shared = Result({}, version=run.word(_BANNER))
-    for processes, report in latest.items():
+    for processes, blocks in latest.items():
         if processes and not (unfinished and unfinished[0] == processes[0]):
-            yield from outcomes(_jobs(report, plans), shared)
+            yield from outcomes(_jobs(blocks, plans), shared)
     if unfinished or not any(latest):
         complaint = run.word(r"\n(fio: [^\n]*+)")
         raise failed(complaint) if complaint else cut_off()
 
 
-def _jobs(report: str, plans: dict[tuple[str, str], re.Match[str]]) -> Iterator[Job]:
-    blocks = list(_BLOCK.finditer(report))
+def _jobs(blocks: list[re.Match[str]], plans: dict[tuple[str, str], re.Match[str]]) -> Iterator[Job]:
+    report = blocks[0].string
     for block, end in zip(blocks, [*(block.start() for block in blocks[1:]), len(report)], strict=True):
         name, group, processes, error, _ = block.groups()
         text, plan = report[block.end() : end], plans.get((name, group))
