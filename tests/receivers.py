@@ -1,6 +1,7 @@
 """An HTTP server on a free loopback port that records what it is sent."""
 
 import json
+import ssl
 import threading
 from dataclasses import dataclass
 from email.message import Message
@@ -50,7 +51,7 @@ class Receiver(ThreadingHTTPServer):
     An answer is a status, (status, body, headers), or a function of the connection that may return one.
     """
 
-    def __init__(self, tls=None):
+    def __init__(self, tls: ssl.SSLContext | None = None) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.requests, self.answers, self.connections = [], [], 0
         self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"

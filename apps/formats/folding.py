@@ -83,7 +83,7 @@ def _fold_one_by_one(readings: Iterable[tuple[SeriesKey, Reading]]) -> Folded:
         repeats.setdefault(key, []).append(_checked(key, reading))
     wide = [key for key, group in repeats.items() if len(group) > 1 and _far_apart(group)]
     warnings = [
-        *_notice("not_a_number", "Left out, for being NaN or infinite: {}.", unusable),
+        *_notice("not_a_number", "Left out, for being null, NaN or infinite: {}.", unusable),
         *_notice(
             "repeats_differ",
             f"Repeats lie over {WIDE_SPREAD:.0%} apart for {{}}. They were averaged; if they are different "

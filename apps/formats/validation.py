@@ -18,6 +18,8 @@ MAX_MAGNITUDE = 1e100
 # PostgreSQL stores no NUL, UTF-8 has no lone surrogate, and other controls garble a terminal.
 _NOT_PLAIN = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _NOT_PROSE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+# How pydantic names one form of a union within a place.
+_UNION_MEMBER = re.compile(r"(str-enum|literal|function-\w+|list|dict)\[.*\]")
 
 
 def plain(text: str, forbidden: re.Pattern[str] = _NOT_PLAIN) -> str:
@@ -68,8 +70,20 @@ class Input(BaseModel):
 
 def explain(error: ValidationError) -> InputError:
     """The first fault, with its place."""
-    fault = error.errors(include_url=False, include_input=False)[0]
-    steps = (f"[{step}]" if isinstance(step, int) else f".{quote(step)[1:-1]}" for step in fault["loc"])
-    place = "".join(steps).removeprefix(".")
-    message = fault["msg"].removeprefix("Value error, ")
+    faults = [
+        (_place(fault["loc"]), fault["msg"]) for fault in error.errors(include_url=False, include_input=False)
+    ]
+    place = faults[0][0]
+    # Where a value may have several forms, each has its own complaint.
+    messages = dict.fromkeys(_reworded(message) for at, message in faults if at == place)
+    message = ", or ".join(messages).replace("or Input should be ", "or ")
     return InputError(f"{place}: {message}" if place else message)
+
+
+def _place(steps: tuple[int | str, ...]) -> str:
+    fields = (step for step in steps if not _UNION_MEMBER.fullmatch(str(step)))
+    return "".join(f"[{s}]" if isinstance(s, int) else f".{quote(s)[1:-1]}" for s in fields).removeprefix(".")
+
+
+def _reworded(message: str) -> str:
+    return message.removeprefix("Value error, ").replace("a valid string", "text, in quotes")

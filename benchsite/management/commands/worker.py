@@ -55,7 +55,8 @@ def _work(concurrency: int) -> None:
     # Any receiver keeps Celery from replacing the logging that the settings set up.
     signals.setup_logging.connect(lambda **_: logging.captureWarnings(True), weak=False)
     # Like the pool's processes, beat must not outlive a worker that is killed.
-    signals.beat_embedded_init.connect(lambda **_: platforms.set_pdeathsig("SIGKILL"), weak=False)
+    set_pdeathsig = platforms.set_pdeathsig  # type: ignore[attr-defined]
+    signals.beat_embedded_init.connect(lambda **_: set_pdeathsig("SIGKILL"), weak=False)
     disconnect()
     prepare_to_fork()
     app.worker_main(
@@ -71,7 +72,8 @@ def _work(concurrency: int) -> None:
 def _ping() -> None:
     here = f"*@{socket.gethostname()}"
     try:
-        answers = app.control.inspect(pattern=here, matcher="glob", limit=1, timeout=PING_SECONDS).ping()
+        inspector = app.control.inspect(pattern=here, matcher="glob", limit=1, timeout=PING_SECONDS)  # type: ignore[arg-type]
+        answers = inspector.ping()
     except OperationalError as error:
         raise CommandError(f"Redis can't be reached: {error}") from error
     if not answers:

@@ -1,0 +1,77 @@
+"""Keeps this release's database, archive and schema, for every later release to open.
+
+python -m tests.releases.freeze
+"""
+
+import gzip
+import json
+import sqlite3
+from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks.scale.figures import hourly
+from tests.stack.site import embedded_site
+
+PROJECT = "released"
+SAMPLES = Path(__file__).parents[1] / "formats/tools/samples"
+
+
+def night(number, speed=1.0, kernel="6.1"):
+    run = hourly(24 * number, 10, {"hardware": "box", "kernel": kernel, "allocator": "glibc"})
+    for result in run["results"]:
+        result["metrics"]["qps"] *= speed
+    return run
+
+
+def fill(site, client):
+    """A little of everything. The channel is off, so it sends nothing."""
+
+    def call(method, route, body, **headers):
+        reply = client.call(method, route, body, **headers)
+        assert reply.status < 300, reply.body
+        site.settle()
+        return reply.json()
+
+    speeds = [1] * 6 + [0.7, 1, 1, 1]
+    runs = [night(n, speed) for n, speed in enumerate(speeds)] + [night(n, 0.8, "6.2") for n in (10, 11)]
+    stored = call("POST", "runs/", {"runs": runs})["runs"]
+    call("PATCH", f"alerts/{client.get('alerts/?state=open')['results'][0]['id']}/", {"state": "acknowledged", "note": "Bisecting"})  # fmt: skip
+    call("POST", f"runs/{stored[3]['id']}/notes/", {"text": "New disks"})
+    log = next(path for path in sorted(SAMPLES.glob("sysbench/*")) if "[ 1s ]" in path.read_text())
+    (run,) = call("POST", "runs/?hardware=caf%C3%A9", log.read_bytes(), **{"Idempotency-Key": "first"})["runs"]
+    call("POST", "baselines/", {"run": run["id"]})
+    call(
+        "POST",
+        "channels/",
+        {"kind": "webhook", "url": "https://hooks.example.com/benchsite", "enabled": False},
+    )
+
+
+def answers(client):
+    routes = ["", "metrics/", "runs/", "alerts/?kind=regression", "baselines/", "channels/", "sweeps/"]
+    routes += [
+        f"runs/{run['id']}/{part}" for run in client.get("runs/")["results"] for part in ("", "notes/")
+    ]
+    routes += [f"alerts/{alert['id']}/" for alert in client.get("alerts/?kind=regression")["results"]]
+    return {route: client.get(route) for route in routes}
+
+
+def main():
+    folder = Path(__file__).with_name(version("benchsite"))
+    folder.mkdir()
+    with embedded_site() as site:
+        client = site.client(PROJECT)
+        fill(site, client)
+        kept = {"answers.json": json.dumps(answers(client)).encode()}
+        kept["openapi.json"] = site.server.request("GET", "/api/v1/schema/").body
+        site.server.stop()
+        site.run("export", PROJECT, folder / "archive.gz")
+        with closing(sqlite3.connect(site.directory / "data/benchsite.sqlite3")) as database:
+            kept["database.sql"] = "\n".join(database.iterdump()).encode()
+    for name, content in kept.items():
+        (folder / f"{name}.gz").write_bytes(gzip.compress(content, mtime=0))
+
+
+if __name__ == "__main__":
+    main()
