@@ -1,5 +1,6 @@
 """An alert in one line: its worst point, its title and its severity."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 
 from apps.alerts.holds import unpack_evidence
@@ -10,10 +11,12 @@ from apps.analysis.inventory import Inventory
 from apps.analysis.judgements import pair_between
 from apps.analysis.sentences import extreme_point
 from apps.analysis.wording import change_list, number, size_of
-from apps.stats.comparison import leading_sweep, outcome_of
+from apps.stats.comparison import Outcome, SweepResult, leading_sweep, outcome_of
+from apps.stats.samples import Rule
 
 # From these sizes on, in percent.
-SEVERITIES = ((15.0, Severity.CRITICAL), (5.0, Severity.MAJOR), (0.0, Severity.MINOR))
+MAJOR_PCT = 5.0
+SEVERITIES = ((15.0, Severity.CRITICAL), (MAJOR_PCT, Severity.MAJOR), (0.0, Severity.MINOR))
 # A loss at one concurrency counts for this much of a loss over the whole sweep.
 POINT_WEIGHT = 0.5
 
@@ -28,7 +31,7 @@ def write_headline(alert: Alert, inventory: Inventory) -> None:
     point = extreme_point(workload)
     alert.worst = asdict(WorstPoint(workload.workload, workload.metric, point.concurrency, point.change_pct))
     alert.change_pct = workload.change_pct
-    alert.severity = _severity(workload, point)
+    alert.severity = _severity(outcome, inventory.rules)
     cause = f" with {change_list(pair.changed)}" if pair.changed else ""
     alert.title = f"{workload.workload} {workload.metric} {_movement(alert, workload, point)}{cause}"
 
@@ -47,9 +50,16 @@ def _movement(alert: Alert, workload: PairWorkload, point: PairPoint) -> str:
     return f"{verb} {size}{where}"
 
 
-def _severity(workload: PairWorkload, point: PairPoint) -> Severity:
-    """A rise from zero has no size, and counts as major."""
-    if workload.change_pct is None or point.change_pct is None:
-        return Severity.MAJOR
-    size = max(abs(workload.change_pct), POINT_WEIGHT * abs(point.change_pct))
+def _severity(outcome: Outcome, rules: Mapping[str, Rule]) -> Severity:
+    """That of the largest loss, which need not be in the sweep with the worst point."""
+    size = max(_loss(one, rules[one.metric]) for one in outcome.sweeps if one.verdict == outcome.verdict)
     return next(severity for least, severity in SEVERITIES if size >= least)
+
+
+def _loss(sweep: SweepResult, rule: Rule) -> float:
+    """In percent. A rise from zero has no size, and counts as major."""
+    worse = [
+        one.estimate.change_pct for one in sweep.points if rule.worse * (one.candidate - one.baseline) > 0
+    ]
+    sizes = [MAJOR_PCT if change is None else POINT_WEIGHT * abs(change) for change in worse]
+    return max([abs(sweep.estimate.change_pct or 0), *sizes])

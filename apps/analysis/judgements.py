@@ -75,6 +75,11 @@ def _why_no_baseline(run: Run, inventory: Inventory) -> str:
     if not others:
         return "This is the first run, so there is nothing to judge it against yet."
     if any(changed(span.tags, tags).keys() <= set(moving) for span in earlier):
+        if run.branch not in run.project.main_branches:
+            return (
+                f"Runs of the branch {run.branch} are judged against the main branch, which has none of "
+                f"these results yet. If {run.branch} is your main branch, say so in the project's settings."
+            )
         return "No earlier run of its line has any of these workloads, metrics and concurrencies."
     nearest = min(reversed(others), key=lambda span: differing(span.tags, tags))
     apart = {name: values for name, values in changed(nearest.tags, tags).items() if name not in moving}

@@ -99,3 +99,15 @@ def test_a_withdrawal_says_why(api, add_channel):
     assert "excluded" not in first
     assert "excluded" in second
     assert "one-off" not in second
+
+
+def test_a_broad_loss_reaches_a_critical_channel_although_another_workload_has_the_worst_point(
+    api, add_channel
+):
+    channel, slow = add_channel(min_severity="critical"), nightly(12, noise=0)
+    for result in slow["results"]:
+        result["metrics"]["qps"] *= 0.8 if result["workload"] == slow["results"][0]["workload"] else 1
+    slow["results"][-1]["metrics"]["qps"] *= 0.75
+    api.post(slow)
+    assert Alert.objects.get().worst["workload"] == slow["results"][-1]["workload"]
+    assert told(channel) == ["opened"]

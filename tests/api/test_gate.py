@@ -77,3 +77,8 @@ def test_a_zero_baseline_has_no_percentage_but_its_noise_is_not_called_unknown(a
     report = api.call("GET", f"runs/{run['id']}/gate/").content.decode()
     assert "0 → 5" in report
     assert "noise unknown" not in report
+
+
+def test_runs_that_are_all_on_a_side_branch_are_told_to_name_the_main_one(api):
+    *_, run = api.post(*(nightly(n) | {"branch": "develop"} for n in range(2)))
+    assert "If develop is your main branch" in api.call("GET", f"runs/{run['id']}/gate/").content.decode()
