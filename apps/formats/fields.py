@@ -87,7 +87,7 @@ def _time(fields: NamedFields, name: str) -> datetime | None:
 
 
 def _empty(name: str) -> Notice:
-    advice = f"send it as -F host.{name}=@- </proc/{name}, or use the runner script"
+    advice = f"pipe it in, as in `cat /proc/{name} | curl … -F host.{name}=@-`, or use the runner script"
     return Notice("empty_host_field", f"host.{name} is empty, as curl sends a file of /proc; {advice}.")
 
 
