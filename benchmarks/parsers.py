@@ -84,11 +84,13 @@ def measure(text: str, limits: Limits) -> tuple[float, str]:
 
 
 def candidates(tried: list[tuple[str, Shape]], size: int) -> list[tuple[str, Shape]]:
-    """The slowest of the tool's own output, and the two slowest of the rest, under limits as much smaller."""
+    """The slowest of the tool's own output, under limits as much smaller, and the slowest of the rest."""
     limits = Limits(measurements=Limits().measurements // TRIAL)
     ranked = sorted(tried, key=lambda shape: -measure(shape[1](size // TRIAL), limits)[0])
     own = next(shape for shape in ranked if shape[0].endswith(", repeated"))
-    return [own, *[shape for shape in ranked if not shape[0].endswith(", repeated")][:2]]
+    first, second, *_ = (shape for shape in ranked if not shape[0].endswith(", repeated"))
+    # Passwords are the slowest in a small file, but a large one soon passes their own limit.
+    return [own, second if first[0].endswith("passwords") else first]
 
 
 def main() -> None:

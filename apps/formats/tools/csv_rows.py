@@ -16,6 +16,8 @@ from apps.formats.tools.results import FailedRunError, cut_off
 MAX_ROWS = 200_000
 # Longer lines are no rows, which also keeps cells within what `csv` takes.
 _MAX_CHARS = 20_000
+# A line of this many cells is meant as a row, however many columns there are.
+_SURE_CELLS = 8
 _DELIMITER = "[,;\t]"
 
 
@@ -74,7 +76,7 @@ def _rows(text: str, pattern: str, implied: str) -> Iterator[Row | None]:
         if not delimiter:
             continue
         start, end = above.end() if above else 0, text.rfind("\n", 0, below.start()) if below else len(text)
-        for line in _row_pattern(delimiter, len(columns)).finditer(text, start, end):
+        for line in _row_pattern(delimiter, min(len(columns), _SURE_CELLS)).finditer(text, start, end):
             yield Row(Section(line[0], line.start(), earlier), _named(line[1], delimiter, columns))
 
 
@@ -96,7 +98,7 @@ def _named(line: str, delimiter: str, columns: list[str]) -> dict[str, str]:
 
 @lru_cache
 def _row_pattern(delimiter: str, width: int) -> re.Pattern[str]:
-    """Other output may stand around the rows, so a row starts with a quoted name or has a cell a column."""
+    """Other output may stand around the rows, so a row starts with a quoted name or has `width` cells."""
     cell = rf"[^\n{delimiter}]*+{delimiter}"
     quoted = rf'"[^"\n]++(?:" ?{delimiter}|"?\Z)'
     bare = (

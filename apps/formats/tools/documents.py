@@ -27,6 +27,7 @@ MAX_CONTAINERS = 1_000_000
 MAX_DOCUMENTS = 100_000
 # A broken document costs a pass over all that precedes its fault, so this keeps the time linear.
 MAX_REREAD_CHARS = 2**25
+_DECODER = json.JSONDecoder()
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
@@ -106,7 +107,7 @@ def documents(log: Log, *keys: str) -> Iterator[Document]:
 def _decode(text: str, start: int) -> tuple[Any, int, str]:
     """The value, how far the text was read, and what was wrong with it."""
     try:
-        value, end = json.JSONDecoder().raw_decode(text, start)
+        value, end = _DECODER.raw_decode(text, start)
     except json.JSONDecodeError as error:
         # The text starts with an added line feed.
         return None, error.pos, f"is cut off, or is not valid JSON, at line {error.lineno - 1}"

@@ -129,7 +129,7 @@ class Earlier:
         return latest
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Section:
     """The part of a log that one run printed, and whatever follows it up to the next."""
 

@@ -39,7 +39,7 @@ def error_caveat(errors: int, total: int, operations: str) -> str:
     return ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Progress:
     """A run's progress reports: when each was made, and a value a report for each metric."""
 
@@ -68,7 +68,7 @@ def find_progress(text: str, report: str, *metrics: str) -> Progress | None:
     return Progress(seconds[start:], values)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Result:
     """What one run measured at one point."""
 
