@@ -10,7 +10,7 @@ from apps.analysis.answers.pair import PairPoint, PairWorkload, WorstPoint
 from apps.analysis.inventory import Inventory
 from apps.analysis.judgements import pair_between
 from apps.analysis.sentences import extreme_point
-from apps.analysis.wording import change_list, number, size_of
+from apps.analysis.wording import at_level, change_list, number, size_of
 from apps.stats.comparison import Outcome, SweepResult, leading_sweep, outcome_of
 from apps.stats.samples import Rule
 
@@ -43,7 +43,7 @@ def _movement(alert: Alert, workload: PairWorkload, point: PairPoint) -> str:
         size = f"from {number(point.baseline)} to {number(point.candidate)}"
     else:
         size = size_of(point.change_pct)
-    where = "" if point.concurrency is None else f" at concurrency {point.concurrency}"
+    where = at_level(point.concurrency)
     overall = workload.change_pct
     if len(workload.points) > 1 and overall and (overall > 0) == rose:
         return f"{verb} {size}" if size_of(overall) == size else f"{verb} {size_of(overall)} ({size}{where})"

@@ -11,6 +11,7 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.utils import timezone
 
 from apps.alerts import outbox, silence
+from apps.alerts.episodes import ADOPTED
 from apps.alerts.lifecycle import Change, advance
 from apps.alerts.models import Action, Alert, AlertKind, AlertState
 from apps.alerts.situation import Situation, counts, read_situation
@@ -167,7 +168,7 @@ def _apply(change: Change, run: Run) -> None:
     for action, note in change.events:
         repeated = action == Action.CONFIRMED and change.alert.events.filter(action=action).exists()
         change.alert.events.create(action=action, note=note)
-        muted = repeated or change.alert.state in (AlertState.ACCEPTED, AlertState.DISMISSED)
+        muted = repeated or change.alert.state in ADOPTED
         if run.notify and action in _ANNOUNCED and not muted:
             outbox.enqueue(change.alert, _ANNOUNCED[action])
 

@@ -9,6 +9,7 @@ from django.utils.timesince import timesince
 
 from apps.alerts import cadence, outbox
 from apps.alerts.models import ACTIVE, Action, Alert, AlertKind, AlertState
+from apps.analysis.queue import newest_first
 from apps.analysis.wording import tag_list
 from apps.results.models import Run, Track
 
@@ -50,7 +51,7 @@ def _last_runs_of_quiet_tracks(now: datetime) -> QuerySet[Run]:
 
 def _starts(last: Run) -> list[datetime]:
     """Runs of other branches come when people push, so they are no part of a schedule."""
-    latest = Run.objects.filter(track=last.track_id).order_by(*_NEWEST_FIRST)[:MAX_RUNS_READ]
+    latest = newest_first(last.track_id)[:MAX_RUNS_READ]
     main = last.project.main_branches
     return [started_at for started_at, branch in latest.values_list("started_at", "branch") if branch in main]
 

@@ -15,13 +15,11 @@ from apps.projects.models import Project
 from apps.results.models import Run
 from apps.results.values import Position
 
-# The states that people set. `fixed` and `withdrawn` follow from the runs alone.
-CHOICES = (AlertState.ACKNOWLEDGED, AlertState.ACCEPTED, AlertState.DISMISSED, AlertState.OPEN)
-
 
 class Decision(Input):
     """A new state, a note, or both."""
 
+    # `fixed` and `withdrawn` follow from the runs alone.
     state: Literal["open", "acknowledged", "accepted", "dismissed"] | None = None
     note: Prose = ""
 

@@ -19,7 +19,7 @@ ABSENT = "–"
 # After this, a date says more than an age.
 RECENT = timedelta(days=14)
 # As many figures as fit on one line of a headline.
-HEADLINE_METRICS = 3
+MAX_LEADING_METRICS = 3
 
 
 @register.filter
@@ -47,7 +47,7 @@ def leading_metrics(pair: Pair) -> list[MetricSummary]:
     """The metric that lost most, then those that a report would lead with."""
     summaries = {each.metric: each for each in pair.summary if each.change_pct is not None}
     names = sorted(by_interest(summaries), key=lambda name: not (pair.worst and pair.worst.metric == name))
-    return [summaries[name] for name in names[:HEADLINE_METRICS]]
+    return [summaries[name] for name in names[:MAX_LEADING_METRICS]]
 
 
 @register.filter
