@@ -18,6 +18,9 @@ KEPT = timedelta(days=90)
 # A hash of Git's, whole or shortened.
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
 
+# With an alert's id, the subject of the messages about it.
+ALERT_SUBJECT = "alert "
+
 
 def enqueue(alert: Alert, event: str) -> None:
     """Tell the channels that want this alert, and those that have heard of it before.
@@ -78,14 +81,15 @@ def _wants(channel: Channel, alert: Alert) -> bool:
 
 
 def _told(alert: Alert) -> set[Channel]:
-    return set(Channel.objects.filter(deliveries__subject=f"alert {alert.id}", enabled=True))
+    channels = Channel.objects.filter(project=alert.project_id, enabled=True)
+    return set(channels.filter(deliveries__subject=f"{ALERT_SUBJECT}{alert.id}"))
 
 
 def _tell(channels: set[Channel], alert: Alert, event: Action) -> None:
     if channels:
         message = messages.about_alert(alert, event)
         for channel in channels:
-            _add(channel, f"alert {alert.id}", message)
+            _add(channel, f"{ALERT_SUBJECT}{alert.id}", message)
 
 
 def _add(channel: Channel, subject: str, message: Message) -> Delivery:

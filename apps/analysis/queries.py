@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from apps.formats.metrics import stored_name
 from apps.formats.validation import MAX_INT, Id, Text
 from apps.results.queries import Family, Query
 
@@ -18,7 +19,7 @@ Last = Annotated[int, Field(ge=1, le=MAX_LAST, description="The most runs to poo
 
 class SeriesQuery(Query):
     workload: Text | None = None
-    metric: Text | None = None
+    metric: Annotated[Text, AfterValidator(stored_name)] | None = None
     tag: Family
 
     @property

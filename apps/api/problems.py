@@ -1,5 +1,6 @@
 """Errors as RFC 9457 problem details."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from http import HTTPStatus
@@ -11,8 +12,10 @@ from django.http.multipartparser import MultiPartParserError
 from rest_framework.exceptions import APIException
 
 from apps.formats.errors import ConflictError, InputError, TooLargeError
+from apps.projects.models import Project
 
 MEDIA_TYPE = "application/problem+json"
+_DJANGOS_404 = re.compile(r"No (\w+) matches the given query\.")
 
 
 @dataclass(frozen=True)
@@ -48,11 +51,15 @@ def handle(error: Exception, context: Mapping[str, Any]) -> HttpResponse | None:
             return problem(400, " ".join(error.messages))
         case django.PermissionDenied():
             return problem(403, str(error) or "You may not do this.")
-        case Http404():
-            return problem(404, str(error) or "There is no such thing in this project.")
+        case Http404() | Project.DoesNotExist():
+            return problem(404, _DJANGOS_404.sub(_plain_404, str(error)))
         case APIException():
             return problem(error.status_code, str(error.detail), _headers(error))
     return None
+
+
+def _plain_404(found: re.Match[str]) -> str:
+    return f"This project has no {found[1].lower()} with that id."
 
 
 def _headers(error: APIException) -> dict[str, str]:

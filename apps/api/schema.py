@@ -49,7 +49,7 @@ def operation(
 
 def with_trailing_slash(endpoints: list[tuple[str, str, str, Any]]) -> list[tuple[str, str, str, Any]]:
     """List each route once."""
-    paths = {endpoint[0] for endpoint in endpoints}
+    paths = {endpoint[0] for endpoint in endpoints if endpoint[0].startswith("/api/")}
     return [endpoint for endpoint in endpoints if f"{endpoint[0]}/" not in paths]
 
 

@@ -73,3 +73,8 @@ def merge_specs(specs: dict[str, MetricSpec], name: str, spec: MetricSpec) -> No
     if sides := known.contradiction(spec):
         raise InputError(f"metric {quote(name)} is given with {sides[0]} and with {sides[1]}")
     specs[name] = known.completed(spec)
+
+
+def stored_name(name: str) -> str:
+    """A name that says its unit is one metric in any letter case."""
+    return name.lower() if spec_of(name.lower()) else name

@@ -10,7 +10,7 @@ from apps.formats.fields import Fields, read_fields
 from apps.formats.files import DEFAULT_WORKLOAD, read_files
 from apps.formats.folding import SeriesKey, Value, fold
 from apps.formats.host import complete_tags
-from apps.formats.metrics import MetricSpec, merge_specs, spec_of
+from apps.formats.metrics import MetricSpec, merge_specs, stored_name
 from apps.formats.model import Limits, Notice, ParsedRun, Timeline
 from apps.formats.secrets import scrub
 from apps.formats.source import Source
@@ -180,7 +180,7 @@ class _RunReader:
         name = self._name(text, "the metric name")
         if not name:
             raise InputError("a metric has no name")
-        return name.lower() if spec_of(name.lower()) else name
+        return stored_name(name)
 
 
 def _distinct(warnings: Sequence[Notice]) -> list[Notice]:

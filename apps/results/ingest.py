@@ -19,7 +19,7 @@ from apps.formats.uploads import NewRun, Submission, read_upload
 from apps.projects.models import Project
 from apps.results import catalogue, raw
 from apps.results.bulk import as_figures, insert_measurements
-from apps.results.models import Layout, Metric, Run, Timeline, Upload
+from apps.results.models import Configuration, Layout, Metric, Run, Timeline, Upload
 from apps.results.tags import fingerprint
 from apps.results.values import Floats, unpack
 
@@ -50,11 +50,12 @@ def ingest(
         return Ingested(submission, [], [])
     upload = _Upload(project, submission, idempotency_key, now)
     try:
-        return upload.store(extend_catalogue=False)
-    except (_NotInCatalogueError, IntegrityError):
-        # The project's lock must come before the layouts', so this starts again rather than carry on.
-        # An IntegrityError is a request with the same key that got in first, which is now there to find.
-        return upload.store(extend_catalogue=True)
+        return upload.repeated() or upload.store()
+    except IntegrityError:
+        # A request with the same key got in first.
+        if repeated := upload.repeated():
+            return repeated
+        raise
 
 
 def content_hash(figures: Floats, commit: str, branch: str, stated_time: datetime | None) -> str:
@@ -108,8 +109,30 @@ class _Upload:
             else ""
         )
 
+    def repeated(self) -> Ingested | None:
+        """What an earlier request with this one's key stored."""
+        if not self.key:
+            return None
+        keyed = self.project.uploads.exclude(idempotency_key="").defer("content")
+        earlier = keyed.filter(idempotency_key=self.key).first()
+        if earlier is None:
+            return None
+        if earlier.request_hash != self.request_hash:
+            raise ConflictError(
+                f"The Idempotency-Key {quote(self.key)} was used for other results; use a new one."
+            )
+        runs = earlier.runs.select_related("project", "configuration").order_by("id")
+        return Ingested(self.submission, list(runs), [])
+
+    def store(self) -> Ingested:
+        try:
+            return self._store(extend_catalogue=False)
+        except _NotInCatalogueError:
+            # The project's lock must come before the layouts', so this starts again rather than carry on.
+            return self._store(extend_catalogue=True)
+
     @transaction.atomic
-    def store(self, *, extend_catalogue: bool) -> Ingested:
+    def _store(self, *, extend_catalogue: bool) -> Ingested:
         if extend_catalogue:
             project = catalogue.lock_catalogue(self.project)
             catalogue.ensure_layouts(
@@ -120,14 +143,17 @@ class _Upload:
                 raise _NotInCatalogueError
             Metric.objects.bulk_update(completed, ["unit", "better"], batch_size=1000)
         layouts = self._lock_layouts()
-        before = self._stored_under_key() if self.key else self._stored_alike()
+        before = {} if self.key else self._stored_alike()
         rows = list(zip(self.entries, layouts, strict=True))
         new = [(entry, layout) for entry, layout in rows if (layout.id, entry.hash) not in before]
         created = self._insert(new) if new else []
         stored = before | {(run.layout_id, run.content_hash): run for run in created}
-        for run in before.values():
+        runs = [stored[layout.id, entry.hash] for entry, layout in rows]
+        for run, entry in zip(runs, self.entries, strict=True):
+            # All that an answer needs of these is known already.
             run.project = self.project
-        return Ingested(self.submission, [stored[layout.id, entry.hash] for entry, layout in rows], created)
+            run.configuration = Configuration(id=run.configuration_id, tags=entry.new.tags)
+        return Ingested(self.submission, runs, created)
 
     def _lock_layouts(self) -> list[Layout]:
         """Equal runs have one layout, so its lock makes racing retries take turns."""
@@ -138,19 +164,6 @@ class _Upload:
         if not found.keys() >= set(keys):
             raise _NotInCatalogueError
         return [found[key] for key in keys]
-
-    def _stored_under_key(self) -> dict[tuple[int, str], Run]:
-        earlier = Upload.objects.filter(project=self.project, idempotency_key=self.key).exclude(
-            idempotency_key=""
-        )
-        for upload_id, request_hash in earlier.values_list("id", "request_hash"):
-            runs = {(run.layout_id, run.content_hash): run for run in Run.objects.filter(upload_id=upload_id)}
-            if request_hash != self.request_hash or len(runs) != len(self.entries):
-                raise ConflictError(
-                    f"The Idempotency-Key {quote(self.key)} was used for other results; use a new one."
-                )
-            return runs
-        return {}
 
     def _stored_alike(self) -> dict[tuple[int, str], Run]:
         started = {entry.hash: entry.new.started_at for entry in self.entries}

@@ -15,7 +15,7 @@ from apps.formats.validation import Text
 from apps.projects.models import Project
 from apps.results.models import Measurement, Run, RunVerdict
 from apps.results.queries import Family, Query
-from apps.results.tags import Tags, matches, ordered
+from apps.results.tags import matches, ordered
 
 _EPOCH = datetime(1, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -105,12 +105,11 @@ def page_of_runs(runs: QuerySet[Run], query: RunQuery) -> tuple[list[Run], str |
     return found[:-1], f"{(last.started_at - _EPOCH) // _MICROSECOND}-{last.id}"
 
 
-def summarise(run: Run, origin: str, tags: Tags | None = None) -> RunSummary:
-    """`tags` saves a query where the caller has them."""
+def summarise(run: Run, origin: str) -> RunSummary:
     return RunSummary(
         id=run.id,
         url=origin + run.get_absolute_url(),
-        tags=ordered(run.configuration.tags if tags is None else tags),
+        tags=ordered(run.configuration.tags),
         facts=run.facts,
         started_at=run.started_at,
         commit=run.commit or None,

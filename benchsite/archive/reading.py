@@ -11,6 +11,8 @@ from typing import IO, Any
 from django.db import DataError, IntegrityError, connections, transaction
 from tqdm import tqdm
 
+from apps.alerts.models import Alert, Delivery
+from apps.alerts.outbox import ALERT_SUBJECT
 from apps.formats.errors import InputError
 from apps.formats.folding import SeriesKey
 from apps.projects.creation import check_slug
@@ -134,6 +136,9 @@ class _Loader:
             series = [self._series[series_id] for series_id in ids.tolist()]
             shape = Shape(self.project.id, self._tags[row["configuration_id"]], series)
             row.update(series_ids=ids.tobytes(), fingerprint=shape.fingerprint)
+        elif table.model is Delivery and row["subject"].startswith(ALERT_SUBJECT):
+            alert_id = int(row["subject"].removeprefix(ALERT_SUBJECT))
+            row["subject"] = f"{ALERT_SUBJECT}{alert_id + self.shifts[Alert]}"
         elif table.model is Token:
             # A token opens one project: a copy on the same site does not take it from the original.
             return not Token.objects.filter(digest=row["digest"]).exists()

@@ -51,6 +51,17 @@ def test_renaming_a_mistyped_value_merges_its_configurations(api):
     assert api.call("POST", "runs/", typo, {"hardware": "box"}).status_code == 200
 
 
+def test_a_retry_that_outlasts_a_renaming_is_still_a_retry(api):
+    def send():
+        return api.call("POST", "runs/", nightly(0, hardware="bxo"), headers={"Idempotency-Key": "once"})
+
+    send()
+    api.call("POST", "tags/rename/", {"tag": "hardware", "from": "bxo", "to": "box"})
+    retry = send()
+    assert (retry.status_code, retry.json()["runs"][0]["tags"]["hardware"]) == (200, "box")
+    assert Configuration.objects.count() == 1
+
+
 def test_renaming_keeps_an_alert_and_its_triage(api):
     api.post(*(nightly(night) for night in range(5)), nightly(5, 0.7, kernel="6,2"))
     (alert,) = api.get("alerts/")["results"]

@@ -46,6 +46,19 @@ def test_what_is_not_there_is_a_problem(api, route):
     assert (response.status_code, response["Content-Type"]) == (404, "application/problem+json")
 
 
+def test_a_fault_of_ours_is_a_problem_that_gives_nothing_away(api, monkeypatch):
+    monkeypatch.setattr("apps.results.reads.filter_runs", lambda *_: {}["secret"])
+    api.client.raise_request_exception = False
+    response = api.call("GET", "runs/")
+    assert (response.status_code, response["Content-Type"]) == (500, "application/problem+json")
+    assert b"secret" not in response.content
+
+
+def test_a_metric_is_found_as_it_was_spelled_in_its_upload(api):
+    api.post(single(0, QPS=5))
+    assert [sweep["metric"] for sweep in api.get("sweeps/", {"metric": "QPS"})["results"]] == ["qps"]
+
+
 def test_the_raw_file_is_kept_as_text_until_its_retention_ends(api):
     other = "workload,qps\n<script>,7\n"
     run = api.upload(TABLE, other).json()["runs"][0]

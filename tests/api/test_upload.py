@@ -217,7 +217,7 @@ def test_a_body_that_is_cut_off_is_never_stored(api):
     ("limit", "body"),
     [
         ({"body_bytes": 40}, TABLE),
-        ({"body_bytes": 400}, gzip.compress(b" " * 401)),
+        ({"body_bytes": 400}, gzip.compress(b" " * 401, mtime=0)),
         ({"measurements": 1}, TABLE),
         ({"measurements": 19}, nightly(1)),
         ({"measurements": 1, "runs": 1}, '{"results": [' + "{}," * 1000),

@@ -72,6 +72,15 @@ def test_a_copy_beside_its_original_has_its_own_ids_and_goes_on_from_there(api, 
     assert everything(api) == before
 
 
+def test_a_copy_and_its_original_each_tell_their_own_channels(api, api_for, archive):
+    call_command("import", archive, "--as", "copy")
+    api.post(nightly(7, 0.8, kernel="6.2"))
+    for slug, count in (("mysql", 2), ("copy", 1)):
+        project = Project.objects.get(slug=slug)
+        subjects = project.channels.get().deliveries.values_list("subject", flat=True)
+        assert list(subjects) == [f"alert {project.alerts.get().id}"] * count
+
+
 def test_members_come_along_but_a_namesake_gets_nothing(project, tmp_path):
     for name in ("stays", "moves", "replaced"):
         Member.objects.create(

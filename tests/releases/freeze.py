@@ -39,7 +39,9 @@ def fill(site, client):
     call("PATCH", f"alerts/{client.get('alerts/?state=open')['results'][0]['id']}/", {"state": "acknowledged", "note": "Bisecting"})  # fmt: skip
     call("POST", f"runs/{stored[3]['id']}/notes/", {"text": "New disks"})
     log = next(path for path in sorted(SAMPLES.glob("sysbench/*")) if "[ 1s ]" in path.read_text())
-    (run,) = call("POST", "runs/?hardware=caf%C3%A9", log.read_bytes(), **{"Idempotency-Key": "first"})["runs"]
+    (run,) = call("POST", "runs/?hardware=caf%C3%A9", log.read_bytes(), **{"Idempotency-Key": "first"})[
+        "runs"
+    ]
     call("POST", "baselines/", {"run": run["id"]})
     call(
         "POST",

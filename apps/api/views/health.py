@@ -75,5 +75,6 @@ def metrics(request: HttpRequest) -> HttpResponse:
 urlpatterns = [
     path("healthz", HealthView.as_view(), name="health"),
     path("readyz", ReadinessView.as_view(), name="readiness"),
+    path("healthz/", HealthView.as_view(schema=None)),
     path("metrics", metrics, name="prometheus"),
 ]

@@ -112,8 +112,8 @@ class UploadView(ProjectView):
         if done.submission.dry_run:
             return Response(Uploaded([_preview(run) for run in done.submission.runs], done.warnings))
         wake_analysis({run.track_id for run in done.created})
-        origin, pairs = self.origin, zip(done.runs, done.submission.runs, strict=True)
-        runs = [summarise(run, origin, new.tags) for run, new in pairs]
+        origin = self.origin
+        runs = [summarise(run, origin) for run in done.runs]
         return Response(Uploaded(runs, done.warnings), status=201 if done.created else 200)
 
     def _admit(self, request: Request) -> None:

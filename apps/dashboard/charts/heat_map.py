@@ -48,6 +48,7 @@ def _cell(point: PairPoint, series: str) -> Cell:
         word=verdict_name(point.verdict),
         # A change from zero has no percentage, and is as large as any.
         shade=len(SHADE_STEPS) if point.change_pct is None else bisect(SHADE_STEPS, abs(point.change_pct)),
-        detail=f"{number(point.baseline)} → {number(point.candidate)} ({interval(point.interval_pct)})",
+        detail=f"{number(point.baseline)} → {number(point.candidate)}"
+        + ("" if point.change_pct is None else f" ({interval(point.interval_pct)})"),
         history=series if point.concurrency is None else f"{series}&concurrency={point.concurrency}",
     )

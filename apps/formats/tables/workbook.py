@@ -30,6 +30,7 @@ MAX_CELL_CHARS = 1000
 # A message lists no more than these.
 SHOWN_SHEETS = 30
 
+_FIXED_DECIMALS = re.compile(r"0\.0{1,15}")
 # openpyxl's streaming reader passes over both of these.
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 _UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
@@ -110,23 +111,32 @@ def _read_sheet(sheets: Sequence[Any], hints: Hints) -> Grid:
 def _rows(sheet: Any) -> Iterator[Row]:
     # The size that a sheet states may be wrong, or vast.
     sheet.reset_dimensions()
-    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+    for line, cells in enumerate(sheet.iter_rows(), 1):
         if line > MAX_ROWS:
             raise TooLargeError(f"The sheet {quote(sheet.title)} has over {MAX_ROWS:,} rows.")
-        if values:
-            yield Row(line, [_text(value) for value in values])
+        if cells:
+            yield Row(line, [_text(cell) for cell in cells])
 
 
-def _text(value: object) -> str:
+def _text(cell: Any) -> str:
+    value = cell.value
     if value is None:
         return ""
     if type(value) in (int, float):
         # A workbook keeps 15 digits; further ones are the noise of a formula.
-        return Stored(f"{value:.15g}")
+        return Stored(_padded(f"{value:.15g}", cell.number_format))
     if isinstance(value, datetime):
         # A workbook stores a date as its midnight.
         return value.isoformat().removesuffix("T00:00:00")
     return str(value)[:MAX_CELL_CHARS].strip()
+
+
+def _padded(number: str, style: str) -> str:
+    """With the zeros that its style shows: as a tag, 5.10 is not 5.1."""
+    if not _FIXED_DECIMALS.fullmatch(style) or "e" in number:
+        return number
+    whole, _, decimals = number.partition(".")
+    return f"{whole}.{decimals.ljust(len(style) - 2, '0')}"
 
 
 def _complete(sheet: Any, rows: Sequence[Row], limits: Limits) -> None:

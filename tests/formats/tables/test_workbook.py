@@ -2,6 +2,7 @@ import io
 import zipfile
 from datetime import UTC, date, datetime, time
 
+import openpyxl
 import pytest
 
 from apps.formats.errors import TooLargeError
@@ -23,6 +24,14 @@ def edited(content, old, new):
 
 def test_stored_numbers_are_never_ambiguous():
     assert read(workbook([["Nightly"], [], *TABLE]), decimal="comma") == VALUES
+
+
+def test_a_version_keeps_the_zero_that_its_cell_shows():
+    book = openpyxl.load_workbook(io.BytesIO(workbook([["kernel", "Threads", "QPS"], [5.1, 8, 1.234]])))
+    for cell in book.active[2]:
+        cell.number_format = "0.00"
+    book.save(file := io.BytesIO())
+    assert read(file.getvalue()) == [({"kernel": "5.10"}, None, 8, "qps", 1.234)]
 
 
 def test_date_cells_are_times():
