@@ -29,6 +29,7 @@ PROJECT = "<slug:project>"
 OPEN_ROUTES = {
     "": "/",
     "healthz": "/healthz",
+    "healthz/": "/healthz/",
     "readyz": "/readyz",
     "metrics": "/metrics",
     "runner.sh": "/runner.sh",
