@@ -15,16 +15,17 @@ from typing import Any
 
 from playwright.sync_api import Browser, sync_playwright
 
-from tests.stack.site import Site, embedded_site
+from tests.browser.chromium import CHROMIUM_FLAGS
+from tests.stack.site import Site, production_site
 
 SCRIPTS = Path(__file__).parents[1] / "apps/dashboard/static/dashboard"
 KERNELS, ALLOCATORS, WORKLOADS = 10, 5, 16
 LEVELS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 HISTORY_RUNS = 10_000
 START = datetime(2024, 1, 1, tzinfo=UTC)
-PATIENCE_S = 600
 
 # The page sets a mark after its last chart; the time is taken once the next frame has been painted.
+# The charts on the first screen are drawn first.
 _WATCH = """new PerformanceObserver(() => requestAnimationFrame(() => setTimeout(() => {
     const [{ requestStart, responseEnd }] = performance.getEntriesByType("navigation");
     const charts = [...document.querySelectorAll("[data-state=drawn] .plot > canvas")].map(Chart.getChart);
@@ -32,8 +33,15 @@ _WATCH = """new PerformanceObserver(() => requestAnimationFrame(() => setTimeout
         points: charts.flatMap(chart => chart.data.datasets).reduce((sum, { data }) => sum + data.length, 0),
         served: responseEnd - requestStart,
         drawn: performance.now() - responseEnd,
+        seen: (window.seenAt ?? performance.now()) - responseEnd,
     };
-}))).observe({ type: "mark" })"""
+}))).observe({ type: "mark" });
+new MutationObserver((_, observer) => {
+    const waiting = document.querySelector("figure.chart:not([data-state])");
+    if (waiting && waiting.getBoundingClientRect().top < innerHeight) return;
+    observer.disconnect();
+    requestAnimationFrame(() => setTimeout(() => { window.seenAt = performance.now(); }));
+}).observe(document, { subtree: true, attributeFilter: ["data-state"] })"""
 
 
 def wide_runs(draw: random.Random) -> list[dict[str, Any]]:
@@ -82,8 +90,7 @@ def upload(site: Site, project: str, runs: list[dict[str, Any]]) -> None:
 
 def report(name: str, browser: Browser, url: str, repeats: int) -> None:
     loads = [load(browser, url) for _ in range(repeats)]
-    served, drawn = ([each[part] for each in loads] for part in ("served", "drawn"))
-    times = " | ".join(f"{ms:.0f}" for ms in (median(served), median(drawn), max(drawn)))
+    times = " | ".join(f"{median(each[part] for each in loads):.0f}" for part in ("served", "seen", "drawn"))
     print(f"| {name} | {loads[0]['points']:,} | {times} |", flush=True)
 
 
@@ -94,21 +101,21 @@ def main() -> None:
     size = f"{KERNELS * ALLOCATORS} configurations × {WORKLOADS} workloads"
     scripts = sum(len(gzip.compress(script.read_bytes())) for script in SCRIPTS.glob("*.js"))
     print(f"All JavaScript, gzipped: {scripts / 1000:.0f} kB\n")
-    print("| Page | Points | Served in (ms) | Then drawn in (ms) | Slowest drawing (ms) |")
+    print("| Page | Points | Served in (ms) | First screen drawn (ms) | All drawn (ms) |")
     print("|---|---|---|---|---|")
-    with embedded_site() as site, sync_playwright() as playwright:
+    # No page here needs verdicts, and a worker would take one of the cores.
+    with production_site(workers=0) as site, sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium")
+            executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"), args=CHROMIUM_FLAGS
         )
         base = f"{site.server.url}/p"
         upload(site, "wide", wide_runs(draw))
-        site.settle(PATIENCE_S)
         report(f"Explore, {size}", browser, f"{base}/wide/explore/", repeats)
         report(f"Compare, {size}", browser, f"{base}/wide/compare/?baseline.kernel=6.0", repeats)
-        # A history needs no verdicts, so this does not wait the minutes that they take.
         upload(site, "long", long_runs(draw))
-        name = f"History, {HISTORY_RUNS:,} runs, while they are being judged"
-        report(name, browser, f"{base}/long/history/?limit={HISTORY_RUNS}", repeats)
+        report(
+            f"History, {HISTORY_RUNS:,} runs", browser, f"{base}/long/history/?limit={HISTORY_RUNS}", repeats
+        )
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import { Figure } from "./charts/figure";
 import { forgetColours, swatch } from "./charts/paint";
 import { onThemeChange } from "./site/theme";
 
-// Drawing pauses this often, so that the first charts show and the page answers while the rest follow.
+// Drawing pauses this often, so that the page answers while the charts that are out of view follow.
 const SLICE_MS = 100;
 
 const all = <Kind extends HTMLElement>(selector: string) => [...document.querySelectorAll<Kind>(selector)];
@@ -17,13 +17,17 @@ async function drawAll(): Promise<void> {
   for (const canvas of all<HTMLCanvasElement>("canvas[data-look]")) {
     swatch(JSON.parse(canvas.dataset.look ?? ""), canvas);
   }
+  const inView = figures.filter((figure) => figure.inView);
+  for (const figure of inView) figure.draw();
+  // A hidden tab paints no frame to wait for.
+  if (!document.hidden) await new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
   let rested = performance.now();
-  for (const figure of figures) {
-    figure.draw();
+  for (const figure of figures.filter((one) => !inView.includes(one))) {
     if (performance.now() - rested > SLICE_MS) {
       await new Promise((resume) => setTimeout(resume));
       rested = performance.now();
     }
+    figure.draw();
   }
   performance.mark("charts drawn");
 }

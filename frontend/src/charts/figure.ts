@@ -31,6 +31,11 @@ export class Figure {
     if (this.plot.zoom) this.enableZoom();
   }
 
+  get inView(): boolean {
+    const { top, bottom } = this.element.getBoundingClientRect();
+    return top < innerHeight && bottom > 0;
+  }
+
   draw(): void {
     this.pointer.show(undefined);
     this.chart?.destroy();
