@@ -22,6 +22,7 @@ SCRIPTS = Path(__file__).parents[1] / "apps/dashboard/static/dashboard"
 KERNELS, ALLOCATORS, WORKLOADS = 10, 5, 16
 LEVELS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 HISTORY_RUNS = 10_000
+VISITS = ("first", "second")
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
 # The page sets a mark after its last chart; the time is taken once the next frame has been painted.
@@ -72,13 +73,14 @@ def long_runs(draw: random.Random) -> list[dict[str, Any]]:
     ]
 
 
-def load(browser: Browser, url: str) -> dict[str, float]:
-    """With an empty cache."""
+def visits(browser: Browser, url: str) -> list[dict[str, float]]:
+    """A first visit, in a new browser process with an empty cache, and then a second."""
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         context.add_init_script(_WATCH)
-        page = context.new_page()
-        page.goto(url)
-        measured: dict[str, float] = page.wait_for_function("() => window.measured").json_value()
+        page, measured = context.new_page(), []
+        for _ in VISITS:
+            page.goto(url)
+            measured.append(page.wait_for_function("() => window.measured").json_value())
         return measured
 
 
@@ -89,9 +91,12 @@ def upload(site: Site, project: str, runs: list[dict[str, Any]]) -> None:
 
 
 def report(name: str, browser: Browser, url: str, repeats: int) -> None:
-    loads = [load(browser, url) for _ in range(repeats)]
-    times = " | ".join(f"{median(each[part] for each in loads):.0f}" for part in ("served", "seen", "drawn"))
-    print(f"| {name} | {loads[0]['points']:,} | {times} |", flush=True)
+    trials = [visits(browser, url) for _ in range(repeats)]
+    for visit, loads in zip(VISITS, zip(*trials, strict=True), strict=True):
+        times = " | ".join(
+            f"{median(each[part] for each in loads):.0f}" for part in ("served", "seen", "drawn")
+        )
+        print(f"| {name} | {visit} | {loads[0]['points']:,} | {times} |", flush=True)
 
 
 def main() -> None:
@@ -101,8 +106,8 @@ def main() -> None:
     size = f"{KERNELS * ALLOCATORS} configurations × {WORKLOADS} workloads"
     scripts = sum(len(gzip.compress(script.read_bytes())) for script in SCRIPTS.glob("*.js"))
     print(f"All JavaScript, gzipped: {scripts / 1000:.0f} kB\n")
-    print("| Page | Points | Served in (ms) | First screen drawn (ms) | All drawn (ms) |")
-    print("|---|---|---|---|---|")
+    print("| Page | Visit | Points | Served in (ms) | First screen drawn (ms) | All drawn (ms) |")
+    print("|---|---|---|---|---|---|")
     # No page here needs verdicts, and a worker would take one of the cores.
     with production_site(workers=0) as site, sync_playwright() as playwright:
         browser = playwright.chromium.launch(
