@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 
 from apps.formats.errors import TooLargeError
+from apps.formats.searching import may_match
 from apps.formats.source import Source
 from apps.formats.tools import TOOLS
 
@@ -57,12 +58,7 @@ _BY_OPTION = tuple(
 )
 # A port followed by a path is no password.
 _IN_URL = (r"://[\w.%+@-]{0,200}+:(?!\d++/)(?=[^\s@]{0,200}+@)((?:CHAR){1,200})@",)
-# Patterns, after the signs of which each of their matches holds one. Most files have none.
-_PATTERNS = {
-    (b"pass", b"pwd", b"secret", b"key", b"auth", b"token"): _BY_NAME,
-    (b"-a", b"-p", b"-u"): _BY_OPTION,
-    (b"@",): _IN_URL,
-}
+_PATTERNS = (*_BY_NAME, *_BY_OPTION, *_IN_URL)
 # A double quote that closes a string of JSON or a cell of a table.
 _CLOSING = r'"(?:[,;:}\]\s]|\Z)'
 
@@ -77,10 +73,8 @@ def scrub(source: Source) -> bytes:
     lowered = data.replace(b" -P", b" -_").lower()
     suspects = [
         pattern
-        for signs, patterns in _PATTERNS.items()
-        if any(sign in lowered for sign in signs)
-        for pattern in patterns
-        if _compiled(pattern, cells=False).search(lowered)
+        for pattern in _PATTERNS
+        if may_match(compiled := _compiled(pattern, cells=False), lowered) and compiled.search(lowered)
     ]
     if not suspects:
         return source.data

@@ -23,4 +23,5 @@ class Source:
     @cached_property
     def text(self) -> str:
         """The file decoded, with every line ending as a line feed."""
-        return self.data.decode(self.encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+        text = self.data.decode(self.encoding, "replace")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -33,8 +33,7 @@ class _Sample(NamedTuple):
 
 
 def detects(source: Source) -> bool:
-    log = Log.of(source)
-    return " cs us sy id" in log.text and log.has(_HEADER)
+    return Log.of(source).has(_HEADER)
 
 
 def add_costs(runs: Sequence[ParsedRun], source: Source) -> tuple[list[ParsedRun], list[Notice]]:

@@ -3,9 +3,10 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice, pairwise
+
+from msgspec import Struct
 
 from apps.formats.errors import TooLargeError, quote
 from apps.formats.tools.figures import NUMBER, Figure, figure, is_count, is_number
@@ -21,8 +22,7 @@ _SURE_CELLS = 8
 _DELIMITER = "[,;\t]"
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     section: Section
     # By column. Empty if the row is cut off.
     cells: dict[str, str]
@@ -55,20 +55,21 @@ def header(first: str, *others: str) -> str:
 
 
 def has_header(log: Log, pattern: str) -> bool:
-    return bool(re.search(pattern, log.printed))
+    return bool(log.printed_patterns[pattern].search(log.printed))
 
 
 def rows(log: Log, pattern: str, implied: str = "") -> Iterator[Row]:
     """Those below each header that matches, and under the header `implied` those above the first."""
-    found = _rows(log.printed, pattern, implied)
+    found = _rows(log, pattern, implied)
     yield from filter(None, islice(found, MAX_ROWS))
     if any(True for _ in found):
         raise TooLargeError(f"the file holds over {MAX_ROWS:,} rows; upload it in parts")
 
 
-def _rows(text: str, pattern: str, implied: str) -> Iterator[Row | None]:
+def _rows(log: Log, pattern: str, implied: str) -> Iterator[Row | None]:
     """With None for each header, so that these count towards the limit."""
-    earlier = Earlier(text)
+    text, patterns = log.printed, log.printed_patterns
+    earlier = Earlier(text, patterns)
     headers = chain([None], re.finditer(rf"{pattern}[^\n]{{0,2000}}+", text), [None])
     for above, below in pairwise(headers):
         yield None
@@ -77,7 +78,7 @@ def _rows(text: str, pattern: str, implied: str) -> Iterator[Row | None]:
             continue
         start, end = above.end() if above else 0, text.rfind("\n", 0, below.start()) if below else len(text)
         for line in _row_pattern(delimiter, min(len(columns), _SURE_CELLS)).finditer(text, start, end):
-            yield Row(Section(line[0], line.start(), earlier), _named(line[1], delimiter, columns))
+            yield Row(Section(line[0], line.start(), patterns, earlier), _named(line[1], delimiter, columns))
 
 
 @lru_cache

@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 # Groups for use in patterns. Both are bounded and never backtrack, so no run of digits is slow.
 # No tool groups thousands, so a comma is a locale's decimal mark.
@@ -22,8 +23,11 @@ PERCENTILES = (50, 95, 99)
 _STEPS = [10.0**-decimals for decimals in range(31)]
 
 
-class Figure(NamedTuple):
-    """A value, the smallest step that the tool can show, and the repeats behind it."""
+class Figure(Struct, frozen=True, gc=False):
+    """A value, the smallest step that the tool can show, and the repeats behind it.
+
+    A file may hold 100,000, and a Struct is made five times faster than a dataclass or a named tuple.
+    """
 
     value: float
     step: float | None = None
@@ -32,8 +36,10 @@ class Figure(NamedTuple):
 
     def times(self, factor: float) -> "Figure":
         """Rounded to the 15 digits that a double holds faithfully, so that 990 µs are 0.99 ms."""
-        value, step, stddev, n = self
-        return Figure(float(f"{value * factor:.15g}"), step and step * factor, stddev and stddev * factor, n)
+        value, step, stddev = float(self.value * factor), self.step, self.stddev
+        if not (value.is_integer() and abs(value) < 1e15):  # Rounding is slow, and those need none.
+            value = float(f"{value:.15g}")
+        return Figure(value, step and step * factor, stddev and stddev * factor, self.n)
 
     def repeated(self, stddev: float | None, n: int | None) -> "Figure":
         """This figure as the mean of `n` repeats."""
@@ -86,5 +92,5 @@ def mean_of(repeats: Sequence[float]) -> Figure:
     """Unlike `statistics`, this lets NaN and infinity through, to be reported with other such values."""
     n = len(repeats)
     mean = sum(repeats) / n
-    spread = math.hypot(*(value - mean for value in repeats)) / math.sqrt(n - 1) if n > 1 else None
+    spread = math.dist(repeats, [mean] * n) / math.sqrt(n - 1) if n > 1 else None
     return Figure(mean, stddev=spread, n=n)

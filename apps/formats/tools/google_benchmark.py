@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
 from typing import Any, Literal
 
+from msgspec.structs import replace
 from pydantic import AliasPath, BaseModel, Field
 
 from apps.formats.tools.csv_rows import Row, has_header, header, rows
-from apps.formats.tools.documents import Count, Document, Moment, documents, has_keys, validated
+from apps.formats.tools.documents import Count, Document, Moment, validated
 from apps.formats.tools.figures import COUNT, NANOSECONDS, NUMBER, Figure, Figures, figure
 from apps.formats.tools.log import Log, Noted, Section
-from apps.formats.tools.reading import Form, tool
+from apps.formats.tools.reading import Form, json_form, tool
 from apps.formats.tools.results import Outcome, Result, cut_off, failed
 
 _KEYS = ("benchmarks", "real_time")
@@ -155,7 +155,7 @@ def _outcomes(reported: Iterable[_Row]) -> Iterator[Outcome]:
 def _with_spread(mean: _Row, stddev: _Row | None) -> Figures:
     spreads = {metric: found.value for metric, found in (stddev.figures() if stddev else {}).items() if found}
     return {
-        metric: found and found._replace(stddev=spreads.get(metric), n=mean.repetitions or None)
+        metric: found and found.repeated(spreads.get(metric), mean.repetitions or None)
         for metric, found in mean.figures().items()
     }
 
@@ -167,7 +167,7 @@ def _result(name: str, figures: Figures) -> Result:
 
 FORMAT = tool(
     "google-benchmark",
-    Form(lambda log: has_keys(log.text, *_KEYS), lambda log: documents(log, *_KEYS), _read_json),
+    json_form(_read_json, *_KEYS),
     Form(lambda log: has_header(log, _CSV_HEADER), _split_csv, _read_csv),
     Form(lambda log: log.has(_HEADER), lambda log: log.sections(_HEADER), _read_table),
 )

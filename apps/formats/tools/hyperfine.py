@@ -8,7 +8,17 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from apps.formats.tools.csv_rows import Row, has_header, header, rows
 from apps.formats.tools.documents import Count, Document, Items, Moment, documents, has_keys, validated
-from apps.formats.tools.figures import COUNT, NANOSECONDS, NUMBER, Figure, Figures, figure, mean_of, number
+from apps.formats.tools.figures import (
+    COUNT,
+    NANOSECONDS,
+    NUMBER,
+    Figure,
+    Figures,
+    figure,
+    is_count,
+    mean_of,
+    number,
+)
 from apps.formats.tools.log import Log, Section
 from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed
@@ -20,6 +30,8 @@ _TITLE = r"Benchmark #?\d++: ([^\n]*+)"
 _TIME = rf"{NUMBER} (\S?s)\b"
 _MEASURED = rf"Time \((?:mean|abs)[^)\n]{{0,20}}+\): {_TIME}(?: [^\s\[]{{1,4}} {_TIME})? \["
 _CONCURRENCY = re.compile(r"(?:num_?|n_?)?(?:threads|clients|jobs|workers|concurrency)", re.IGNORECASE)
+# One that ends a longer word, as in `sha1`, counts only after an option.
+_WHOLE_NUMBER = re.compile(r"[0-9](?:(?<![\w.].)|(?<=-[a-zA-Z].))[0-9]*+(?![\w.])")
 
 
 class _Summary(BaseModel):
@@ -35,12 +47,12 @@ class _Measurement(BaseModel):
 
 class _Command(BaseModel):
     name: str = Field(validation_alias=AliasChoices("name", "command"))
-    parameters: dict[str, Any] = {}
+    parameters: dict[str, Any] = Field(default_factory=dict)
     # Version 1, which has the summary's fields beside them.
     times: Items[float] | None = None
-    exit_codes: Items[int | None] = []
+    exit_codes: Items[int | None] = Field(default_factory=list)
     # Version 2.
-    measurements: Items[_Measurement] = []
+    measurements: Items[_Measurement] = Field(default_factory=list)
     summary: _Summary | None = Field(None, validation_alias=AliasPath("summary", "time_wall_clock"))
 
 
@@ -52,14 +64,14 @@ class _Report(BaseModel):
 
 def _detects_json(log: Log) -> bool:
     # Benchsite's own JSON has results too, and its tags and metrics may have any name.
-    return has_keys(log.text, *_KEYS) and not has_keys(log.text, "metrics")
+    return has_keys(log, *_KEYS) and not has_keys(log, "metrics")
 
 
 def _read_json(document: Document) -> Iterator[Outcome]:
     report = document.read(_Report)
     for row in report.results:
         command = validated(_Command, row)
-        if any(code != 0 for code in [*command.exit_codes, *(run.exit_code for run in command.measurements)]):
+        if {*command.exit_codes, *[run.exit_code for run in command.measurements]} - {0}:
             yield failed("non-zero exit code", command.name)
             continue
         if times := command.times or [run.seconds for run in command.measurements]:
@@ -80,10 +92,11 @@ def _point(command: str, parameters: Mapping[str, Any]) -> tuple[str, int | None
     """A scan over a parameter such as `threads` is one workload's sweep."""
     for name, given in parameters.items():
         value = given.get("value") if isinstance(given, dict) else given
-        if _CONCURRENCY.fullmatch(name) and isinstance(value, str) and re.fullmatch(COUNT, value):
-            # A number that ends a longer word, as in `sha1`, is the value only after an option.
-            pieces = re.split(rf"(?:(?<![\w.])|(?<=-[a-zA-Z])){value}(?![\w.])", command)
-            return f"{{{name}}}".join(pieces) if len(pieces) == 2 else command, int(value)
+        if _CONCURRENCY.fullmatch(name) and isinstance(value, str) and is_count(value):
+            uses = [found for found in _WHOLE_NUMBER.finditer(command) if found[0] == value]
+            if len(uses) == 1:
+                command = f"{command[: uses[0].start()]}{{{name}}}{command[uses[0].end() :]}"
+            return command, int(value)
     return command, None
 
 
@@ -124,7 +137,7 @@ def _read_text(run: Section) -> Iterator[Result]:
 
 FORMAT = tool(
     "hyperfine",
-    Form(_detects_json, lambda log: documents(log, *_KEYS), _read_json),
+    Form(_detects_json, lambda log: documents(log, *_KEYS), _read_json, streams=True),
     Form(lambda log: has_header(log, _CSV_HEADER), lambda log: rows(log, _CSV_HEADER), _read_csv),
     Form(_detects_text, lambda log: log.sections(_TITLE), _read_text),
 )

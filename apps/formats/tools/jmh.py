@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from msgspec.structs import replace
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, RootModel
 
 from apps.formats.tools.csv_rows import Row, has_header, header, rows
-from apps.formats.tools.documents import Count, Document, Items, documents, has_keys, validated
+from apps.formats.tools.documents import Count, Document, Items, validated
 from apps.formats.tools.figures import (
     NANOSECONDS,
     NUMBER,
@@ -21,7 +22,7 @@ from apps.formats.tools.figures import (
     number,
 )
 from apps.formats.tools.log import Section
-from apps.formats.tools.reading import Form, tool
+from apps.formats.tools.reading import Form, json_form, tool
 from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed
 
 _KEYS = ("primaryMetric", "scoreUnit")
@@ -40,14 +41,10 @@ _UNITS = {f"{unit}/op": ("time_ns", size) for unit, size in _TIME_UNITS.items()}
 }
 # A name with a colon is a secondary figure. Java may print the ± in another encoding, or as `?`.
 _ROW = re.compile(
-    rf"\n(?P<name>[\w.$]{{1,500}}+)(?P<allocated>:\S{{0,2}}?{_ALLOCATED})? "
-    r"(?P<params>(?:\S{1,500}+ ){0,100}?)(?P<mode>thrpt|avgt|sample|ss)\b"
-    rf"(?: (?:(?P<n>[1-9]\d{{0,8}}+) )?(?P<score>{NUMBER})"
-    rf"(?: \S{{1,4}} (?P<error>{NUMBER}|NaN))? (?P<unit>\S++))?"
+    rf"\n([\w.$]{{1,500}}+)(:\S{{0,2}}?{_ALLOCATED})? ((?:\S{{1,500}}+ ){{0,100}}?)(thrpt|avgt|sample|ss)\b"
+    rf"(?: (?:([1-9]\d{{0,8}}+) )?{NUMBER}(?: \S{{1,4}} (?:{NUMBER}|NaN))? (\S++))?"
 )
-_THREADS = re.compile(
-    r"# Threads: (\d{1,9}+) [^\n]*+\n++# Benchmark mode[^\n]*+\n++# Benchmark: (\S{1,500}+)"
-)
+_THREADS = r"# Threads: (\d{1,9}+) [^\n]*+\n++# Benchmark mode[^\n]*+\n++# Benchmark: (\S{1,500}+)"
 # The error that JMH prints is half the width of a 99.9% confidence interval.
 _ERROR_QUANTILE = 0.9995
 
@@ -55,14 +52,14 @@ _ERROR_QUANTILE = 0.9995
 class _Score(BaseModel):
     score: float
     unit: str = Field(alias="scoreUnit")
-    forks: Items[Items[float]] = Field([], alias="rawData")
+    forks: Items[Items[float]] = Field(default_factory=list, alias="rawData")
 
 
 class _Benchmark(BaseModel):
     name: str = Field(alias="benchmark")
     mode: str
     threads: Count | None = None
-    params: dict[str, Any] = {}
+    params: dict[str, Any] = Field(default_factory=dict)
     primary: _Score = Field(alias="primaryMetric")
     version: str = Field("", alias="jmhVersion")
     jdk: str = Field("", alias="jdkVersion")
@@ -74,15 +71,18 @@ class _Benchmark(BaseModel):
     )
 
 
+_Benchmarks = RootModel[list[Any]]
+
+
 def _read_json(document: Document) -> Iterator[Result]:
-    for row in document.read(RootModel[list[Any]]).root:
+    for row in document.read(_Benchmarks).root:
         benchmark = validated(_Benchmark, row)
         iterations = [value for fork in benchmark.primary.forks for value in fork]
-        score = mean_of(iterations or [0])._replace(value=benchmark.primary.score)
+        score = replace(mean_of(iterations or [0]), value=benchmark.primary.score)
         allocated = None if benchmark.allocated is None else Figure(benchmark.allocated)
         yield Result(
             _figures(score, benchmark.primary.unit) | _allocation(allocated),
-            _workload(benchmark.name, benchmark.params, benchmark.mode),
+            _workload(_short(benchmark.name), benchmark.params, benchmark.mode),
             benchmark.threads,
             work=benchmark.name,
             version=benchmark.version,
@@ -96,20 +96,28 @@ def _read_text(run: Section) -> Iterator[Outcome]:
     table = run.search(_HEADER)
     if not table or not (first := _ROW.search(run.text, table.end())):
         raise cut_off()
-    threads = {_short(found[2]): int(found[1]) for found in _THREADS.finditer(run.text)}
+    threads = {_short(found[2]): int(found[1]) for found in run.find_all(_THREADS)}
     names, version = re.findall(r"\w++", table[1]), run.word(_VERSION)
     for row in _ROW.finditer(run.text, first.start()):
-        if row["allocated"] and row["unit"] != "B/op":
+        name, allocated, cells, mode, n, printed, error, unit = row.groups("")
+        if allocated and unit != "B/op":
             continue  # Too little to print, as in `≈ 10⁻⁴`.
-        if not row["allocated"] and row["unit"] not in _UNITS:
-            yield failed(row[0].strip(), row["name"])
+        if not allocated and unit not in _UNITS:
+            yield failed(row[0].strip(), name)
             continue
-        values = row["params"].strip().split(" ", max(len(names) - 1, 0))
-        params = {name: value for name, value in zip(names, values, strict=False) if value != "N/A"}
-        workload = _workload(row["name"], params, row["mode"])
-        score = _with_spread(figure(row["score"]), row["error"] or "", int(row["n"] or 1), row["mode"])
-        figures = _allocation(score) if row["allocated"] else _figures(score, row["unit"])
-        yield Result(figures, workload, threads.get(_short(row["name"])), row["name"], version)
+        short = _short(name)
+        score = _with_spread(figure(printed), error, int(n or 1), mode)
+        figures = _allocation(score) if allocated else _figures(score, unit)
+        yield Result(
+            figures, _workload(short, _params(names, cells), mode), threads.get(short), name, version
+        )
+
+
+def _params(names: list[str], cells: str) -> dict[str, str]:
+    if not names:
+        return {}
+    values = cells.strip().split(" ", len(names) - 1)
+    return {name: value for name, value in zip(names, values, strict=False) if value != "N/A"}
 
 
 def _read_csv(row: Row) -> Iterator[Result]:
@@ -127,7 +135,7 @@ def _read_csv(row: Row) -> Iterator[Result]:
         if cell and column.startswith("Param: ")
     }
     figures = _allocation(score) if secondary else _figures(score, row.text("Unit"))
-    yield Result(figures, _workload(name, params, mode), row.count("Threads"), work=name)
+    yield Result(figures, _workload(_short(name), params, mode), row.count("Threads"), work=name)
 
 
 def _with_spread(score: Figure, error: str, n: int, mode: str) -> Figure:
@@ -162,9 +170,10 @@ def _workload(name: str, params: Mapping[str, object], mode: str) -> str:
     details = [f"{key}={value}" for key, value in sorted(params.items())]
     if mode in ("sample", "ss"):
         details.append(mode)
-    return f"{_short(name)} ({', '.join(details)})" if details else _short(name)
+    return f"{name} ({', '.join(details)})" if details else name
 
 
+@lru_cache
 def _short(name: str) -> str:
     """The class and method: the table leaves out the package."""
     return ".".join(name.rsplit(".", 2)[-2:])
@@ -172,7 +181,7 @@ def _short(name: str) -> str:
 
 FORMAT = tool(
     "jmh",
-    Form(lambda log: has_keys(log.text, *_KEYS), lambda log: documents(log, *_KEYS), _read_json),
+    json_form(_read_json, *_KEYS),
     Form(lambda log: has_header(log, _CSV_HEADER), lambda log: rows(log, _CSV_HEADER), _read_csv),
     Form(lambda log: log.has(_HEADER, _VERSION), lambda log: log.sections([_VERSION], _HEADER), _read_text),
 )

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from statistics import NormalDist
 from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
-from apps.formats.tools.documents import Count, Document, Moment, Number, documents, has_keys, validated
+from apps.formats.tools.documents import Count, Document, Moment, as_number, validated
 from apps.formats.tools.figures import (
     COUNT,
     Figure,
@@ -19,7 +20,7 @@ from apps.formats.tools.figures import (
     without_zeros,
 )
 from apps.formats.tools.log import Section
-from apps.formats.tools.reading import Form, tool
+from apps.formats.tools.reading import Form, json_form, tool
 from apps.formats.tools.results import FailedRunError, Progress, Result, cut_off, failed, find_progress
 
 _KEYS = ("run information",)
@@ -44,8 +45,8 @@ class _Second(BaseModel):
 class _Totals(BaseModel):
     rate: float = Field(alias="Ops/sec")
     latency: float = Field(0, validation_alias=AliasChoices("Average Latency", "Latency"))
-    percentiles: dict[str, Any] = Field({}, alias="Percentile Latencies")
-    seconds: dict[str, Any] = Field({}, alias="Time-Serie")
+    percentiles: dict[str, Any] = Field(default_factory=dict, alias="Percentile Latencies")
+    seconds: dict[str, Any] = Field(default_factory=dict, alias="Time-Serie")
 
 
 class _Stats(BaseModel):
@@ -53,7 +54,11 @@ class _Stats(BaseModel):
     started_at: Moment = Field(None, validation_alias=AliasPath("Runtime", "Start time"))
 
 
-class _Settings(BaseModel):
+class _Extreme(BaseModel):
+    rate: float = Field(validation_alias=AliasPath("Totals", "Ops/sec"))
+
+
+class _Settings(BaseModel, frozen=True):
     version: str = ""
     ratio: str = ""
     pipeline: Count = 1
@@ -68,11 +73,11 @@ class _Report(BaseModel):
 
 def _read_json(document: Document) -> Iterator[Result]:
     report, tables = document.read(_Report), document.value
-    average = next(filter(None, (re.fullmatch(_AVERAGE, title) for title in tables)), None)
+    average = next(filter(None, map(re.compile(_AVERAGE).fullmatch, tables)), None)
     stats = validated(_Stats, tables.get(average[0] if average else "ALL STATS"))
     figures = _json_figures(stats.totals)
     if average:
-        extremes = [validated(_Stats, tables[title]).totals.rate for title in _EXTREMES if title in tables]
+        extremes = [validated(_Extreme, tables[title]).rate for title in _EXTREMES if title in tables]
         figures = _averaged(figures, int(average[1]), extremes)
     settings = report.settings
     yield Result(
@@ -81,7 +86,7 @@ def _read_json(document: Document) -> Iterator[Result]:
         work=f"{settings.ratio}, {settings.data_size} bytes, pipeline {settings.pipeline}",
         version=settings.version,
         started_at=stats.started_at,
-        progress=_json_progress(stats.totals),
+        progress=lambda: _json_progress(stats.totals),
     )
 
 
@@ -92,7 +97,7 @@ def _json_figures(totals: _Totals) -> Figures:
     }
     for rank, latency in totals.percentiles.items():
         if metric := _metric(rank):
-            figures[metric] = Figure(validated(Number, latency).root, 0.001).bucketed(_BUCKET_WIDTH)
+            figures[metric] = Figure(as_number(latency), 0.001).bucketed(_BUCKET_WIDTH)
     return figures
 
 
@@ -120,7 +125,7 @@ def _read_text(run: Section) -> Iterator[Result]:
     yield Result(
         _completed(figures),
         concurrency=threads and connections and threads * connections,
-        progress=find_progress(run.text, _REPORT, "ops_per_s"),
+        progress=lambda: find_progress(run, _REPORT, "ops_per_s"),
         caveat=complaint and "had errors from the server, which count in its rate",
     )
 
@@ -141,14 +146,15 @@ def _table(text: str, start: int) -> Figures:
     return figures
 
 
+@lru_cache
 def _metric(column: str) -> str | None:
     return _COLUMNS.get(column) or percentile_metric(column.removeprefix("p").removesuffix(" Latency"))
 
 
 def _averaged(figures: Figures, runs: int, extremes: list[float]) -> Figures:
-    averaged = {metric: found and found._replace(n=max(runs, 1)) for metric, found in figures.items()}
+    averaged = {metric: found and found.repeated(None, max(runs, 1)) for metric, found in figures.items()}
     if (rate := averaged.get("ops_per_s")) and len(extremes) == len(_EXTREMES) and runs > 1:
-        averaged["ops_per_s"] = rate._replace(stddev=_spread(runs, rate.value, *extremes))
+        averaged["ops_per_s"] = rate.repeated(_spread(runs, rate.value, *extremes), runs)
     return averaged
 
 
@@ -169,7 +175,7 @@ def _completed(figures: Figures) -> Figures:
 
 FORMAT = tool(
     "memtier",
-    Form(lambda log: has_keys(log.text, *_KEYS), lambda log: documents(log, *_KEYS), _read_json),
+    json_form(_read_json, *_KEYS),
     Form(
         lambda log: log.has(r"Type Ops/sec ", _STARTED, r" Connections per thread\n"),
         lambda log: log.sections(_STARTED, _THREADS, _SUMMARY),

@@ -1,10 +1,10 @@
 """pgbench, from PostgreSQL 9 on."""
 
-import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
-from apps.formats.tools.figures import COUNT, NUMBER, without_zeros
+from apps.formats.tools.figures import COUNT, NUMBER
 from apps.formats.tools.log import Log, Section
 from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import FailedRunError, Result, cut_off, error_caveat, failed, find_progress
@@ -17,6 +17,13 @@ _COMPLAINT = r"((?:FATAL|ERROR|error|fatal): [^\n]*+)"
 _NO_CONNECTION = r"onnection to (?:server|database) [^\n]{0,200}?failed"
 # Of the two rates that versions before 14 print, this is the one that later versions kept.
 _TPS = rf"\ntps = {NUMBER} \((?:without initial|excluding|including re) ?connection[a-z ]++\)"
+# The block of each script, which follows, has lines that start with a dash.
+_LATENCY = rf"\nlatency average(?::| =) {NUMBER} ms"
+_FAILED = rf"\nnumber of failed transactions: {COUNT}"
+_SKIPPED = rf"\nnumber of transactions skipped: {COUNT}"
+_PROCESSED = rf"actually processed: {COUNT}(?:/{COUNT})?"
+_CLIENTS = rf"number of clients: {COUNT}"
+_SCALE = rf"scaling factor: {COUNT}"
 # By the names that --builtin takes. Versions before 9.6 describe them in other words.
 _BUILT_IN = {
     "tpc-b (sort of)": "tpcb-like",
@@ -24,6 +31,7 @@ _BUILT_IN = {
     "simple update": "simple-update",
     "update only pgbench_accounts": "simple-update",
 }
+_BUILT_IN_NAMES = frozenset(_BUILT_IN.values())
 # pgbench takes no more.
 _MAX_SCRIPTS = 128
 
@@ -47,25 +55,24 @@ def _read(run: Section) -> Iterator[Result]:
     if not tps:
         complaint = run.word(_COMPLAINT)
         raise failed(complaint) if complaint else cut_off()
-    # The block of each script, which follows, has lines that start with a dash.
-    latency = run.figure(rf"\nlatency average(?::| =) {NUMBER} ms")
+    latency = run.figure(_LATENCY)
     yield Result(
-        {"tps": tps, **without_zeros({"latency_avg_ms": latency})},
-        concurrency=run.count(rf"number of clients: {COUNT}"),
+        {"tps": tps, "latency_avg_ms": latency if latency and latency.value else None},
+        concurrency=run.count(_CLIENTS),
         work=_work(run),
         version=run.word(_BANNER),
-        progress=find_progress(run.text, _REPORT, "tps", "latency_avg_ms"),
+        progress=lambda: find_progress(run, _REPORT, "tps", "latency_avg_ms"),
         caveat=_caveat(run),
     )
 
 
 def _caveat(run: Section) -> str:
-    processed = run.search(rf"actually processed: {COUNT}(?:/{COUNT})?")
+    processed = run.search(_PROCESSED)
     if not processed:
         return ""
-    done, planned = map(int, processed.groups("0"))
-    errors = run.count(rf"\nnumber of failed transactions: {COUNT}") or 0
-    skipped = planned and (run.count(rf"\nnumber of transactions skipped: {COUNT}") or 0)
+    done, planned = int(processed[1]), int(processed[2] or 0)
+    errors = run.count(_FAILED) or 0
+    skipped = planned and (run.count(_SKIPPED) or 0)
     # Where the error stream was not kept, this is the only sign that clients aborted.
     if done + errors + skipped < planned:
         raise FailedRunError(f"was aborted after {done:,} of its {planned:,} transactions")
@@ -76,11 +83,11 @@ def _work(run: Section) -> str:
     """Such as `tpcb-like, scale 100, prepared`."""
     scripts = [_script_name(run.word(_SCRIPT))]
     if "\nSQL script " in run.text:
-        listed = islice(re.finditer(r"\nSQL script \d++: ([^\n]*+)", run.text), _MAX_SCRIPTS)
+        listed = islice(run.find_all(r"\nSQL script \d++: ([^\n]*+)"), _MAX_SCRIPTS)
         scripts = [_script_name(found[1]) for found in listed] or scripts
     details = [" + ".join(scripts)]
     # With scripts of one's own, the scale that is printed is only a default.
-    if (scale := run.word(rf"scaling factor: {COUNT}")) and set(scripts) & set(_BUILT_IN.values()):
+    if (scale := run.word(_SCALE)) and not _BUILT_IN_NAMES.isdisjoint(scripts):
         details.append(f"scale {scale}")
     if mode := run.word(r"query mode: (extended|prepared)"):
         details.append(mode)
@@ -91,6 +98,7 @@ def _work(run: Section) -> str:
     return ", ".join(details)
 
 
+@lru_cache
 def _script_name(printed: str) -> str:
     name = printed.removeprefix("<builtin: ").removesuffix(">")
     return _BUILT_IN.get(name.lower()) or name.rpartition("/")[2]

@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
-from apps.formats.tools.documents import Count, Document, Moment, documents, has_keys, validated
+from apps.formats.tools.documents import Count, Document, Moment, validated
 from apps.formats.tools.figures import NANOSECONDS, Figure, figure, is_count
 from apps.formats.tools.log import Section
-from apps.formats.tools.reading import Form, tool
+from apps.formats.tools.reading import Form, json_form, tool
 from apps.formats.tools.results import FailedRunError, Result, cut_off
 
 _KEYS = ("machine_info", "benchmarks")
@@ -18,6 +18,7 @@ _TABLE = r"Name \(time in ([num]?s)\) "
 _BODY = rf"{_TABLE}([^\n]{{1,300}}+)\n++-{{5,}}+((?:\n++(?!-----)[^\n]++)*+)\n++-----"
 # After a figure, its ratio to the best. After a column's name, its unit.
 _ASIDE = re.compile(r" \((?:>?[\d.,]++|inf|[KM]?ops/s)\)")
+_LINE = re.compile(r"[^\n]++")
 _TIME = re.compile(r"([0-9][0-9,]{0,30})[.,]([0-9]{4})")
 # --benchmark-compare lists saved runs too, and marks this one.
 _CURRENT = " (NOW)"
@@ -71,10 +72,10 @@ def _read_table(table: Section) -> Iterator[Result]:
     if not body:
         raise cut_off()
     columns, compares = _ASIDE.sub("", body[2]).split(), _CURRENT in body[3]
-    for line in re.finditer(r"[^\n]++", body[3]):
-        name, *cells = _ASIDE.sub("", line[0]).rsplit(" ", len(columns))
+    for line in _LINE.finditer(_ASIDE.sub("", body[3])):
+        name, *cells = line[0].rsplit(" ", len(columns))
         row = dict(zip(columns, cells, strict=False))
-        mean, stddev = (_time(row.get(column, ""), body[1]) for column in ("Mean", "StdDev"))
+        mean, stddev = _time(row.get("Mean", ""), body[1]), _time(row.get("StdDev", ""), body[1])
         if not mean or len(cells) < len(columns):
             raise FailedRunError(
                 "has a row with no mean; print that column, or upload the file of --benchmark-json"
@@ -93,6 +94,6 @@ def _time(cell: str, unit: str) -> Figure | None:
 
 FORMAT = tool(
     "pytest-benchmark",
-    Form(lambda log: has_keys(log.text, *_KEYS), lambda log: documents(log, *_KEYS), _read_json),
+    json_form(_read_json, *_KEYS),
     Form(lambda log: log.has(_TABLE), lambda log: log.sections(_TABLE), _read_table),
 )

@@ -1,14 +1,14 @@
 """What all tools share: a file is split into runs, and each gives results or fails on its own."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Generic
 
 from apps.formats.model import Format, Hints, Parsed
 from apps.formats.source import Source
+from apps.formats.tools.documents import Document, documents, has_keys
 from apps.formats.tools.log import Log
-from apps.formats.tools.results import FailedRunError, Outcome
+from apps.formats.tools.results import Outcome
 from apps.formats.tools.tally import P, Tally
 
 
@@ -19,6 +19,13 @@ class Form(Generic[P]):
     detects: Callable[[Log], bool]
     split: Callable[[Log], Iterable[P]]
     read: Callable[[P], Iterable[Outcome]]
+    # Whether a part is too large to keep once it is read. Parsed JSON takes ten times its text.
+    streams: bool = False
+
+
+def json_form(read: Callable[[Document], Iterable[Outcome]], *keys: str) -> Form[Document]:
+    """For the JSON documents that have these keys."""
+    return Form(lambda log: has_keys(log, *keys), lambda log: documents(log, *keys), read, streams=True)
 
 
 def tool(name: str, *forms: Form[Any], prints_work: bool = True) -> Format:
@@ -30,14 +37,8 @@ def tool(name: str, *forms: Form[Any], prints_work: bool = True) -> Format:
     def parse(source: Source, hints: Hints) -> Parsed:
         log, tally = Log.of(source), Tally(name, hints.limits)
         for form in [form for form in forms if form.detects(log)] or forms:
-            tally.add_form(form.split(log), partial(_outcomes, form))
+            parts = form.split(log)
+            tally.add_form(parts if form.streams else tally.counted(parts), form.read)
         return tally.parsed()
 
     return Format(name, detects, parse, prints_work)
-
-
-def _outcomes(form: Form[P], part: P) -> Iterator[Outcome]:
-    try:
-        yield from form.read(part)
-    except FailedRunError as failure:
-        yield failure

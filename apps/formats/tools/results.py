@@ -1,13 +1,14 @@
 """What a tool's module makes of one run: results, or the reason why there are none."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from itertools import islice
 
+from msgspec import Struct
+
 from apps.formats.errors import InputError, quote
 from apps.formats.tools.figures import Figures, number
+from apps.formats.tools.log import Section
 
 # Two days of reports a second. A longer timeline keeps its start.
 MAX_REPORTS = 200_000
@@ -39,37 +40,38 @@ def error_caveat(errors: int, total: int, operations: str) -> str:
     return ""
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
+class Progress(Struct, frozen=True, gc=False):
     """A run's progress reports: when each was made, and a value a report for each metric."""
 
     seconds: Sequence[float]
     metrics: Mapping[str, Sequence[float | None]]
 
 
-def find_progress(text: str, report: str, *metrics: str) -> Progress | None:
+def find_progress(run: Section, report: str, *metrics: str) -> Progress | None:
     """The groups of the pattern `report` are NUMBERs: the second, then an optional one for each metric."""
-    rows = [found.groups("") for found in islice(re.finditer(report, text), MAX_REPORTS)]
+    seconds: list[float] = []
+    rows: list[tuple[str, ...]] = []
+    for found in islice(run.find_all(report), MAX_REPORTS):
+        second = number(found[1])
+        # Reports before the clock went back are those of a warm-up or of an earlier repeat.
+        if seconds and second < seconds[-1]:
+            seconds, rows = [], []
+        seconds.append(second)
+        rows.append(found.groups(""))
     if not rows:
         return None
-    times, *columns = zip(*rows, strict=True)
-    seconds = [number(time) for time in times]
-    # Reports before the clock last went back are those of a warm-up or of an earlier repeat.
-    start = max((i for i in range(1, len(seconds)) if seconds[i] < seconds[i - 1]), default=0)
-    if seconds[start] > _UNIX_TIME:
-        interval = seconds[start + 1] - seconds[start] if len(seconds) > start + 1 else 1
-        origin = seconds[start] - interval
+    if seconds[0] > _UNIX_TIME:
+        origin = seconds[0] - (seconds[1] - seconds[0] if len(seconds) > 1 else 1)
         seconds = [round(second - origin, 3) for second in seconds]
-    values = {
-        metric: [number(cell) if cell else None for cell in column[start:]]
-        for metric, column in zip(metrics, columns, strict=True)
-        if any(column)
-    }
-    return Progress(seconds[start:], values)
+    values = {}
+    for column, metric in enumerate(metrics, 1):
+        cells = [number(row[column]) if row[column] else None for row in rows]
+        if cells.count(None) < len(cells):
+            values[metric] = cells
+    return Progress(seconds, values)
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(Struct, frozen=True, gc=False):
     """What one run measured at one point."""
 
     figures: Figures
@@ -79,11 +81,12 @@ class Result:
     work: str = ""
     version: str = ""
     # Settings that change the numbers, so that a comparison can point at them.
-    facts: Mapping[str, str] = field(default_factory=dict)
+    facts: Mapping[str, str] = {}
     started_at: datetime | None = None
     commit: str = ""
     branch: str = ""
-    progress: Progress | None = None
+    # Reads the progress reports, if the file is not past the most timelines that are kept.
+    progress: Callable[[], Progress | None] | None = None
     # A reason for doubt, finishing the sentence "The run …".
     caveat: str = ""
 

@@ -1,6 +1,5 @@
 """sysbench 0.4, 0.5 and 1.x: the OLTP scripts and the built-in tests."""
 
-import re
 from collections.abc import Iterator
 
 from apps.formats.tools.figures import (
@@ -58,7 +57,7 @@ def _detects(log: Log) -> bool:
 
 def _split(log: Log) -> Iterator[Noted[str]]:
     """Each run with its script, in a log whose echoed commands name several."""
-    scripts = (found[1] for found in re.finditer(_SCRIPT, log.text))
+    scripts = (found[1] for found in log.find_all(_SCRIPT))
     first = next(scripts, "")
     several = any(script != first for script in scripts)
     for run in log.sections(_BANNER, _OPTIONS, _QUERIES, _EVENTS):
@@ -74,9 +73,10 @@ def _read(noted: Noted[str]) -> Iterator[Result]:
             return
         raise cut_off()
     # A worker that meets a fatal error stops, and older versions report on the rest all the same.
-    if fatal := re.search(r"FATAL: [^\n]*+", run.text.partition("\nThreads fairness")[0]):
+    fatal = run.search(r"FATAL: [^\n]*+")
+    if fatal and "\nThreads fairness" not in run.text[: fatal.start()]:
         raise failed(fatal[0])
-    if "forced shutdown" in run.text.lower() or not _did_work(run):
+    if run.search("[Ff]orced shutdown") or not _did_work(run):
         raise FailedRunError("did not complete its events")
     work, rates = _rates(run)
     yield Result(
@@ -84,7 +84,7 @@ def _read(noted: Noted[str]) -> Iterator[Result]:
         concurrency=run.count(rf"Number of threads: {COUNT}"),
         work=script if script and _QUERIES in run.text else work,
         version=run.word(_BANNER),
-        progress=_progress(run),
+        progress=lambda: _progress(run),
     )
 
 
@@ -144,7 +144,7 @@ def _file_rates(run: Section) -> Figures:
             or run.figure(rf"\n{way}: IOPS={NUMBER}")
             or _per_second(run, run.figure(rf" {COUNT} {operations}s?,"))
         )
-        size = re.search(rf"{moved} {NUMBER}([KMGT]?)b ", run.text)
+        size = run.search(rf"{moved} {NUMBER}([KMGT]?)b ")
         speed = (
             run.figure(rf"\n{moved}, MiB/s: {NUMBER}")
             or run.figure(rf"\n{way}: IOPS=\S++ {NUMBER} MiB/s")
@@ -164,19 +164,21 @@ def _latencies(run: Section) -> Figures:
     # The earliest releases of 0.4 print seconds.
     to_ms = MILLISECONDS["s" if run.search(rf"\navg: {NUMBER}s") else "ms"]
     figures = {"latency_avg_ms": run.figure(rf"\navg: {NUMBER}", to_ms)}
-    for found in re.finditer(rf"\n(?:approx\. )?{NUMBER}(?:th)? percentile: {NUMBER}", run.text):
+    for found in run.find_all(rf"\n(?:approx\. )?{NUMBER}(?:th)? percentile: {NUMBER}"):
         if metric := percentile_metric(found[1]):
             figures[metric] = figure(found[2], to_ms).bucketed(_BUCKET_WIDTH)
     return without_zeros(figures)
 
 
 def _progress(run: Section) -> Progress | None:
+    if not run.search(_SECOND):
+        return None
     rank = run.word(rf"\(ms, ?{NUMBER}%\)") or run.word(rf"ms \({NUMBER}%\)")
     latency = percentile_metric(rank) or "latency_percentile_ms"
     for report, metrics in _REPORTS.items():
-        if progress := find_progress(run.text, _SECOND + report + _LATENCY, *metrics, latency):
+        if progress := find_progress(run, _SECOND + report + _LATENCY, *metrics, latency):
             return progress
-    return find_progress(run.text, rf"{_SECOND}{NUMBER} Mi?B/sec", "throughput_mib_s")
+    return find_progress(run, rf"{_SECOND}{NUMBER} Mi?B/sec", "throughput_mib_s")
 
 
 FORMAT = tool("sysbench", Form(_detects, _split, _read), prints_work=False)

@@ -71,7 +71,7 @@ def _read(run: Section) -> Iterator[Result]:
         concurrency=int(threads[-1]) if threads else None,
         work=_work(command) or " + ".join(sorted(operations)).lower(),
         version=run.word(_VERSION) or run.before(_VERSION),
-        progress=find_progress(run.text, _REPORT, "ops_per_s"),
+        progress=lambda: find_progress(run, _REPORT, "ops_per_s"),
         caveat=error_caveat(errors, answers, "operations"),
     )
 

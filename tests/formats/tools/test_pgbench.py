@@ -1,6 +1,7 @@
 import pytest
 
 from apps.formats.errors import InputError
+from apps.formats.tools.tally import MAX_TIMELINES
 from tests.formats.tools.sample_files import parse, points, readings, sample, warnings
 
 
@@ -50,3 +51,11 @@ def test_reports_with_the_time_of_day_count_from_the_start():
 
 def test_a_rate_limit_makes_different_work():
     assert readings(sample("pgbench/rate-limited.log"))[0].work.endswith(", rate-limited")
+
+
+def test_past_the_most_timelines_all_results_are_kept_with_a_warning():
+    parsed = parse(sample("pgbench/old.log") * (MAX_TIMELINES + 1))
+    (run,) = parsed.runs
+    assert (len(run.readings), len(run.timelines)) == (MAX_TIMELINES + 1, MAX_TIMELINES)
+    assert [warning.code for warning in parsed.warnings] == ["timelines_left_out"]
+    assert not parse(sample("pgbench/old.log") * MAX_TIMELINES).warnings

@@ -3,7 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from apps.formats.tools.figures import Figure, Figures, without_zeros
 from apps.formats.tools.results import Outcome, Result, failed
@@ -21,8 +24,7 @@ _BYTES = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30}
 _ALIASES = {"readwrite": "rw"}
 
 
-@dataclass(frozen=True)
-class Flow:
+class Flow(Struct, frozen=True):
     """A job's I/O in one direction."""
 
     iops: Figure
@@ -32,8 +34,7 @@ class Flow:
     percentiles: Figures
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(Struct, frozen=True):
     """One block of the report: a process, or with group_reporting all those of a group."""
 
     name: str
@@ -84,6 +85,7 @@ def _sum(figures: Sequence[Figure]) -> Figure:
     return Figure(sum(found.value for found in figures), sum(found.step or 0 for found in figures) or None)
 
 
+@lru_cache
 def _size(option: str) -> str:
     """`4k`, `4096B` and `4096` alike as `4k`. Of a size for each direction, the first."""
     found = re.match(r"([0-9]{1,12}(?:\.[0-9]{1,3})?)([kmg]?)", option.lower())

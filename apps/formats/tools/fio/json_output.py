@@ -12,10 +12,9 @@ from apps.formats.tools.documents import (
     Document,
     Items,
     Moment,
-    Number,
+    as_number,
     documents,
     has_keys,
-    validated,
 )
 from apps.formats.tools.figures import MIB_PER_KIB, MILLISECONDS, Figure, percentile_metric
 from apps.formats.tools.fio.jobs import (
@@ -37,7 +36,10 @@ _KEYS = ("fio version", "jobs|client_stats")
 
 class _Latency(BaseModel):
     mean: float = 0
-    percentile: dict[str, Any] = {}
+    percentile: dict[str, Any] = Field(default_factory=dict)
+
+
+_NO_LATENCY = _Latency()
 
 
 class _Direction(BaseModel):
@@ -47,11 +49,11 @@ class _Direction(BaseModel):
     # Nanoseconds from version 3 on, and microseconds before.
     lat_ns: _Latency | None = None
     clat_ns: _Latency | None = None
-    lat: _Latency = _Latency()
-    clat: _Latency = _Latency()
+    lat: _Latency | None = None
+    clat: _Latency | None = None
 
 
-class _Options(BaseModel):
+class _Options(BaseModel, frozen=True):
     rw: str = Field("", validation_alias=AliasChoices("rw", "readwrite"))
     bs: str = Field("", validation_alias=AliasChoices("bs", "blocksize"))
     numjobs: str = ""
@@ -135,10 +137,10 @@ def _count(option: str) -> int:
 
 
 def _flow(way: _Direction) -> Flow:
-    total, completion = way.lat_ns or way.lat, way.clat_ns or way.clat
+    total, completion = way.lat_ns or way.lat or _NO_LATENCY, way.clat_ns or way.clat or _NO_LATENCY
     to_ms = MILLISECONDS["ns" if way.lat_ns or way.clat_ns else "us"]
     percentiles = {
-        metric: Figure(validated(Number, value).root, step=1).times(to_ms).bucketed(BUCKET_WIDTH)
+        metric: Figure(as_number(value), step=1).times(to_ms).bucketed(BUCKET_WIDTH)
         for rank, value in (completion.percentile or total.percentile).items()
         if (metric := percentile_metric(rank))
     }
@@ -146,4 +148,4 @@ def _flow(way: _Direction) -> Flow:
     return Flow(Figure(way.iops), mib_s, Figure(total.mean).times(to_ms), {**percentiles})
 
 
-FORM = Form(lambda log: has_keys(log.text, *_KEYS), _split, _read)
+FORM = Form(lambda log: has_keys(log, *_KEYS), _split, _read, streams=True)
