@@ -14,7 +14,6 @@ from apps.formats.tools import TOOLS
 MASK = b"***"
 # Two for each of the most measurements that an upload holds by default. More would only be slow.
 MAX_SECRETS = 200_000
-_ZIP = b"PK\x03\x04"
 
 # Patterns are matched against the file in lower case, and each starts with literal text, for speed.
 # Their groups are what is removed. VALUE is a shell word, and CHAR one character of a bare one.
@@ -65,7 +64,7 @@ _CLOSING = r'"(?:[,;:}\]\s]|\Z)'
 
 def scrub(source: Source) -> bytes:
     """The file to store and to parse. JSON stays JSON, and a table keeps its cells."""
-    if source.data.startswith(_ZIP):
+    if source.is_zip:
         return source.data
     wide = codecs.lookup(source.encoding).name.startswith(("utf-16", "utf-32"))
     data = source.data.decode(source.encoding, "replace").encode() if wide else source.data

@@ -10,6 +10,11 @@ class Source:
     data: bytes
     name: str = ""
 
+    @property
+    def is_zip(self) -> bool:
+        """As a workbook is."""
+        return self.data.startswith(b"PK\x03\x04")
+
     @cached_property
     def encoding(self) -> str:
         if self.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -71,7 +71,7 @@ def _rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[Row
     try:
         for cells in reader:
             if any(cells) and not _is_decoration(cells, delimiter):
-                yield Row(line, [trim(cell) for cell in cells])
+                yield Row(line, list(map(trim, cells)))
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"line {line}: a quotation mark is unclosed or a cell too long ({error})") from None

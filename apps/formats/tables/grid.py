@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from apps.formats.errors import TooLargeError
 from apps.formats.model import Limits, Notice
@@ -21,7 +22,7 @@ class Stored(str):
     __slots__ = ()
 
 
-class Row(NamedTuple):
+class Row(Struct, frozen=True):
     line: int
     cells: list[str]
 
@@ -53,7 +54,8 @@ def collect(rows: Iterable[Row], limits: Limits) -> list[Row]:
         if any(row.cells[MAX_COLUMNS:]):
             raise TooLargeError(f"The table has over {MAX_COLUMNS:,} columns.")
         if any(row.cells):
-            kept.append(Row(row.line, row.cells[:MAX_COLUMNS]))
+            del row.cells[MAX_COLUMNS:]
+            kept.append(row)
         if len(kept) > most_rows:
             raise too_many("measurements", limits.measurements)
     return kept

@@ -48,6 +48,7 @@ _THREAD_COUNT = re.compile(
     rf"(?:(?:{_THREADS}|concurrency|[tc])[ =:_-]*)?(\d{{1,9}})(?:\.0+)?"
     rf"(?:[ _-]?(?:{_THREADS}|conn(?:ection)?s?|users?|jobs?|vus?|thr|[tc]))?"
 )
+_REPEAT = re.compile(r"(?:run|repeat|rep|trial|try|iteration|iter|pass|round)_?\d{1,4}")
 _SPREAD = "stddev|std_dev|stdev|std|sd|standard_deviation"
 _DETAIL = re.compile(rf"(?:(.+?)_)??(?:({_SPREAD})|repeats|n)(?:_(.+))?")
 # `pool 4 GB` is a setting, not a metric in GB.
@@ -101,6 +102,11 @@ def thread_count(text: str) -> int | None:
     """64 from `64`, `64 threads` or `c=64`."""
     found = _THREAD_COUNT.fullmatch(_folded(text[:MAX_CHARS]))
     return int(found[1]) if found else None
+
+
+def is_repeat(header: str) -> bool:
+    """As in `Run 1`, `Run 2`."""
+    return bool(_REPEAT.fullmatch(snake(header)))
 
 
 def detail(header: str) -> tuple[Role, str] | None:

@@ -65,7 +65,7 @@ def read_points(table: Table, columns: Sequence[Column], hints: Hints) -> tuple[
 
 def under_header(column: Column, order: DateOrder | None) -> Callable[[Point], Point]:
     """What adds to a row's point that which the header of a wide table says."""
-    if column.label is None:
+    if column.label is None or column.label[0] == Role.REPEATS:
         return lambda point: point
     name, text = column.label
     if tag := prefixed(name, "tag"):

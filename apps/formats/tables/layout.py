@@ -137,7 +137,8 @@ def _sort_rows(grid: Grid, header: Row, below: Sequence[Row]) -> tuple[list[Row]
     names = [cell.lower() for cell in header.cells]
     width, corner = _width(header), next(at for at, name in enumerate(names) if name)
     for row in below:
-        lowered = [cell.lower().lstrip("\ufeff") for cell in row.cells]
+        lowered = [cell.lower() for cell in row.cells]
+        lowered[0] = lowered[0].lstrip("\ufeff")
         if lowered[:width] == names[:width]:
             continue
         if _is_note(row, width):

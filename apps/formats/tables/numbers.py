@@ -28,6 +28,10 @@ _SHAPES: dict[Decimal, re.Pattern[str]] = {
     "point": re.compile(_SHAPE.replace("G", ",").replace("D", r"\."), re.IGNORECASE),
     "comma": re.compile(_SHAPE.replace("G", r"\.").replace("D", ","), re.IGNORECASE),
 }
+_BARE = {
+    decimal: re.compile(rf"[0-9]{{1,30}}+{fraction}").fullmatch
+    for decimal, fraction in ((None, ""), ("point", r"(?:\.[0-9]{1,30}+)?"), ("comma", "(?:,[0-9]{1,30}+)?"))
+}
 _PLAIN = {"point": str.maketrans("", "", ", '’"), "comma": str.maketrans(",", ".", ". '’")}
 
 
@@ -38,6 +42,13 @@ class Quantity(NamedTuple):
     unit: str = ""
     spread: str = ""
     spread_unit: str = ""
+
+
+def plain_number(cell: str, decimal: Decimal | None) -> float | None:
+    """Most cells are bare digits, and are read ten times faster without being taken apart."""
+    if isinstance(cell, Stored) or _BARE[decimal](cell):
+        return float(cell.replace(",", "."))
+    return None
 
 
 def split(cell: str) -> Quantity | None:

@@ -22,7 +22,9 @@ _MAYBE_TEXT = re.compile(r"(?!latency_|time_).*_([kmg]i?b|bytes|[num]s|(?<!per_)
 def read_columns(table: Table, hints: Hints) -> list[Column]:
     """The columns that are neither ignored nor empty. Values know where their spreads and repeats are."""
     names = {snake(header) for header in table.headers}
-    wide = hints.columns or any(headers.thread_count(header) is not None for header in table.headers)
+    wide = hints.columns or any(
+        headers.thread_count(header) is not None or headers.is_repeat(header) for header in table.headers
+    )
     long_form = bool((wide or "value" in names) and (hints.metric or "metric" in names))
     columns = [
         column
@@ -76,6 +78,8 @@ def _counts_rows(cells: Sequence[str]) -> bool:
 
 
 def _wide_label(header: str, cells: Sequence[str], hints: Hints) -> tuple[str, str] | None:
+    if not hints.columns and headers.is_repeat(header) and any(map(split, cells)):
+        return Role.REPEATS, snake(header)
     count = headers.thread_count(header)
     role = headers.label_role(hints.columns)
     if role is Role.CONCURRENCY or not hints.columns:

@@ -12,7 +12,7 @@ from apps.formats.tables.escaping import unescape
 from apps.formats.tables.grid import Row
 from apps.formats.tables.headers import Metric, Role, metric_named, snake
 from apps.formats.tables.layout import Table
-from apps.formats.tables.numbers import EMPTY, Decimal, evident_decimal, read_number, split
+from apps.formats.tables.numbers import EMPTY, Decimal, evident_decimal, plain_number, read_number, split
 from apps.formats.tables.units import unit_named, unit_of
 from apps.formats.validation import MAX_INT
 
@@ -86,6 +86,8 @@ class ValueReader:
     ) -> tuple[float, float | None]:
         """A cell's value and spread, in the unit of the metric's name."""
         cell = row.cells[index]
+        if metric.scale == 1 and (plain := plain_number(cell, self.decimals[index])) is not None:
+            return plain, None
         relative = percent_of is not None and cell.endswith("%")
         quantity = split(cell.removesuffix("%") if relative else cell)
         try:

@@ -54,7 +54,7 @@ class _TimedFile(io.BytesIO):
 
 
 def detects(source: Source) -> bool:
-    return source.data.startswith(b"PK\x03\x04") and b"xl/workbook" in source.data
+    return source.is_zip and b"xl/workbook" in source.data
 
 
 def read(source: Source, hints: Hints) -> Grid:
@@ -81,8 +81,16 @@ def _check_size(archive: zipfile.ZipFile, limits: Limits) -> None:
     if sum(part.file_size for part in parts) > limits.body_bytes:
         raise TooLargeError(f"The workbook unpacks to over {limits.body_bytes:,} bytes. Save it as CSV.")
     contents = (archive.open(part).read(part.file_size) for part in parts)
-    if len(parts) > MAX_PARTS or sum(xml.count(b"<") - xml.count(b"</") for xml in contents) > MAX_ELEMENTS:
+    if len(parts) > MAX_PARTS or sum(map(_elements, contents)) > MAX_ELEMENTS:
         raise TooLargeError("The workbook has too many cells or sheets. Save the results as CSV.")
+
+
+def _elements(xml: bytes) -> int:
+    """An entity could stand for any number of them. defusedxml would refuse it too, at half the speed."""
+    # In UTF-16 each of these letters has a zero byte beside it.
+    if b"<!ENTITY" in xml.replace(b"\0", b""):
+        raise InputError("The workbook declares XML entities, as no spreadsheet does. Save it as CSV.")
+    return xml.count(b"<") - xml.count(b"</")
 
 
 def _read_sheet(sheets: Sequence[Any], hints: Hints) -> Grid:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 # Groups for use in patterns. Both are bounded and never backtrack, so no run of digits is slow.
-# No tool groups thousands, so a comma is a locale's decimal mark.
+# A comma is a locale's decimal mark. The few tools that group thousands take theirs out first.
 NUMBER = r"([0-9]{1,30}+(?:[.,][0-9]{1,30}+)?+(?:[eE][-+]?[0-9]{1,2}+)?+)"
 COUNT = r"([0-9]{1,20}+)"
 is_number = re.compile(NUMBER).fullmatch

@@ -173,3 +173,15 @@ def test_a_table_may_have_a_row_of_threads_and_a_row_for_each_metric():
         (1, "latency_p95_ms", 0.5),
         (8, "latency_p95_ms", 0.9),
     ]
+
+
+@pytest.mark.parametrize("names", ["Run 1,Run 2", "trial_1,trial_2", "RUN #1,RUN #2"])
+def test_numbered_runs_are_repeats(names):
+    table = f"threads,{names}\n1,100,102\n8,800,\n"
+    assert read(table, metric="qps") == read("threads,qps\n1,100\n1,102\n8,800\n")
+    assert "metric=qps" in refusal(table)
+
+
+def test_numbered_runs_may_be_named_as_a_tags_values():
+    found = read("threads,Run 1,Run 2\n1,100,102\n", metric="qps", columns="setup")
+    assert [tags for tags, *_ in found] == [{"setup": "Run 1"}, {"setup": "Run 2"}]

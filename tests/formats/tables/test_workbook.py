@@ -102,3 +102,12 @@ def test_a_damaged_workbook_is_refused():
 def test_a_column_of_times_completes_the_dates():
     (run,) = parse(workbook([["Date", "Time", "QPS"], [date(2018, 1, 31), time(9, 30), 5]])).runs
     assert (run.started_at.isoformat(), run.tags) == ("2018-01-31T09:30:00+00:00", {})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_xml_entities_are_refused(encoding):
+    with zipfile.ZipFile(io.BytesIO(book := workbook(TABLE))) as archive:
+        sheet = archive.read("xl/worksheets/sheet1.xml")
+    body = sheet[sheet.index(b"<worksheet") :].decode().replace("1.234", "&qps;")
+    declared = f'<!DOCTYPE worksheet [<!ENTITY qps "1.234">]>{body}'
+    assert "XML entities" in refusal(edited(book, sheet, declared.encode(encoding)))

@@ -46,3 +46,9 @@ def test_an_interrupted_run_is_refused(name):
     text = sample(f"fio/{name}").replace("Starting 2 processes", "fio: terminating on signal 2")
     with pytest.raises(InputError, match="terminating"):
         parse("fio: terminating on signal 2\n" + text)
+
+
+def test_the_commas_of_version_1_group_thousands():
+    grouped = sample("fio/old.log").replace("bw=40960KB/s, iops=5120 ,", "bw=40,960KB/s, iops=5,120,")
+    found = points(grouped)["logs (randwrite, 8k)", 16]
+    assert (found["write_mib_s"], found["write_iops"]) == (40, 5120)

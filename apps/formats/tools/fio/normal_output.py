@@ -39,6 +39,8 @@ _BANNER = r"\nfio[- ]v?(\d\S{0,40}+)"
 _BLOCK = re.compile(rf"{_NAME}\(groupid={COUNT}, jobs={COUNT}\): err= ?(-?\d++[^\n]{{0,300}}?): pid={COUNT}")
 _END = "\nRun status group"
 _WAY = re.compile(rf"\n({'|'.join(DIRECTIONS)}) ?: (?=IOPS=|io=)")
+# Version 1 groups thousands, as in `iops=1,899`. No version prints three decimals after a comma.
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\D)")
 _RANKS = "|".join(map(str, PERCENTILES))
 _PREFIXES = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
 # One direction's lines take about 700 characters.
@@ -101,8 +103,9 @@ def _depth(block: str, planned: str | None) -> int:
 
 
 def _flow(lines: str) -> Flow | None:
-    iops = re.search(rf"(?:IOPS|iops)= ?{NUMBER}([kKM]?) ?,", lines)
-    speed = re.search(rf"(BW|bw)= ?{NUMBER} ?([kKMGT]?)(i?)B/s", lines)
+    rates = _THOUSANDS.sub("", lines.partition("\n")[0])
+    iops = re.search(rf"(?:IOPS|iops)= ?{NUMBER}([kKM]?) ?,", rates)
+    speed = re.search(rf"(BW|bw)= ?{NUMBER} ?([kKMGT]?)(i?)B/s", rates)
     if not iops or not speed:
         return None
     # Version 2, which writes `bw`, means 1,024 bytes by KB.
