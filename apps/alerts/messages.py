@@ -13,7 +13,16 @@ from apps.alerts.channels.inert import one_line
 from apps.alerts.models import Action, Alert, AlertKind, Channel
 from apps.analysis.answers.pair import Pair, PairWorkload
 from apps.analysis.sentences import extreme_point, overall_size, worst_first
-from apps.analysis.wording import change_list, interval, listed, number, percent, place, tag_list
+from apps.analysis.wording import (
+    change_list,
+    interval,
+    listed,
+    number,
+    percent,
+    place,
+    short_commit,
+    tag_list,
+)
 from apps.projects.models import Project
 from apps.projects.origin import site_origin
 from apps.results.models import Run
@@ -22,7 +31,6 @@ from apps.stats.verdicts import Verdict
 # With these a whole message fits Slack's 4,000 characters, whatever the tags hold.
 TITLE_CHARS = 250
 LINE_CHARS = 400
-SHORT_COMMIT_CHARS = 12
 _HEADINGS = {Action.CONFIRMED: "Confirmed", Action.FIXED: "Fixed", Action.WITHDRAWN: "Withdrawn"}
 
 
@@ -37,7 +45,7 @@ def about_alert(alert: Alert, event: Action) -> Message:
 
 def about_run(run: Run, channel: Channel) -> Message:
     """Only names the commit: what to say of it is worked out when it is sent, from all its runs."""
-    title = f"Results of commit {run.commit[:SHORT_COMMIT_CHARS]}"
+    title = f"Results of commit {short_commit(run.commit)}"
     data = {"commit": run.commit, "tags": channel.tags}
     return _message(run.project, RUN_JUDGED, title, [], run.get_absolute_url(), data)
 
@@ -112,7 +120,7 @@ def _worst(workload: PairWorkload) -> str:
 
 def _cause(pair: Pair) -> str:
     changed = pair.changed | pair.facts_changed
-    old, new = (side.commit[:SHORT_COMMIT_CHARS] or None for side in (pair.baseline, pair.candidate))
+    old, new = (short_commit(side.commit) or None for side in (pair.baseline, pair.candidate))
     commit = change_list({"commit": (old, new)}) if old != new else ""
     causes = "; ".join(filter(None, (change_list(changed), commit)))
     return f"Changed: {causes}." if causes else "No change of tags, host or commit is recorded."

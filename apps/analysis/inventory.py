@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from apps.analysis.causes import Meaning, meaning
 from apps.formats.errors import quote
@@ -45,8 +45,7 @@ class Inventory:
             rows = rows.filter(workload=workload)
         if metrics is not None:
             rows = rows.filter(metric__name__in=metrics)
-        found = rows.values_list("id", "workload", "metric__name", "concurrency")
-        return {row[0]: SeriesKey(*row[1:]) for row in found}
+        return keys_by_id(rows)
 
     def configurations(self, wanted: Tags) -> list[Span]:
         """Those with the wanted tags and a run that is not excluded, in the order of their first runs."""
@@ -87,3 +86,8 @@ def unmatched(what: str, wanted: Mapping[str, object]) -> Notice:
     """The warning that a query selects nothing. `wanted` holds its fields, with None for those not given."""
     terms = ", ".join(f"{name} {quote(value)}" for name, value in wanted.items() if value is not None)
     return Notice("no_match", f"No {what} has {terms}." if terms else f"There is no {what} yet.")
+
+
+def keys_by_id(series: QuerySet[Series]) -> dict[int, SeriesKey]:
+    rows = series.values_list("id", "workload", "metric__name", "concurrency")
+    return {row[0]: SeriesKey(*row[1:]) for row in rows}

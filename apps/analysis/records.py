@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from apps.analysis.inventory import keys_by_id
 from apps.results.models import Layout, Run, Series
 from apps.results.values import NO_RUN, Position, Segment, Values, latest_values, run_values, unpack
 from apps.stats.samples import Flags, Floats, Ints, Rule, Sample, SeriesKey, rule_columns
@@ -118,8 +119,7 @@ def series_keys(project_id: int, ids: Collection[int]) -> dict[int, SeriesKey]:
     # Series are created a run at a time, so a range holds few others, and needs no long list in the query.
     near = Series.objects.filter(metric__project=project_id, id__range=(min(ids), max(ids)))
     wanted = set(ids)
-    rows = near.values_list("id", "workload", "metric__name", "concurrency")
-    return {row[0]: SeriesKey(*row[1:]) for row in rows if row[0] in wanted}
+    return {id_: key for id_, key in keys_by_id(near).items() if id_ in wanted}
 
 
 def _wanted(

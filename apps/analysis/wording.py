@@ -54,8 +54,8 @@ def listed(items: Iterable[str], most: int = MAX_LISTED) -> str:
 
 
 def short_commit(commit: str) -> str:
-    """A full hash is cut to 10 digits; any other name stays whole."""
-    return commit[:10] if re.fullmatch("[0-9a-f]{40,64}", commit) else commit
+    """A full hash is cut to 10 digits, which tell a large repository's commits apart. A name stays whole."""
+    return commit[:10] if re.fullmatch("[0-9a-fA-F]{40,64}", commit) else commit
 
 
 def tag_value(value: str | None) -> str:

@@ -17,7 +17,9 @@ ASSUMED_REPEATS = 3
 T = TypeVar("T", bound=tuple[Any, ...])
 
 
-class SeriesKey(NamedTuple):
+class SeriesName(NamedTuple):
+    """The order of its fields is part of a stored hash."""
+
     workload: str
     concurrency: int | None
     metric: str
@@ -34,7 +36,7 @@ class Value(NamedTuple):
     n: int | None
 
 
-Folded = tuple[dict[SeriesKey, Value], list[Notice]]
+Folded = tuple[dict[SeriesName, Value], list[Notice]]
 Cleaner = Callable[[Any], str]
 
 
@@ -43,7 +45,7 @@ def fold(readings: Sequence[Reading], clean_workload: Cleaner, clean_metric: Cle
     if not readings:
         return {}, []
     workloads, levels, metrics, values, stddevs, ns, resolutions, works = zip(*readings, strict=True)
-    keys = _tuples(SeriesKey, map(clean_workload, workloads), levels, map(clean_metric, metrics))
+    keys = _tuples(SeriesName, map(clean_workload, workloads), levels, map(clean_metric, metrics))
     # Most runs have nothing to fold, leave out or refuse, and whole columns show that several times faster.
     whole = dict(zip(keys, _tuples(Value, values, stddevs, resolutions, ns), strict=True))
     if (
@@ -67,8 +69,8 @@ def _within(column: Iterable[float | None], low: float, high: float) -> bool:
     return not numbers or (low <= min(numbers) and max(numbers) <= high and sum(numbers) > 0)
 
 
-def _fold_one_by_one(readings: Iterable[tuple[SeriesKey, Reading]]) -> Folded:
-    repeats: dict[SeriesKey, list[Reading]] = {}
+def _fold_one_by_one(readings: Iterable[tuple[SeriesName, Reading]]) -> Folded:
+    repeats: dict[SeriesName, list[Reading]] = {}
     works: dict[str, str] = {}
     unusable = []
     for key, reading in readings:
@@ -94,7 +96,7 @@ def _fold_one_by_one(readings: Iterable[tuple[SeriesKey, Reading]]) -> Folded:
     return {key: _pooled(group) for key, group in repeats.items()}, warnings
 
 
-def _checked(key: SeriesKey, reading: Reading) -> Reading:
+def _checked(key: SeriesName, reading: Reading) -> Reading:
     if reading.value and not 1 / MAX_MAGNITUDE <= abs(reading.value) <= MAX_MAGNITUDE:
         raise InputError(f"{key}: {reading.value:g} is out of range; the limit is 1e±100")
     if key.concurrency is not None and not 0 <= key.concurrency <= MAX_INT:
@@ -124,7 +126,7 @@ def _far_apart(group: Sequence[Reading]) -> bool:
     return high - low - step > WIDE_SPREAD * min(abs(low), abs(high))
 
 
-def _notice(code: str, message: str, keys: Sequence[SeriesKey]) -> list[Notice]:
+def _notice(code: str, message: str, keys: Sequence[SeriesName]) -> list[Notice]:
     if not keys:
         return []
     others = f" and {len(keys) - 1:,} more" if len(keys) > 1 else ""

@@ -8,7 +8,7 @@ from functools import cache
 from apps.formats.errors import InputError, TooLargeError
 from apps.formats.fields import Fields, read_fields
 from apps.formats.files import DEFAULT_WORKLOAD, read_files
-from apps.formats.folding import SeriesKey, Value, fold
+from apps.formats.folding import SeriesName, Value, fold
 from apps.formats.host import complete_tags
 from apps.formats.metrics import MetricSpec, merge_specs, stored_name
 from apps.formats.model import Limits, Notice, ParsedRun, Timeline
@@ -34,7 +34,7 @@ class NewRun:
     commit: str
     branch: str
     format: str
-    values: dict[SeriesKey, Value]
+    values: dict[SeriesName, Value]
     timelines: list[Timeline]
     warnings: list[Notice]
 

@@ -9,7 +9,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from apps.formats.errors import InputError, quote
-from apps.formats.folding import SeriesKey
+from apps.formats.folding import SeriesName
 from apps.formats.metrics import Better, MetricSpec, spec_of
 from apps.projects.models import Project
 from apps.results.models import Configuration, Layout, Metric, Series, Track
@@ -27,10 +27,10 @@ class Shape:
     project_id: int
     tags: Tags
     # In the upload's order, which new series are numbered in.
-    series: Collection[SeriesKey]
+    series: Collection[SeriesName]
 
     @cached_property
-    def sorted_series(self) -> list[SeriesKey]:
+    def sorted_series(self) -> list[SeriesName]:
         return sorted(self.series, key=lambda key: (key[0], -1 if key[1] is None else key[1], key[2]))
 
     @cached_property
@@ -110,21 +110,21 @@ def ensure_tracks(project: Project, all_tags: Sequence[Tags]) -> list[Track]:
     return [found[key] for key in keys]
 
 
-def series_names(project: Project) -> dict[int, SeriesKey]:
+def series_names(project: Project) -> dict[int, SeriesName]:
     rows = Series.objects.filter(metric__project=project)
     return _named(rows)
 
 
-def _named(series: QuerySet[Series]) -> dict[int, SeriesKey]:
+def _named(series: QuerySet[Series]) -> dict[int, SeriesName]:
     return {
-        row[0]: SeriesKey(*row[1:])
+        row[0]: SeriesName(*row[1:])
         for row in series.values_list("id", "workload", "concurrency", "metric__name")
     }
 
 
 def _ensure_series(
-    project: Project, keys: Collection[SeriesKey], stated: Mapping[str, MetricSpec]
-) -> dict[SeriesKey, int]:
+    project: Project, keys: Collection[SeriesName], stated: Mapping[str, MetricSpec]
+) -> dict[SeriesName, int]:
     metric_ids = _ensure_metrics(project, dict.fromkeys(key.metric for key in keys), stated)
     rows = Series.objects.filter(metric__project=project)
     if len(workloads := {key.workload for key in keys}) <= _FEW_WORKLOADS:

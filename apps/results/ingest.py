@@ -18,13 +18,14 @@ from apps.formats.source import Source
 from apps.formats.uploads import NewRun, Submission, read_upload
 from apps.projects.models import Project
 from apps.results import catalogue, raw
-from apps.results.bulk import as_figures, insert_measurements
+from apps.results.bulk import FIGURES, as_figures, insert_measurements
 from apps.results.models import Configuration, Layout, Metric, Run, Timeline, Upload
 from apps.results.tags import fingerprint
 from apps.results.values import Floats, unpack
 
 # Equal results with no stated time are a retry within this long, and a new run after it.
 RETRY_WINDOW = timedelta(hours=1)
+_HASHED = [FIGURES.index(name) for name in ("value", "stddev", "n")]
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def ingest(
 
 def content_hash(figures: Floats, commit: str, branch: str, stated_time: datetime | None) -> str:
     """Runs of one layout with the same hash are the same run. It is stored, so its recipe must not change."""
-    numbers = figures[:, [0, 1, 3]].astype("<f8")  # All but the resolution.
+    numbers = figures[:, _HASHED].astype("<f8")
     time = stated_time and stated_time.astimezone(UTC).isoformat()
     return fingerprint(
         hashlib.sha256(np.nan_to_num(numbers, nan=-1).tobytes()).hexdigest(), commit, branch, time

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.http import Http404
 from pydantic import Field
 
-from apps.formats.folding import SeriesKey, Value
+from apps.formats.folding import SeriesName, Value
 from apps.formats.model import Notice
 from apps.formats.validation import Text
 from apps.projects.models import Project
@@ -133,10 +133,10 @@ def results_of(run: Run) -> list[Result]:
     rows = Measurement.objects.filter(run=run).order_by("series_id")
     names = ("series__workload", "series__concurrency", "series__metric__name")
     found = rows.values_list(*names, "value", "stddev", "resolution", "n")
-    return as_results((SeriesKey(*row[:3]), Value(*row[3:])) for row in found)
+    return as_results((SeriesName(*row[:3]), Value(*row[3:])) for row in found)
 
 
-def as_results(values: Iterable[tuple[SeriesKey, Value]]) -> list[Result]:
+def as_results(values: Iterable[tuple[SeriesName, Value]]) -> list[Result]:
     """Workloads in the order of their first appearance, each by rising concurrency."""
     workloads: dict[str, dict[int | None, dict[str, Measured]]] = {}
     for key, value in values:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from django.db.models import Exists, OuterRef
 
-from apps.formats.folding import SeriesKey
+from apps.formats.folding import SeriesName
 from apps.projects.models import Project
 from apps.results.catalogue import Shape, ensure_tracks, lock_catalogue, series_names
 from apps.results.models import Configuration, Layout, Run, Series, Track
@@ -54,7 +54,7 @@ def prune(project: Project) -> None:
         project.metrics.filter(series=None).delete()
 
 
-def _move(configuration: Configuration, tags: Tags, track: Track, names: Mapping[int, SeriesKey]) -> None:
+def _move(configuration: Configuration, tags: Tags, track: Track, names: Mapping[int, SeriesName]) -> None:
     twins = Configuration.objects.filter(project=configuration.project_id, fingerprint=fingerprint(tags))
     target = twins.first() or configuration
     target.tags, target.fingerprint, target.track, target.parent = tags, fingerprint(tags), track, None

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from apps.alerts.models import Alert, Delivery
 from apps.alerts.outbox import ALERT_SUBJECT
 from apps.formats.errors import InputError
-from apps.formats.folding import SeriesKey
+from apps.formats.folding import SeriesName
 from apps.projects.creation import check_slug
 from apps.projects.models import Project, Token
 from apps.results.bulk import FIGURES, as_figures, insert_measurements
@@ -145,7 +145,7 @@ class _Loader:
         return True
 
     @cached_property
-    def _series(self) -> dict[int, SeriesKey]:
+    def _series(self) -> dict[int, SeriesName]:
         return series_names(self.project)
 
     @cached_property

@@ -109,14 +109,13 @@ class RawView(ProjectView):
         if number and not (files := files[number - 1 : number]):
             raise Http404(f"The upload of run {id} has no file {number}.")
         first = files[0]
-        binary = first.data.startswith(b"PK\x03\x04")
         charset = first.encoding.removesuffix("-sig")
         response = HttpResponse(
             b"\n".join(file.data for file in files),
-            content_type="application/octet-stream" if binary else f"text/plain; charset={charset}",
+            content_type="application/octet-stream" if first.is_zip else f"text/plain; charset={charset}",
         )
-        name = f"run-{id}.{'xlsx' if binary else 'txt'}"
-        response["Content-Disposition"] = content_disposition_header(binary, name) or ""
+        name = f"run-{id}.{'xlsx' if first.is_zip else 'txt'}"
+        response["Content-Disposition"] = content_disposition_header(first.is_zip, name) or ""
         return response
 
 

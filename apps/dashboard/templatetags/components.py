@@ -1,6 +1,5 @@
 """The small parts that pages are made of."""
 
-import re
 from collections.abc import Collection, Mapping
 from urllib.parse import quote, urlencode
 
@@ -17,11 +16,8 @@ from apps.results.tags import Changed, Tags, ordered
 register = Library()
 register.filter(wording.tag_list)
 
-# Ten digits tell a large repository's commits apart. A version's name needs more.
-COMMIT_CHARS = 10
 NAME_CHARS = 24
 
-_HASH = re.compile("[0-9a-fA-F]+")
 _CHIP = '<span class="tag"><span class="name">{}</span> {}</span> '
 _CHANGED_CHIP = '<span class="tag changed"><span class="name">{}</span> {} → {}</span> '
 
@@ -78,7 +74,7 @@ def entries(mapping: Mapping[str, str]) -> list[tuple[str, str]]:
 @register.simple_tag(takes_context=True)
 def commit_link(context: RequestContext, commit: str) -> str:
     """GitHub, GitLab and Gitea all answer at REPOSITORY/commit/ID."""
-    short = commit[:COMMIT_CHARS] if _HASH.fullmatch(commit) else Truncator(commit).chars(NAME_CHARS)
+    short = Truncator(wording.short_commit(commit)).chars(NAME_CHARS)
     repository = context["project"].repository_url.rstrip("/").removesuffix(".git")
     if repository.startswith(("https://", "http://")):
         url = f"{repository}/commit/{quote(commit, safe='')}"
