@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 from tests.browser.chromium import CHROMIUM_FLAGS
@@ -23,6 +24,7 @@ KERNELS, ALLOCATORS, WORKLOADS = 10, 5, 16
 LEVELS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 HISTORY_RUNS = 10_000
 VISITS = ("first", "second")
+IDLE_PCT, MAX_IDLE_CHECKS = 10, 120
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
 # The page sets a mark after its last chart; the time is taken once the next frame has been painted.
@@ -73,12 +75,21 @@ def long_runs(draw: random.Random) -> list[dict[str, Any]]:
     ]
 
 
+def wait_for_idle() -> None:
+    """A new window spends a second of CPU on its own toolbar, which is no part of a page's time."""
+    for _ in range(MAX_IDLE_CHECKS):
+        if psutil.cpu_percent(interval=0.5) < IDLE_PCT:
+            return
+    raise SystemExit("The machine is busy. Stop what else it runs, and try again.")
+
+
 def visits(browser: Browser, url: str) -> list[dict[str, float]]:
-    """A first visit, in a new browser process with an empty cache, and then a second."""
+    """A first visit, in a new window with an empty cache, and then a second."""
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         context.add_init_script(_WATCH)
         page, measured = context.new_page(), []
         for _ in VISITS:
+            wait_for_idle()
             page.goto(url)
             measured.append(page.wait_for_function("() => window.measured").json_value())
         return measured

@@ -16,6 +16,8 @@ const options = {
   bundle: true,
   minify: true,
   format: "esm",
+  // Tells Chromium to compile the scripts whole, on another thread, while it parses the page.
+  banner: { js: "//# allFunctionsCalledOnLoad" },
   // The first releases with light-dark().
   target: ["chrome123", "firefox120", "safari17.5"],
   loader: { ".svg": "dataurl", ".woff2": "file" },

@@ -1,22 +1,23 @@
 // Draws the charts whose data the server put in the page.
 import "./charts/charts.css";
 import { Chart } from "chart.js";
+import { toFont } from "chart.js/helpers";
 import { enableControls } from "./charts/controls";
 import { Figure } from "./charts/figure";
-import { forgetColours, swatch } from "./charts/paint";
+import { forgetColours } from "./charts/paint";
+import { paintLegends } from "./charts/swatches";
 import { onThemeChange } from "./site/theme";
 
 // Drawing pauses this often, so that the page answers while the charts that are out of view follow.
-const SLICE_MS = 100;
+const SLICE_MS = 200;
 
 const all = <Kind extends HTMLElement>(selector: string) => [...document.querySelectorAll<Kind>(selector)];
 const figures = all("figure.chart").map((element) => new Figure(element));
 
 async function drawAll(): Promise<void> {
   forgetColours();
-  for (const canvas of all<HTMLCanvasElement>("canvas[data-look]")) {
-    swatch(JSON.parse(canvas.dataset.look ?? ""), canvas);
-  }
+  paintLegends(all("[data-look]"));
+  for (const figure of figures) figure.measure();
   const inView = figures.filter((figure) => figure.inView);
   for (const figure of inView) figure.draw();
   // A hidden tab paints no frame to wait for.
@@ -48,5 +49,6 @@ Object.assign(window, { Chart });
 enableControls();
 enableLegends();
 onThemeChange(drawAll);
-// A canvas keeps the font that it was drawn with.
-void document.fonts.ready.then(drawAll);
+// A canvas keeps the font that it was drawn with. If that is already here, the first frame has the charts.
+const font = toFont(Chart.defaults.font).string;
+void (document.fonts.check(font) ? drawAll() : document.fonts.load(font).then(drawAll, drawAll));

@@ -1,6 +1,7 @@
 // What every page loads. Handlers sit on the document, so they also serve parts that arrive later.
 import "./styles/site.css";
 import { enableCopying } from "./site/copy";
+import { enableFolded } from "./site/folded";
 import { enableForms } from "./site/forms";
 import { enableKeys } from "./site/keys";
 import { reloadWhenJudged } from "./site/pending";
@@ -10,6 +11,7 @@ import { enableThemeToggle } from "./site/theme";
 
 enableThemeToggle();
 enableCopying();
+enableFolded();
 enableForms();
 enablePicking();
 enableKeys();

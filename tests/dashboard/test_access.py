@@ -128,3 +128,8 @@ def test_static_files_are_compressed_and_kept_until_they_change(client, db):
     response = client.get(address, headers={"Accept-Encoding": "gzip"})
     assert "max-age=31536000" in response.headers["Cache-Control"]
     assert b"--accent" in gzip.decompress(response.getvalue())
+
+
+def test_the_font_that_is_preloaded_is_the_one_that_the_styles_use(client, db):
+    (font,) = re.findall(r'rel="preload" href="/static/dashboard/([^"]+)"', client.get("/").text)
+    assert f'url("./{font}")' in client.get("/static/dashboard/site.css").getvalue().decode()

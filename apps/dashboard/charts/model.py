@@ -9,6 +9,10 @@ from apps.analysis.answers.sweep import Sweep
 
 # On one page. It fills rows of two, three or four.
 MAX_CHARTS = 48
+# A page of such tables is slow to load unless they stay folded.
+LARGE_TABLE_CELLS = 200
+# More do not fit a laptop's screen.
+WIDE_TABLE_COLUMNS = 12
 # The design token of a verdict's colour. Any other verdict is drawn muted.
 _VERDICT_COLOURS = {"regression": "bad", "improvement": "good"}
 
@@ -127,6 +131,14 @@ class Table:
     header: list[str]
     rows: list[list[str]]
     note: str = ""
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.header) * len(self.rows) > LARGE_TABLE_CELLS
+
+    @property
+    def is_wide(self) -> bool:
+        return len(self.header) > WIDE_TABLE_COLUMNS
 
     @property
     def markdown(self) -> str:

@@ -1,14 +1,16 @@
 """Charts for any page: `{% load charts %}`, with `{% chart_assets %}` in its head."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from typing import Any
 from urllib.parse import quote
 
 from django.http import QueryDict
 from django.template import Library, RequestContext
 from django.urls import reverse
-from django.utils.html import escape, format_html_join, json_script
-from pydantic_core import to_json, to_jsonable_python
+from django.utils.html import escape, format_html, format_html_join
+from django.utils.safestring import mark_safe
+from pydantic_core import to_json
 
 from apps.analysis.answers.pair import Pair
 from apps.analysis.reports import summary_lines
@@ -17,7 +19,7 @@ from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.comparison import ComparisonCharts
 from apps.dashboard.charts.export import Export
 from apps.dashboard.charts.heat_map import heat_map
-from apps.dashboard.charts.model import Figure, Look, Plot, Sheet
+from apps.dashboard.charts.model import Figure, Look, Plot, Point, Sheet
 from apps.dashboard.charts.single_run import run_sheet
 from apps.dashboard.charts.timelines import timeline_figures
 from apps.dashboard.charts.trend import Trend, TrendQuery, series_query
@@ -28,6 +30,7 @@ register.filter(summary_lines)
 
 # Fewer runs show no more than the comparison beside them does.
 _LEAST_HISTORY = 4
+_POINT_VALUES = attrgetter(*(field.name for field in fields(Point)))
 _FRAME = '<iframe src="{}" title="{}" width="100%" height="480" frameborder="0"></iframe>'
 
 
@@ -106,9 +109,19 @@ def keep(context: RequestContext, *names: str) -> str:
     return format_html_join("", '<input type="hidden" name="{}" value="{}">', given)
 
 
+@register.simple_block_tag
+def folded(content: str, wanted: bool) -> str:
+    """For the content of a closed <details>: frontend/src/site/folded.ts makes its elements when it opens."""
+    return format_html("<noscript data-folded>{}</noscript>", content) if wanted else content
+
+
 @register.filter
 def plot_script(plot: Plot) -> str:
-    return json_script(to_jsonable_python(plot, inf_nan_mode="null"))
+    """Each point as a list of its fields' values, which halves a large page."""
+    lines = [vars(line) | {"points": list(map(_POINT_VALUES, line.points))} for line in plot.lines]
+    text = to_json(vars(plot) | {"lines": lines}, inf_nan_mode="null").decode()
+    # Nothing within a script element is markup unless it starts with "<".
+    return format_html('<script type="application/json">{}</script>', mark_safe(text.replace("<", r"\u003c")))
 
 
 @register.filter

@@ -12,7 +12,6 @@ from apps.analysis.comparing import compare
 from apps.analysis.effects import effects
 from apps.analysis.markdown import comparison_markdown
 from apps.analysis.queries import CompareQuery, PooledQuery
-from apps.analysis.wording import distinguishing, tag_value
 from apps.dashboard.access import ProjectRequest, project_page
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.comparison import ComparisonCharts
@@ -22,6 +21,7 @@ from apps.dashboard.charts.metrics import by_interest
 from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.picker import pickers
 from apps.dashboard.charts.picks import family, unpacking_picks
+from apps.dashboard.charts.sections import sections
 from apps.formats.validation import Id
 
 # They make 50 lines on a chart.
@@ -56,6 +56,7 @@ def page(request: ProjectRequest) -> HttpResponse:
         "effects_metric": metric,
         "warnings": comparison.warnings,
         "pages": pairs,
+        "pairs": sections(list(pairs), catalogue, request.GET),
     }
     return render(request, "charts/compare.html", context | _results(list(pairs), charts, query))
 
@@ -76,10 +77,7 @@ def _page_of(comparison: PairList, query: ComparePageQuery) -> "Page[Pair]":
 
 def _results(pairs: list[Pair], charts: ComparisonCharts, query: ComparePageQuery) -> dict[str, Any]:
     """What all the pairs have in common is said once."""
-    differing = distinguishing([pair.candidate.tags for pair in pairs])
-    titles = [{name: tag_value(value) for name, value in tags.items()} for tags in differing]
     return {
-        "pairs": list(zip(pairs, titles, strict=True)),
         "same_change": all(pair.changed == pairs[0].changed for pair in pairs),
         "advice": list(dict.fromkeys(pair.next_run.sentence for pair in pairs if pair.next_run)),
         "sheet": charts.sheet(View(query.view), query.y == "log"),

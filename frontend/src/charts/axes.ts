@@ -14,15 +14,17 @@ const MAX_LEVEL_TICKS = 14;
 // An axis that reaches this far writes all its thousands as "k".
 const COMPACT_FROM = 10_000;
 
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 6 });
-const plain = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
+const THOUSANDS = ["", "k", "M", "B", "T"];
 
+/** Without Intl, which takes as long to start as four charts take to draw. */
 function tickLabel(value: number, _index = 0, ticks: Tick[] = []): string {
   const size = Math.abs(value);
-  const format = Math.max(size, ticks.at(-1)?.value ?? 0) < COMPACT_FROM ? plain : compact;
   const extreme = size !== 0 && (size < 1e-4 || size >= 1e15);
-  const text = extreme ? Number(value.toPrecision(4)).toExponential() : format.format(value);
-  return text.replace("-", "−").replace("K", "k");
+  if (extreme) return Number(value.toPrecision(4)).toExponential().replace("-", "−");
+  const compact = Math.max(size, ticks.at(-1)?.value ?? 0) >= COMPACT_FROM && size >= 1000;
+  const power = compact ? Math.floor(Math.log10(size) / 3) : 0;
+  const digits = `${Number((size / 1000 ** power).toPrecision(6))}`.replace(/^\d(?=\d{3})/, "$&,");
+  return `${value < 0 ? "−" : ""}${digits}${THOUSANDS[power]}`;
 }
 
 /** The options of the axis that shows each point's `x` or `y`. */

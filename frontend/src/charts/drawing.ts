@@ -5,7 +5,6 @@ import {
   type ChartConfiguration,
   type ChartOptions,
   LinearScale,
-  LineController,
   LineElement,
   LogarithmicScale,
   type Plugin,
@@ -16,12 +15,15 @@ import annotationPlugin from "chartjs-plugin-annotation";
 import { barChart } from "./bars";
 import { lineChart } from "./lines";
 import type { Plot } from "./model";
+import { PlainLines } from "./plain-lines";
 import { whiskers } from "./whiskers";
 
-Chart.register(BarController, BarElement, LineController, LineElement, PointElement);
+Chart.register(BarController, BarElement, PlainLines, LineElement, PointElement);
 Chart.register(LinearScale, LogarithmicScale, annotationPlugin);
 Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
+// Sizes are given: see figure.ts.
+Chart.defaults.responsive = false;
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Chart.defaults.font.size = 11.5;
 // Pointing is handled without redrawing the chart: see pointer.ts.

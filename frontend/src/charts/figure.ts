@@ -3,7 +3,7 @@ import type { Chart } from "chart.js";
 import zoomPlugin from "chartjs-plugin-zoom";
 import { barsHeight } from "./bars";
 import { draw } from "./drawing";
-import type { Plot } from "./model";
+import { type Plot, readPlot } from "./model";
 import { ink } from "./paint";
 import { downloadPng } from "./png";
 import { Pointer } from "./pointer";
@@ -17,10 +17,11 @@ export class Figure {
   private readonly canvas: HTMLCanvasElement;
   private readonly pointer: Pointer;
   private chart: Chart | undefined;
+  private size = { width: 0, height: 0 };
   private stressed: string | undefined;
 
   constructor(private readonly element: HTMLElement) {
-    this.plot = JSON.parse(element.querySelector("script")?.textContent ?? "");
+    this.plot = readPlot(element.querySelector("script")?.textContent ?? "");
     this.canvas = element.querySelector(".plot > canvas") as HTMLCanvasElement;
     this.pointer = new Pointer(this.canvas, this.plot, () => this.chart as Chart);
     element
@@ -29,6 +30,27 @@ export class Figure {
     if (this.plot.x.scale === "bars")
       element.style.setProperty("--plot-height", `${barsHeight(this.plot)}px`);
     if (this.plot.zoom) this.enableZoom();
+    new ResizeObserver(() => this.measure()).observe(this.frame);
+    // Moving to another screen may change only the pixels' density.
+    addEventListener("resize", () => this.measure());
+  }
+
+  private get frame(): HTMLElement {
+    return this.canvas.parentElement as HTMLElement;
+  }
+
+  /** A page measures all its figures before it draws any. Chart.js would lay it out again for each. */
+  measure(): void {
+    const { chart, size } = this;
+    const { clientWidth: width, clientHeight: height } = this.frame;
+    this.size = { width, height };
+    if (
+      width !== size.width ||
+      height !== size.height ||
+      chart?.currentDevicePixelRatio !== devicePixelRatio
+    ) {
+      chart?.resize(width, height);
+    }
   }
 
   get inView(): boolean {
@@ -40,6 +62,7 @@ export class Figure {
     this.pointer.show(undefined);
     this.chart?.destroy();
     const { canvas, plot } = this;
+    Object.assign(canvas, this.size);
     try {
       this.chart = plot.zoom
         ? draw(canvas, plot, zoomOptions(plot, ink("accent", 0.15)), [this.fading, zoomPlugin])

@@ -3,20 +3,27 @@ import { annotations, roomForLabels } from "./annotations";
 import { axisOptions } from "./axes";
 import type { Line, Plot } from "./model";
 import { dashOf, fillOf, ink, markerOf } from "./paint";
+import { PlainLines } from "./plain-lines";
 
 // With more lines than this, or more points in a trace, markers would hide the shape.
 // They stay where nothing else tells two lines apart.
 const CROWDED_LINES = 12;
 const CROWDED_POINTS = 400;
 
+export function isCrowded(plot: Plot): boolean {
+  return plot.lines.length > CROWDED_LINES;
+}
+
 export function lineChart(plot: Plot): ChartConfiguration<"line"> {
-  const crowded = plot.lines.length > CROWDED_LINES;
+  const crowded = isCrowded(plot);
   const strokes = new Set(plot.lines.map(({ look }) => `${look.colour} ${look.dash}`));
   const marked = !crowded || strokes.size < plot.lines.length;
   return {
     type: "line",
     data: { datasets: plot.lines.map((line) => dataset(line, crowded, marked)) },
     options: {
+      // Only a zoom leaves points outside the axes.
+      ...(plot.zoom ? {} : { clip: false }),
       scales: { x: axisOptions(plot, "x"), y: { ...axisOptions(plot, "y"), ...roomForLabels(plot) } },
       plugins: { annotation: { annotations: annotations(plot) } },
     },
@@ -26,13 +33,13 @@ export function lineChart(plot: Plot): ChartConfiguration<"line"> {
 function dataset(line: Line, crowded: boolean, marked: boolean): ChartDataset<"line"> {
   const { look, points } = line;
   return {
+    type: PlainLines.id as "line",
     label: look.label,
     data: points,
     borderColor: ink(look.colour),
     backgroundColor: fillOf(look),
     borderDash: dashOf(look),
     borderWidth: crowded ? 1.25 : 2,
-    borderJoinStyle: "round",
     pointStyle: markerOf(look),
     pointRadius: marked || points.length === 1 ? (crowded ? 2 : 3.25) : 0,
     pointBorderWidth: crowded ? 1 : 1.5,

@@ -62,3 +62,15 @@ export interface Spot {
   datasetIndex: number;
   index: number;
 }
+
+type SentPoint = [number, number, string, string, string, number | null, number | null];
+type SentPlot = Omit<Plot, "lines"> & { lines: (Omit<Line, "points"> & { points: SentPoint[] })[] };
+
+export function readPlot(json: string): Plot {
+  const sent: SentPlot = JSON.parse(json);
+  return { ...sent, lines: sent.lines.map((line) => ({ ...line, points: line.points.map(readPoint) })) };
+}
+
+function readPoint([x, y, place, value, detail, run, error]: SentPoint): Point {
+  return { x, y, place, value, detail, run, error };
+}

@@ -3,7 +3,8 @@ import { Chart } from "chart.js";
 import { barsHeight } from "./bars";
 import { draw } from "./drawing";
 import type { Look, Plot } from "./model";
-import { fit, ink, paintSwatch, SWATCH } from "./paint";
+import { fit, ink } from "./paint";
+import { paintSwatch, SWATCH } from "./swatches";
 
 const WIDTH = 960;
 const PLOT_HEIGHT = 440;
@@ -56,7 +57,7 @@ function picture(plot: Plot, shown: Chart): HTMLCanvasElement {
 function paintPlot(pen: Pen, plot: Plot, shown: Chart, top: number, height: number): void {
   const canvas = Object.assign(document.createElement("canvas"), { width: INNER_WIDTH, height });
   const zoomed = plot.zoom ? { scales: { x: { min: shown.scales.x?.min, max: shown.scales.x?.max } } } : {};
-  const chart = draw(canvas, plot, { responsive: false, devicePixelRatio: SCALE, ...zoomed });
+  const chart = draw(canvas, plot, { devicePixelRatio: SCALE, ...zoomed });
   pen.drawImage(canvas, MARGIN, top, INNER_WIDTH, height);
   chart.destroy();
 }

@@ -1,7 +1,9 @@
 // Reading a chart point by point, with a mouse, a finger or the keyboard.
 import type { Chart } from "chart.js";
+import { make } from "../site/dom";
 import type { Plot, Point, Spot } from "./model";
-import { ink, swatch } from "./paint";
+import { ink } from "./paint";
+import { swatches } from "./swatches";
 
 const REACH_PIXELS = 36;
 const TOOLTIP_OFFSET = 14;
@@ -10,8 +12,8 @@ const DRAG_PIXELS = 4;
 
 export class Pointer {
   private spot: Spot | undefined;
-  private readonly ring = element("span", "chart-ring");
-  private readonly tooltip = Object.assign(element("div", "chart-tooltip"), { role: "status" });
+  private readonly ring = make("span", "chart-ring");
+  private readonly tooltip = Object.assign(make("div", "chart-tooltip"), { role: "status" });
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
@@ -44,10 +46,10 @@ export class Pointer {
     this.tooltip.style.translate = "";
     if (!spot || !point || !look) return;
     this.tooltip.append(
-      element("div", "legend-entry", swatch(look), look.label),
-      element("div", "muted", point.place),
-      element("strong", "number", point.value),
-      element("div", "", point.detail),
+      make("div", "legend-entry", swatches([look]), look.label),
+      make("div", "muted", point.place),
+      make("strong", "number", point.value),
+      make("div", "", point.detail),
     );
     this.ring.style.color = ink(look.colour);
     this.place(spot);
@@ -135,10 +137,4 @@ export class Pointer {
     };
     return moves[key]?.();
   }
-}
-
-function element(tag: string, className: string, ...content: (Node | string)[]): HTMLElement {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...content);
-  return made;
 }

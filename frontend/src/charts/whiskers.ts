@@ -1,5 +1,6 @@
 // Error bars, for lines and bars alike, in one path a line.
 import type { Chart, Plugin } from "chart.js";
+import { isCrowded } from "./lines";
 import type { Plot, Point } from "./model";
 import { ink } from "./paint";
 
@@ -8,6 +9,9 @@ const CAP_PIXELS = 3;
 export function whiskers(plot: Plot): Plugin {
   const across = plot.x.scale === "bars";
   const valueAxis = across ? "x" : "y";
+  const segment = across ? lying : upright;
+  // Among many lines, caps would merge into bars.
+  const capped = across || !isCrowded(plot);
   const erring = plot.lines.map(({ points }) => points.filter(({ error }) => error));
   return {
     id: "whiskers",
@@ -20,33 +24,33 @@ export function whiskers(plot: Plot): Plugin {
       }
     },
     afterDatasetDraw(chart, { index }) {
-      const path = erring[index]
-        ?.map((point) => (across ? lying(chart, point, index) : upright(chart, point)))
-        .join("");
-      if (!path) return;
-      chart.ctx.save();
-      Object.assign(chart.ctx, {
-        lineWidth: 1,
-        strokeStyle: ink(across ? "text" : (plot.lines[index]?.look.colour ?? "text")),
-      });
-      chart.ctx.stroke(new Path2D(path));
-      chart.ctx.restore();
+      const points = erring[index] ?? [];
+      if (points.length === 0) return;
+      const { ctx: pen, scales } = chart;
+      pen.save();
+      pen.lineWidth = 1;
+      pen.strokeStyle = ink(across ? "text" : (plot.lines[index]?.look.colour ?? "text"));
+      pen.beginPath();
+      for (const point of points) {
+        const at = (across ? scales.y?.getPixelForValue(index) : scales.x?.getPixelForValue(point.x)) ?? 0;
+        const [low, high] = ends(chart, valueAxis, point);
+        segment(pen, at, low, at, high);
+        if (capped) for (const end of [low, high]) segment(pen, at - CAP_PIXELS, end, at + CAP_PIXELS, end);
+      }
+      pen.stroke();
+      pen.restore();
     },
   };
 }
 
-function upright(chart: Chart, point: Point): string {
-  const x = chart.scales.x?.getPixelForValue(point.x) ?? 0;
-  const [low, high] = ends(chart, "y", point);
-  const cap = (y: number) => `M${x - CAP_PIXELS} ${y}h${2 * CAP_PIXELS}`;
-  return `M${x} ${low}V${high}${cap(low)}${cap(high)}`;
+/** Each takes a place along the axis of concurrency, or of bars, and then one along the axis of values. */
+function upright(pen: CanvasRenderingContext2D, x1: number, y1: number, x2: number, y2: number): void {
+  pen.moveTo(x1, y1);
+  pen.lineTo(x2, y2);
 }
 
-function lying(chart: Chart, point: Point, row: number): string {
-  const y = chart.scales.y?.getPixelForValue(row) ?? 0;
-  const [low, high] = ends(chart, "x", point);
-  const cap = (x: number) => `M${x} ${y - CAP_PIXELS}v${2 * CAP_PIXELS}`;
-  return `M${low} ${y}H${high}${cap(low)}${cap(high)}`;
+function lying(pen: CanvasRenderingContext2D, y1: number, x1: number, y2: number, x2: number): void {
+  upright(pen, x1, y1, x2, y2);
 }
 
 /** The lower end stops at the axis, which may not reach below zero. */

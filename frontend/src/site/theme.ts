@@ -19,10 +19,10 @@ export function onThemeChange(redraw: () => void): void {
   new MutationObserver(redraw).observe(root, { attributeFilter: ["data-theme"] });
 }
 
-/** A design token such as `--series-1`, as a colour that a canvas understands. */
-export function colour(token: string): string {
+/** A CSS colour such as `var(--series-1)`, worked out so that a canvas understands it. */
+export function colour(css: string): string {
   const probe = document.body.appendChild(document.createElement("span"));
-  probe.style.color = `var(${token})`;
+  probe.style.color = css;
   const { color } = getComputedStyle(probe);
   probe.remove();
   return color;

@@ -40,7 +40,9 @@ def test_a_chart_is_redrawn_in_the_new_theme(page, project, chart):
     store(project, nightly(0, workloads=1))
     page.goto("/p/mysql/explore/")
     assert chart().read("data.datasets[0].borderColor") == "rgb(0, 114, 178)"
+    light = page.locator("[data-look]").evaluate("swatch => swatch.style.backgroundImage")
     page.get_by_role("button", name="Switch between light and dark").click()
+    expect(page.locator("[data-look]")).not_to_have_css("background-image", light)
     assert chart().read("data.datasets[0].borderColor") == "rgb(86, 180, 233)"
 
 
@@ -100,3 +102,47 @@ def test_hostile_and_long_names_stay_text_and_break_no_layout(page, project, api
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         chart().canvas.blur()
         check_page()
+
+
+def test_a_chart_follows_the_size_of_its_card(page, project, chart):
+    store(project, nightly(0, workloads=1))
+    page.goto("/p/mysql/explore/")
+    assert chart().read("width") > 700
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("() => Chart.getChart(document.querySelector('.plot > canvas')).width < 390")
+    assert chart().read("width") == chart().canvas.bounding_box()["width"] > 300
+
+
+def test_a_tooltip_lies_over_the_next_chart(page, project, chart):
+    store(project, nightly(0, workloads=6))
+    page.goto("/p/mysql/explore/")
+    chart().canvas.press("End")
+    tooltip, card = chart().tooltip.bounding_box(), chart().figure.bounding_box()
+    assert tooltip["x"] + tooltip["width"] > card["x"] + card["width"] + 50
+    assert chart().tooltip.evaluate("""tooltip => {
+        tooltip.style.pointerEvents = "auto";
+        const { right, bottom } = tooltip.getBoundingClientRect();
+        return tooltip.contains(document.elementFromPoint(right - 10, bottom - 10));
+    }""")
+
+
+@pytest.mark.parametrize(
+    ("qps", "top"), [(0.0004, "0.0004"), (4000, "4,000"), (40_000, "40k"), (4e6, "4M"), (4e20, "4e+20")]
+)
+def test_an_axis_writes_its_numbers_short(page, project, chart, qps, top):
+    store(project, sweep({1: {"qps": qps / 2}, 8: {"qps": qps}}))
+    page.goto("/p/mysql/explore/")
+    labels = chart().read("scales.y.ticks.map(tick => tick.label)")
+    assert (labels[0], labels[-1]) == ("0", top)
+
+
+def test_a_large_table_is_made_when_it_is_opened_and_its_text_stays_text(page, project, chart, check_page):
+    names = ["</noscript><img src=x>", *(f"6.{n}" for n in range(24))]
+    store(project, *(sweep({2**n: {"qps": 100 + n} for n in range(9)}, kernel=name) for name in names))
+    page.goto("/p/mysql/explore/")
+    expect(chart().figure.locator("table")).to_have_count(0)
+    chart().press("Table")
+    expect(chart().figure.get_by_role("row")).to_have_count(len(names) + 1)
+    expect(chart().figure.get_by_role("rowheader", name=names[0])).to_be_visible()
+    expect(page.locator("main img")).to_have_count(0)
+    check_page()

@@ -1,8 +1,17 @@
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import pytest
+
+from apps.dashboard.charts.model import Point
+
+
+def read_plot(script):
+    plot, names = json.loads(script), [field.name for field in fields(Point)]
+    for line in plot["lines"]:
+        line["points"] = [dict(zip(names, values, strict=True)) for values in line["points"]]
+    return plot
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,6 @@ def show(client, project):
         response = client.get(project.get_absolute_url() + address, follow=True)
         assert response.status_code == 200, response.text
         scripts = re.findall(r'<script type="application/json">(.*?)</script>', response.text)
-        return Shown(response.text, response.context, [json.loads(script) for script in scripts])
+        return Shown(response.text, response.context, [read_plot(script) for script in scripts])
 
     return show

@@ -2,6 +2,7 @@ import re
 from urllib.parse import urlencode
 
 import pytest
+from django.utils.html import escape
 
 from tests.samples import nightly, single, store, study
 
@@ -84,3 +85,16 @@ def test_one_side_alone_is_compared_with_everything_else(mariadb, show):
     page = show("compare/?candidate.allocator=tcmalloc")
     assert len(page.lines()) == 4
     assert page.context["swapped"] == "baseline.allocator=tcmalloc"
+
+
+def test_pairs_past_a_pages_room_each_link_to_themselves(project, show, monkeypatch):
+    monkeypatch.setattr("apps.dashboard.charts.sections.INCLUDED_POINTS", 1)
+    grid = [(kernel, allocator) for kernel in ("6.1", "6.2") for allocator in ("glibc", "jemalloc")]
+    store(project, *(nightly(n, kernel=kernel, allocator=name) for n, (kernel, name) in enumerate(grid)))
+    page = show("compare/?baseline.kernel=6.1&view=relative")
+    first, second = page.context["pairs"]
+    assert (first.alone, page.html.count('class="table-scroll heat-map"')) == ("", 1)
+    assert f'href="?{escape(second.alone)}"' in page.html
+    alone = show(f"compare/?{second.alone}")
+    assert [section.pair.workloads for section in alone.context["pairs"]] == [second.pair.workloads]
+    assert alone.context["query"].view == "relative"
