@@ -2,14 +2,14 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice, pairwise
 
 from msgspec import Struct
 
 from apps.formats.errors import TooLargeError, quote
-from apps.formats.tools.figures import NUMBER, Figure, figure, is_count, is_number
+from apps.formats.tools.figures import NUMBER, Figure, figure, is_number, is_whole, number
 from apps.formats.tools.log import Earlier, Log, Section
 from apps.formats.tools.results import FailedRunError, cut_off
 
@@ -20,11 +20,23 @@ _MAX_CHARS = 20_000
 # A line of this many cells is meant as a row, however many columns there are.
 _SURE_CELLS = 8
 _DELIMITER = "[,;\t]"
+# Each has a pattern of its own, since one that ignores case has no literal text to search for.
+_SPELLINGS: tuple[Callable[[str], str], ...] = (
+    str,
+    str.lower,
+    str.upper,
+    str.title,
+    lambda names: names.replace("_", " ").title(),
+    lambda names: ",".join(name.capitalize() for name in names.replace("_", " ").split(",")),
+)
+# The column of a parameter, as JMH and hyperfine write it, and as a row names it.
+_PREFIX = "parameter_"
+_PARAMETER = re.compile(r"(param: |parameter[_ ])(.*)", re.IGNORECASE)
 
 
 class Row(Struct, frozen=True):
     section: Section
-    # By column. Empty if the row is cut off.
+    # By the column's name in the style of `time_unit`. Empty if the row is cut off.
     cells: dict[str, str]
 
     @property
@@ -40,7 +52,12 @@ class Row(Struct, frozen=True):
         return figure(cell) if (cell := self._matching(column, is_number)) else None
 
     def count(self, column: str) -> int | None:
-        return int(cell) if (cell := self._matching(column, is_count)) else None
+        return int(number(cell)) if (cell := self._matching(column, is_whole)) else None
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        given = (name for name, cell in self.cells.items() if cell and name.startswith(_PREFIX))
+        return {name.removeprefix(_PREFIX): self.cells[name] for name in given}
 
     def _matching(self, column: str, fits: Callable[[str], object]) -> str:
         cell = self.text(column)
@@ -49,18 +66,27 @@ class Row(Struct, frozen=True):
         return cell
 
 
-def header(first: str, *others: str) -> str:
-    """The pattern of a header that starts with these columns."""
-    return rf'{first}(?<![^\s"]{first})' + "".join(rf' ?"? ?{_DELIMITER} ?"? ?{name}' for name in others)
+def header(*starts: str) -> tuple[str, ...]:
+    """The patterns of a header with one of these starts, such as `test,rps`, in any usual spelling."""
+    spelled = (spell(start).split(",") for start in starts for spell in _SPELLINGS)
+    patterns = (
+        rf'{first}(?<![^\s"]{first})' + "".join(rf' ?"? ?{_DELIMITER} ?"? ?{name}' for name in others)
+        for first, *others in spelled
+    )
+    return tuple(dict.fromkeys(patterns))
 
 
-def has_header(log: Log, pattern: str) -> bool:
-    return bool(log.printed_patterns[pattern].search(log.printed))
+def has_header(log: Log, patterns: Sequence[str]) -> bool:
+    return bool(_present(log, patterns))
 
 
-def rows(log: Log, pattern: str, implied: str = "") -> Iterator[Row]:
+def _present(log: Log, patterns: Sequence[str]) -> list[str]:
+    return [pattern for pattern in patterns if log.printed_patterns[pattern].search(log.printed)]
+
+
+def rows(log: Log, patterns: Sequence[str], implied: str = "") -> Iterator[Row]:
     """Those below each header that matches, and under the header `implied` those above the first."""
-    found = _rows(log, pattern, implied)
+    found = _rows(log, "|".join(_present(log, patterns) or patterns[:1]), implied)
     yield from filter(None, islice(found, MAX_ROWS))
     if any(True for _ in found):
         raise TooLargeError(f"the file holds over {MAX_ROWS:,} rows; upload it in parts")
@@ -70,7 +96,7 @@ def _rows(log: Log, pattern: str, implied: str) -> Iterator[Row | None]:
     """With None for each header, so that these count towards the limit."""
     text, patterns = log.printed, log.printed_patterns
     earlier = Earlier(text, patterns)
-    headers = chain([None], re.finditer(rf"{pattern}[^\n]{{0,2000}}+", text), [None])
+    headers = chain([None], re.finditer(rf"(?:{pattern})[^\n]{{0,2000}}+", text), [None])
     for above, below in pairwise(headers):
         yield None
         delimiter, columns = _columns(above[0] if above else implied)
@@ -87,7 +113,15 @@ def _columns(names: str) -> tuple[str, list[str]]:
     between = re.search(_DELIMITER, names)
     if not between:
         return "", []
-    return between[0], list(filter(None, _cells(re.sub(r'^([^",;\t]*+)"', r"\1", names), between[0])))
+    cells = _cells(re.sub(r'^([^",;\t]*+)"', r"\1", names), between[0])
+    return between[0], [_column(cell) for cell in cells if cell]
+
+
+def _column(cell: str) -> str:
+    """A parameter's name keeps its case, unless its prefix shows that the whole header's was changed."""
+    if found := _PARAMETER.fullmatch(cell):
+        return _PREFIX + (found[2] if found[1] in ("Param: ", "parameter_") else found[2].lower())
+    return cell.lower().replace(" ", "_")
 
 
 def _named(line: str, delimiter: str, columns: list[str]) -> dict[str, str]:

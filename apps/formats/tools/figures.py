@@ -13,6 +13,8 @@ NUMBER = r"([0-9]{1,30}+(?:[.,][0-9]{1,30}+)?+(?:[eE][-+]?[0-9]{1,2}+)?+)"
 COUNT = r"([0-9]{1,20}+)"
 is_number = re.compile(NUMBER).fullmatch
 is_count = re.compile(COUNT).fullmatch
+# As a spreadsheet may save a count.
+is_whole = re.compile(rf"{COUNT}(?:[.,]00?)?").fullmatch
 
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "µs": 1e3, "ms": 1e6, "s": 1e9, "m": 60e9, "h": 3600e9}
 MILLISECONDS = {unit: size / 1e6 for unit, size in NANOSECONDS.items()}

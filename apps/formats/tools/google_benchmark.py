@@ -18,7 +18,7 @@ from apps.formats.tools.results import Outcome, Result, cut_off, failed
 _KEYS = ("benchmarks", "real_time")
 _AGGREGATE = re.compile(r"(.*)_(mean|median|stddev|cv|BigO|RMS)")
 _HEADER = r"Benchmark Time CPU Iterations"
-_CSV_HEADER = header("name", "iterations", "real_time", "cpu_time", "time_unit")
+_CSV_HEADER = header("name,iterations,real_time,cpu_time,time_unit")
 _TIME = rf"{NUMBER} (ns|us|ms|s)"
 _ROW = re.compile(rf"\n([^\n]{{1,500}}?) (?:{_TIME} {_TIME} {COUNT}([^\n]*+)|ERROR OCCURRED: ([^\n]*+))")
 # Bytes come in powers of 1,024, whether or not a version writes the `i`. Before 1.5 the rates had no names.

@@ -15,7 +15,7 @@ from apps.formats.tools.figures import (
     Figure,
     Figures,
     figure,
-    is_count,
+    is_whole,
     mean_of,
     number,
 )
@@ -24,7 +24,7 @@ from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed
 
 _KEYS = ("results", "command", "median|time_wall_clock|times")
-_CSV_HEADER = header("command", "mean", "stddev", "(?:median|user)")
+_CSV_HEADER = header("command,mean,stddev,median", "command,mean,stddev,user")
 _TITLE = r"Benchmark #?\d++: ([^\n]*+)"
 # Windows may have replaced the signs, so any word serves for one.
 _TIME = rf"{NUMBER} (\S?s)\b"
@@ -92,11 +92,11 @@ def _point(command: str, parameters: Mapping[str, Any]) -> tuple[str, int | None
     """A scan over a parameter such as `threads` is one workload's sweep."""
     for name, given in parameters.items():
         value = given.get("value") if isinstance(given, dict) else given
-        if _CONCURRENCY.fullmatch(name) and isinstance(value, str) and is_count(value):
-            uses = [found for found in _WHOLE_NUMBER.finditer(command) if found[0] == value]
+        if _CONCURRENCY.fullmatch(name) and isinstance(value, str) and (count := is_whole(value)):
+            uses = [found for found in _WHOLE_NUMBER.finditer(command) if found[0] == count[1]]
             if len(uses) == 1:
                 command = f"{command[: uses[0].start()]}{{{name}}}{command[uses[0].end() :]}"
-            return command, int(value)
+            return command, int(count[1])
     return command, None
 
 
@@ -106,12 +106,7 @@ def _read_csv(row: Row) -> Iterator[Result]:
     time = mean and Figure(mean.value, stddev=(stddev and stddev.value) or None, n=None).times(
         NANOSECONDS["s"]
     )
-    parameters = {
-        column.removeprefix("parameter_"): cell
-        for column, cell in row.cells.items()
-        if column.startswith("parameter_")
-    }
-    yield Result({"time_ns": time}, *_point(row.text("command"), parameters))
+    yield Result({"time_ns": time}, *_point(row.text("command"), row.parameters))
 
 
 def _detects_text(log: Log) -> bool:

@@ -28,7 +28,7 @@ from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off,
 _KEYS = ("primaryMetric", "scoreUnit")
 _VERSION = r"# JMH (?:version: )?(\d\S{0,20}+)"
 _HEADER = r"Benchmark ((?:\(\w{1,100}+\) ){0,50}+)Mode (?:Cnt |Samples )?Score"
-_CSV_HEADER = header("Benchmark", "Mode", "Threads", "Samples", "Score")
+_CSV_HEADER = header("Benchmark,Mode,Threads,Samples,Score")
 # Before 1.37 the names of secondary figures start with a middle dot.
 _ALLOCATED = "gc.alloc.rate.norm"
 _TIME_UNITS = {unit: NANOSECONDS[unit] for unit in ("ns", "us", "ms", "s")} | {
@@ -121,21 +121,16 @@ def _params(names: list[str], cells: str) -> dict[str, str]:
 
 
 def _read_csv(row: Row) -> Iterator[Result]:
-    name, _, secondary = row.text("Benchmark").partition(":")
+    name, _, secondary = row.text("benchmark").partition(":")
     if secondary and not secondary.endswith(_ALLOCATED):
         return
-    mode, score = row.text("Mode"), row.figure("Score")
+    mode, score = row.text("mode"), row.figure("score")
     if not score:
         raise cut_off()
-    error = next((cell for column, cell in row.cells.items() if column.startswith("Score Error")), "")
-    score = _with_spread(score, error, row.count("Samples") or 1, mode)
-    params = {
-        column.removeprefix("Param: "): cell
-        for column, cell in row.cells.items()
-        if cell and column.startswith("Param: ")
-    }
-    figures = _allocation(score) if secondary else _figures(score, row.text("Unit"))
-    yield Result(figures, _workload(_short(name), params, mode), row.count("Threads"), work=name)
+    error = next((cell for column, cell in row.cells.items() if column.startswith("score_error")), "")
+    score = _with_spread(score, error, row.count("samples") or 1, mode)
+    figures = _allocation(score) if secondary else _figures(score, row.text("unit"))
+    yield Result(figures, _workload(_short(name), row.parameters, mode), row.count("threads"), work=name)
 
 
 def _with_spread(score: Figure, error: str, n: int, mode: str) -> Figure:

@@ -16,7 +16,7 @@ _UNFINISHED = r"[A-Z][A-Z_0-9]{1,30}+(?: \([^)\n]{1,60}+\))?: [\d.,]*+(?: r[a-z 
 _ERROR = r"Error from server|Could not connect to (?:Redis|Valkey|server)"
 _SUMMARY = rf"\navg min p50 p95 p99 max\n++{NUMBER} \S++ {NUMBER} {NUMBER} {NUMBER} \d++[.,]\d{{3}}"
 # A table of one's own may have these two columns too, but has no reason to quote them.
-_CSV_HEADER = header("test", r'rps(?= ?"?[,;\t] ?"?avg_latency_ms|"\s*+")')
+_CSV_HEADER = (*header("test,rps,avg_latency_ms"), *(rf'{start}(?="\s*+")' for start in header("test,rps")))
 # Before version 6.2 there is no header, so the file is known by the names of the tests.
 _OLD_CSV = (
     r'\A[^"]*+(?<=\n)"(?:PING_\w++|[SG]ET|INCR|[LR]P(?:USH|OP)|[SZ]ADD|HSET|SPOP|MSET)\b[^"\n]*+"[,; ]"\d'

@@ -20,6 +20,7 @@ from tests.formats.tools.sample_files import (
     GOOD,
     detected,
     parse,
+    points,
     readings,
     sample,
     source_of,
@@ -229,3 +230,18 @@ def test_the_example_in_the_manual_reads_its_output():
 def test_a_timeline_carries_the_work_of_its_run():
     (run,) = parse(sample("pgbench/progress.log")).runs
     assert run.timelines[0].work == run.readings[0].work == "tpcb-like, scale 1"
+
+
+def in_words(header):
+    return re.sub(r"(?<![^,\"])\w+", lambda name: name[0].replace("_", " ").capitalize(), header)
+
+
+@pytest.mark.parametrize("spell", [str.upper, str.lower, in_words])
+@pytest.mark.parametrize(
+    "name", ["redis-benchmark/report.csv", "jmh/results.csv", "hyperfine/v1.csv", "google-benchmark/rows.csv"]
+)
+def test_a_tools_csv_is_the_same_with_its_header_spelled_otherwise(name, spell):
+    header, rows = sample(name).split("\n", 1)
+    rows = re.sub(r"(?<=,)(\d)(?=[,\n])", r"\1.0", rows)  # Counts, as some spreadsheets save them.
+    expected = points(sample(name))
+    assert points(f"{spell(header)}\n{rows}") == expected
