@@ -84,7 +84,12 @@ store.addEventListener("click", async () => {
   const answer = storing ? undefined : await post(false);
   if (!answer) return;
   const only = answer.runs.length === 1 ? answer.runs[0]?.url : null;
-  location.assign(only ?? form.dataset.overview ?? "/");
+  const href = only ?? form.dataset.overview ?? "/";
+  if (answer.created) return location.assign(href);
+  storing = false;
+  status.textContent = "Nothing new was stored.";
+  const link = Object.assign(make("a", "", only ? "Open that run" : "Open the overview"), { href });
+  shown.replaceChildren(make("div", "notice", make("p", "", "These results were uploaded before. ", link)));
 });
 
 document.addEventListener("dragover", (event) => {

@@ -67,3 +67,19 @@ def test_several_runs_lead_to_the_overview_which_shows_their_alert(upload, api):
     expect(upload.get_by_role("main")).to_contain_text("Judging 7 runs")
     api.settle()
     expect(upload.get_by_role("region", name="Open alerts")).to_be_visible()
+
+
+def test_a_file_that_was_stored_before_says_so(upload, project):
+    address = upload.url
+
+    def store():
+        upload.goto(address)
+        upload.evaluate(DROP, "workload,qps\nread,1200\n")
+        upload.get_by_role("button", name="Store 1 run").click()
+
+    store()
+    upload.wait_for_url(re.compile(r"/runs/\d+/$"))
+    store()
+    expect(upload.locator("#upload-preview")).to_contain_text("uploaded before")
+    upload.get_by_role("link", name="Open that run").click()
+    expect(upload).to_have_url(re.compile(f"/runs/{project.runs.get().id}/$"))

@@ -17,6 +17,14 @@ BYTE_ORDER_MARK = "\ufeff"
 _PARTS = {"metric": "value", "stddev": "stddev", "n": "n"}
 
 
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [escape(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return BYTE_ORDER_MARK + text.getvalue()
+
+
 class Export:
     """A row for each run, workload and concurrency. A pooled value stands under its latest run."""
 
@@ -26,12 +34,7 @@ class Export:
 
     def csv(self, workload: str | None = None) -> str:
         sweeps = [sweep for sweep in self._sweeps if workload in (None, sweep.workload)]
-        text = io.StringIO()
-        rows = (
-            [escape(cell) if isinstance(cell, str) else cell for cell in row] for row in self._rows(sweeps)
-        )
-        csv.writer(text).writerows(rows)
-        return BYTE_ORDER_MARK + text.getvalue()
+        return csv_text(self._rows(sweeps))
 
     def _rows(self, sweeps: list[Sweep]) -> Iterator[list[object]]:
         tags = in_order(name for run in self._runs.values() for name in run.configuration.tags)

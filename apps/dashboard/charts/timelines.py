@@ -1,6 +1,8 @@
 """A tool's progress reports: how a run went from second to second."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import zip_longest
 
 from apps.analysis.wording import number
 from apps.dashboard.charts.curves import CONCURRENCY
@@ -15,16 +17,32 @@ REPEAT = "repeat"
 
 def timeline_figures(run: Run) -> list[Figure]:
     """A chart for each workload and metric that is not all zeros; a line for each concurrency and repeat."""
-    of_workload = defaultdict(list)
-    for timeline in run.timelines.order_by("workload", "concurrency", "id"):
-        of_workload[timeline.workload].append(timeline)
     return [
         _figure(workload, metric, timelines)
-        for workload, timelines in of_workload.items()
+        for workload, timelines in _by_workload(run).items()
         for metric in by_interest(
             {name for each in timelines for name, values in each.metrics.items() if any(values)}
         )
     ]
+
+
+def timeline_rows(run: Run, workload: str | None) -> Iterator[list[object]]:
+    """A header, and a row for each report of the workload, or of all."""
+    chosen = [each for name, each in _by_workload(run).items() if workload in (None, name)]
+    metrics = by_interest({name for timelines in chosen for each in timelines for name in each.metrics})
+    yield ["workload", CONCURRENCY, REPEAT, "second", *metrics]
+    for timelines in chosen:
+        for timeline, names in zip(timelines, _names(timelines), strict=True):
+            columns = (timeline.metrics.get(metric, ()) for metric in metrics)
+            for report in zip_longest(timeline.seconds, *columns):
+                yield [timeline.workload, timeline.concurrency, names[REPEAT], *report]
+
+
+def _by_workload(run: Run) -> dict[str, list[Timeline]]:
+    of_workload = defaultdict(list)
+    for timeline in run.timelines.order_by("workload", "concurrency", "id"):
+        of_workload[timeline.workload].append(timeline)
+    return of_workload
 
 
 def _figure(workload: str, metric: str, timelines: list[Timeline]) -> Figure:
@@ -38,7 +56,7 @@ def _figure(workload: str, metric: str, timelines: list[Timeline]) -> Figure:
     table = Table(
         ["line", "reports", "first", "lowest", "highest", "last"], [_summary(line) for line in lines]
     )
-    return Figure(Plot(workload, with_unit(metric, unit), x, y, lines, legend.roles), table)
+    return Figure(Plot(workload, with_unit(metric, unit), x, y, lines, legend.roles), table, workload)
 
 
 def _names(timelines: list[Timeline]) -> list[dict[str, str]]:

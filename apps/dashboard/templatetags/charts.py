@@ -78,7 +78,14 @@ def history_chart(
 
 @register.inclusion_tag("charts/parts/timelines.html", takes_context=True)
 def timeline_charts(context: RequestContext, run: Run) -> dict[str, Any]:
-    return {"project": context["project"], "figures": timeline_figures(run)}
+    project = context["project"]
+
+    def links(figure: Figure) -> Links:
+        return Links(
+            reverse("pages:timelines-csv", args=[project.slug, run.id], query={"workload": figure.workload})
+        )
+
+    return {"project": project, "figures": [(figure, links(figure)) for figure in timeline_figures(run)]}
 
 
 @register.inclusion_tag("charts/parts/heat_map.html", takes_context=True)

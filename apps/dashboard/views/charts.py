@@ -10,19 +10,28 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.clickjacking import xframe_options_exempt
 
 from apps.dashboard.access import ProjectRequest, View, project_page, route
-from apps.dashboard.charts.export import Export
+from apps.dashboard.charts.export import Export, csv_text
 from apps.dashboard.charts.model import Sheet
+from apps.dashboard.charts.timelines import timeline_rows
 from apps.dashboard.views import compare, explore, history
+from apps.results.reads import get_run
+
+
+def _download(request: ProjectRequest, name: str, text: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, f"{request.project.slug}-{name}.csv")}
+    return HttpResponse(text, content_type="text/csv; charset=utf-8", headers=headers)
+
+
+@project_page()
+def timelines_csv(request: ProjectRequest, id: int) -> HttpResponse:
+    rows = timeline_rows(get_run(request.project, id), request.GET.get("workload"))
+    return _download(request, f"run-{id}-timelines", csv_text(rows))
 
 
 def _routes(name: str, page: View, sheet_of: Callable[[ProjectRequest], Sheet]) -> list[URLPattern]:
     @project_page()
     def as_csv(request: ProjectRequest) -> HttpResponse:
-        disposition = content_disposition_header(True, f"{request.project.slug}-{name}.csv")
-        text = Export(sheet_of(request).sweeps).csv()
-        return HttpResponse(
-            text, content_type="text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
-        )
+        return _download(request, name, Export(sheet_of(request).sweeps).csv())
 
     @project_page()
     @xframe_options_exempt
@@ -47,4 +56,5 @@ urlpatterns = [
     *_routes("compare", compare.page, compare.sheet),
     *_routes("history", history.page, history.sheet),
     route("history/note/", history.note, "history-note"),
+    route("runs/<id:id>/timelines/csv/", timelines_csv, "timelines-csv"),
 ]

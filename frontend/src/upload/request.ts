@@ -16,6 +16,8 @@ export interface Run {
 export interface Answer {
   runs: Run[];
   warnings: { message: string }[];
+  // False for a dry run, and if every run was stored before.
+  created: boolean;
 }
 
 /** Posts to the API's upload route. It rejects with a sentence for the user. Fetch cannot report progress. */
@@ -34,7 +36,7 @@ export function send(
     request.upload.onprogress = ({ loaded, total }) => onProgress(total ? loaded / total : 0);
     request.onload = () => {
       const { status, response } = request;
-      if (response?.runs) resolve(response);
+      if (response?.runs) resolve({ ...response, created: status === 201 });
       else reject(new Error(response?.detail ?? `The server answered with status ${status}. Try again.`));
     };
     request.onerror = () =>
