@@ -3,7 +3,9 @@
 import numpy as np
 
 from apps.stats.noise import Sides
+from apps.stats.outliers import robust_scale
 from apps.stats.samples import Flags, Floats, median
+from apps.stats.windows import Windows
 
 # In deviations: normal noise goes this far about once in 30,000 points, even with the deviation estimated.
 SPIKE = 4.5
@@ -13,20 +15,39 @@ HABIT_RUNS = 2
 SUSPECT, UNHEARD_OF = 3.0, 3.0
 # With more suspects than this many, and than this share of a metric's points, something has happened.
 FEW, FEW_SHARE = 3, 0.1
+# A robust scale from a few runs can be too small by about this factor.
+CALM_MARGIN = 1.5
 
 
 def lone_spikes(sides: Sides, deviation: Floats) -> Flags:
     """The points of a single run that stand out alone, as other points of their metric have before."""
     past = sides.scale.apply(sides.past)
-    past, now = (past - median(past)[:, None]) / deviation[:, None], sides.difference / deviation
+    past, now = past - median(past)[:, None], sides.difference / deviation
     suspect = np.abs(now) > SUSPECT
-    lone = suspect & (np.bincount(sides.sweeps.of_row, suspect)[sides.sweeps.of_row] == 1)
-    lone &= (sides.candidate.counts == 1) & ~(past[:, -1] * np.sign(now) > SUSPECT)
+    lone = suspect & _alone(now, sides.sweeps) & (sides.candidate.counts == 1)
+    lone &= ~(past[:, -1] / deviation * np.sign(now) > SUSPECT)
     for start, end in zip(sides.metrics.start, sides.metrics.end, strict=True):
         rows = slice(start, end)
-        few = suspect[rows].sum() <= _few(end - start)
-        lone[rows] &= few and np.abs(now[rows]) <= UNHEARD_OF * _largest_habitual(past[rows])
+        if lone[rows].any():
+            few = suspect[rows].sum() <= _few(end - start)
+            largest = _largest_habitual(past[rows] / _calm(past[rows], deviation[rows])[:, None])
+            lone[rows] &= few and np.abs(now[rows]) <= UNHEARD_OF * largest
     return np.asarray(lone)
+
+
+def _alone(now: Floats, sweeps: Windows) -> Flags:
+    """A real loss is smooth along a sweep: a neighbouring level shares it, or the sweep as a whole leans."""
+    sweep, way = sweeps.of_row, np.sign(now) * (np.abs(now) > SUSPECT)
+    paired = np.pad((way[1:] == way[:-1]) & (sweep[1:] == sweep[:-1]), 1)
+    calm = np.where(way == 0, np.nan_to_num(now), 0)
+    lean = np.bincount(sweep, calm) / np.sqrt(np.maximum(np.bincount(sweep, way == 0), 1))
+    return np.asarray(~paired[:-1] & ~paired[1:] & (lean[sweep] * way < SUSPECT))
+
+
+def _calm(past: Floats, deviation: Floats) -> Floats:
+    """In a short history a spike widens its own series' deviation, and would hide behind it."""
+    usual = median(deviation[None, :])
+    return np.asarray(np.fmin(deviation, np.fmax(usual, CALM_MARGIN * robust_scale(past))))
 
 
 def _few(points: int) -> float:

@@ -126,3 +126,29 @@ def test_a_lone_spike_is_called_only_if_spikes_are_no_habit_or_it_repeats():
     assert verdict_after((7, -1)) == "regression"
     assert verdict_after((20, 3), (41, 9)) == "inconclusive"
     assert verdict_after((7, -2)) == "regression"
+
+
+@pytest.mark.parametrize(
+    ("now", "verdict"),
+    [
+        ({5: 0.85, 8: 0.85}, "inconclusive"),
+        ({7: 0.85, 8: 1.15}, "inconclusive"),
+        ({7: 0.85, 8: 0.85}, "regression"),
+        ({5: 0.975, 6: 0.975, 7: 0.85, 8: 0.975, 9: 0.975}, "regression"),
+    ],
+    ids=["apart", "opposite", "neighbours", "the sweep leans"],
+)
+def test_where_spikes_are_a_habit_points_are_called_only_if_they_bear_each_other_out(now, verdict):
+    values = np.random.default_rng(4).lognormal(5, 0.01, (80, 21))
+    values[20, 3] *= 0.85
+    values[41, 9] *= 0.85
+    for row, factor in now.items():
+        values[row, -1] = np.exp(5) * factor
+    assert compared(side(values[:, :-1]), side(values[:, -1:]), SWEEPS).verdict == verdict
+
+
+def test_a_short_history_shows_a_habit_of_spikes_too():
+    values = np.random.default_rng(4).lognormal(5, 0.02, (80, 6))
+    for cell in ((20, 0), (41, 2), (7, -1)):
+        values[cell] *= 0.7
+    assert compared(side(values[:, :-1]), side(values[:, -1:]), SWEEPS).verdict == "inconclusive"
