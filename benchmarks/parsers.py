@@ -8,6 +8,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 
 from apps.formats.errors import InputError, TooLargeError
 from apps.formats.model import Hints, Limits
@@ -34,6 +35,7 @@ FILLERS = {
 
 # Every shape at full size would take half an hour, so a trial this many times smaller picks among them.
 TRIAL = 128
+REPEATS = 3
 
 Shape = Callable[[int], str]
 
@@ -63,6 +65,8 @@ def shapes(tool: str) -> Iterator[tuple[str, Shape]]:
         yield f"{name}, repeated", filled("", text)
         if document := one_document(text):
             yield f"{name}, as one document", document
+    # A search is skipped where the whole file lacks its text, which this makes rare.
+    yield "every sample, repeated", filled("", "\n".join(texts.values()))
     # One sample of each form, as far as the suffix tells.
     for name, text in {Path(name).suffix: (name, text) for name, text in texts.items()}.values():
         yield f"{name}, repeated on one line", filled(text, text.replace("\n", " "))
@@ -84,14 +88,18 @@ def measure(text: str, limits: Limits) -> tuple[float, str]:
     return time.process_time() - started, outcome
 
 
+def typical(text: str) -> float:
+    return median(measure(text, Limits())[0] for _ in range(REPEATS))
+
+
 def candidates(tried: list[tuple[str, Shape]], size: int) -> list[tuple[str, Shape]]:
-    """The slowest of the tool's own output, under limits as much smaller, and the slowest of the rest."""
+    """The two slowest of the tool's own output, under limits as much smaller, and the slowest of the rest."""
     limits = Limits(measurements=Limits().measurements // TRIAL)
     ranked = sorted(tried, key=lambda shape: -measure(shape[1](size // TRIAL), limits)[0])
-    own = next(shape for shape in ranked if shape[0].endswith(", repeated"))
+    own = [shape for shape in ranked if shape[0].endswith(", repeated")][:2]
     first, second, *_ = (shape for shape in ranked if not shape[0].endswith(", repeated"))
     # Passwords are the slowest in a small file, but a large one soon passes their own limit.
-    return [own, second if first[0].endswith("passwords") else first]
+    return [*own, second if first[0].endswith("passwords") else first]
 
 
 def main() -> None:
@@ -106,8 +114,8 @@ def main() -> None:
     for tool in (tool.name for tool in TOOLS if options.only in tool.name):
         tried = list(shapes(tool))
         timed = ((measure(shape(size), Limits()), name, shape) for name, shape in candidates(tried, size))
-        (seconds, outcome), name, shape = max(timed, key=lambda row: row[0])
-        quarter, _ = measure(shape(size // 4), Limits())
+        (_, outcome), name, shape = max(timed, key=lambda row: row[0])
+        quarter, seconds = (typical(shape(part)) for part in (size // 4, size))
         print(
             f"| {tool} | {len(tried)} | {name} | {outcome} | {quarter:.2f} s | {seconds:.2f} s |", flush=True
         )
