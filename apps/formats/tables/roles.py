@@ -22,14 +22,13 @@ _MAYBE_TEXT = re.compile(r"(?!latency_|time_).*_([kmg]i?b|bytes|[num]s|(?<!per_)
 def read_columns(table: Table, hints: Hints) -> list[Column]:
     """The columns that are neither ignored nor empty. Values know where their spreads and repeats are."""
     names = {snake(header) for header in table.headers}
-    wide = hints.columns or any(
-        headers.thread_count(header) is not None or headers.is_repeat(header) for header in table.headers
-    )
+    repeats = [] if hints.columns else _repeats(table)
+    wide = hints.columns or repeats or any(headers.thread_count(h) is not None for h in table.headers)
     long_form = bool((wide or "value" in names) and (hints.metric or "metric" in names))
     columns = [
         column
         for index in _wanted(table, hints.ignore)
-        if (column := _read_column(table, index, hints, long_form=long_form))
+        if (column := _read_column(table, index, hints, long_form=long_form, repeat=index in repeats))
     ]
     columns = attach_details(table, columns)
     _refuse_twins(table, columns)
@@ -46,6 +45,14 @@ def read_columns(table: Table, hints: Hints) -> list[Column]:
     return columns
 
 
+def _repeats(table: Table) -> list[int]:
+    """The columns such as `Run 1`, if they hold the table's values."""
+    numbered = [index for index, header in enumerate(table.headers) if headers.is_repeat(header)]
+    if not numbered or any(map(metric_named, table.headers)):
+        return []
+    return numbered if any(split(cell) for index in numbered for cell in table.cells(index)) else []
+
+
 def _wanted(table: Table, ignore: Sequence[str]) -> list[int]:
     def key(header: str) -> str:
         return snake(header) or header.strip()
@@ -54,7 +61,7 @@ def _wanted(table: Table, ignore: Sequence[str]) -> list[int]:
     return [index for index, header in enumerate(table.headers) if not header or key(header) not in ignored]
 
 
-def _read_column(table: Table, index: int, hints: Hints, *, long_form: bool) -> Column | None:
+def _read_column(table: Table, index: int, hints: Hints, *, long_form: bool, repeat: bool) -> Column | None:
     header = table.headers[index]
     blank = DASHES if headers.label_role(header) in (Role.TAG, Role.WORKLOAD) else EMPTY
     cells = [cell for cell in dict.fromkeys(table.cells(index)) if cell not in blank]
@@ -67,7 +74,7 @@ def _read_column(table: Table, index: int, hints: Hints, *, long_form: bool) -> 
         return Column(index, role, name)
     if long_form and snake(header) in _LONG_FORM:
         return Column(index, _LONG_FORM[snake(header)])
-    if label := _wide_label(header, cells, hints):
+    if label := (Role.REPEATS, snake(header)) if repeat else _wide_label(header, cells, hints):
         return Column(index, Role.VALUE, label=label)
     return _measured(index, header, cells) or _tag(index, header, cells)
 
@@ -78,8 +85,6 @@ def _counts_rows(cells: Sequence[str]) -> bool:
 
 
 def _wide_label(header: str, cells: Sequence[str], hints: Hints) -> tuple[str, str] | None:
-    if not hints.columns and headers.is_repeat(header) and any(map(split, cells)):
-        return Role.REPEATS, snake(header)
     count = headers.thread_count(header)
     role = headers.label_role(hints.columns)
     if role is Role.CONCURRENCY or not hints.columns:

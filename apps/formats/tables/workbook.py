@@ -89,7 +89,9 @@ def _elements(xml: bytes) -> int:
     """An entity could stand for any number of them. defusedxml would refuse it too, at half the speed."""
     # In UTF-16 each of these letters has a zero byte beside it.
     if b"<!ENTITY" in xml.replace(b"\0", b""):
-        raise InputError("The workbook declares XML entities, as no spreadsheet does. Save it as CSV.")
+        raise InputError(
+            "A sheet or a picture declares XML entities, which are not read. Save the results as CSV."
+        )
     return xml.count(b"<") - xml.count(b"</")
 
 

@@ -21,6 +21,7 @@ MILLISECONDS = {unit: size / 1e6 for unit, size in NANOSECONDS.items()}
 MIB_PER_KIB = 1 / 1024
 # Other percentiles are either too noisy to judge or say nothing that these do not.
 PERCENTILES = (50, 95, 99)
+_PERCENTILE_METRICS: dict[float, str] = {rank: f"latency_p{rank}_ms" for rank in PERCENTILES}
 # By the number of decimals, of which a NUMBER has at most 30.
 _STEPS = [10.0**-decimals for decimals in range(31)]
 
@@ -71,12 +72,9 @@ def figure(text: str, factor: float = 1) -> Figure:
     return printed if factor == 1 else printed.times(factor)
 
 
-@lru_cache
 def percentile_metric(rank: str) -> str | None:
     """The metric's name for a rank such as `99.00`, if it is among PERCENTILES."""
-    if is_number(rank) and number(rank) in PERCENTILES:
-        return f"latency_p{number(rank):.0f}_ms"
-    return None
+    return _PERCENTILE_METRICS.get(number(rank)) if is_number(rank) else None
 
 
 @lru_cache

@@ -168,7 +168,6 @@ def _workload(name: str, params: Mapping[str, object], mode: str) -> str:
     return f"{name} ({', '.join(details)})" if details else name
 
 
-@lru_cache
 def _short(name: str) -> str:
     """The class and method: the table leaves out the package."""
     return ".".join(name.rsplit(".", 2)[-2:])

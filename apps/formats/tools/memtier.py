@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from statistics import NormalDist
 from typing import Any
 
@@ -146,7 +145,6 @@ def _table(text: str, start: int) -> Figures:
     return figures
 
 
-@lru_cache
 def _metric(column: str) -> str | None:
     return _COLUMNS.get(column) or percentile_metric(column.removeprefix("p").removesuffix(" Latency"))
 

@@ -1,7 +1,6 @@
 """pgbench, from PostgreSQL 9 on."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 
 from apps.formats.tools.figures import COUNT, NUMBER
@@ -98,7 +97,6 @@ def _work(run: Section) -> str:
     return ", ".join(details)
 
 
-@lru_cache
 def _script_name(printed: str) -> str:
     name = printed.removeprefix("<builtin: ").removesuffix(">")
     return _BUILT_IN.get(name.lower()) or name.rpartition("/")[2]

@@ -185,3 +185,12 @@ def test_numbered_runs_are_repeats(names):
 def test_numbered_runs_may_be_named_as_a_tags_values():
     found = read("threads,Run 1,Run 2\n1,100,102\n", metric="qps", columns="setup")
     assert [tags for tags, *_ in found] == [{"setup": "Run 1"}, {"setup": "Run 2"}]
+
+
+def test_a_numbered_run_that_holds_text_is_refused():
+    table = "threads,Run 1,Run 2\n1,10,FAIL\n8,70,FAIL\n"
+    assert 'line 2: "FAIL" in column Run 2 is not a number' in refusal(table, metric="qps")
+
+
+def test_beside_a_metric_a_numbered_column_is_a_tag():
+    assert read("pass1,qps\n4k,11\n") == [({"pass1": "4k"}, None, None, "qps", 11)]

@@ -1,4 +1,6 @@
-from tests.formats.tools.sample_files import points, sample, warnings
+import pytest
+
+from tests.formats.tools.sample_files import detected, points, sample, warnings
 
 
 def test_the_long_report_gives_clients_and_latencies():
@@ -36,3 +38,8 @@ def test_a_test_that_only_showed_progress_is_cut_off():
 def test_a_cell_that_is_no_number_is_named():
     text = sample("redis-benchmark/report.csv").replace("29850.75", "inf")
     assert 'line 4 has "inf" in column rps' in warnings(text)
+
+
+@pytest.mark.parametrize("header", ["test,rps,avg_latency_ms,kernel", "Test,Rps,Avg Latency Ms,Kernel"])
+def test_a_table_with_further_columns_is_not_taken_for_its_csv(header):
+    assert not detected(f"{header}\nread,100,2,6.1\nread,90,2,6.2\n")

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -85,7 +84,6 @@ def _sum(figures: Sequence[Figure]) -> Figure:
     return Figure(sum(found.value for found in figures), sum(found.step or 0 for found in figures) or None)
 
 
-@lru_cache
 def _size(option: str) -> str:
     """`4k`, `4096B` and `4096` alike as `4k`. Of a size for each direction, the first."""
     found = re.match(r"([0-9]{1,12}(?:\.[0-9]{1,3})?)([kmg]?)", option.lower())
