@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -152,3 +153,12 @@ def test_a_short_history_shows_a_habit_of_spikes_too():
     for cell in ((20, 0), (41, 2), (7, -1)):
         values[cell] *= 0.7
     assert compared(side(values[:, :-1]), side(values[:, -1:]), SWEEPS).verdict == "inconclusive"
+
+
+def test_flips_of_a_last_printed_digit_are_no_habit_of_spikes():
+    values = np.random.default_rng(4).lognormal(1, 0.01, (80, 21))
+    values[:2], values[0, 1], values[1, 3] = 0.04, 0.05, 0.05
+    values[47, -1] *= 0.85
+    baseline = Sample.of(values[:, :-1])
+    printed = replace(baseline, resolution=np.full_like(baseline.value, 0.01))
+    assert compared(printed, side(values[:, -1:]), SWEEPS).verdict == "regression"
