@@ -19,9 +19,18 @@ from apps.results.values import Position
 # Of a commit or a side branch that has more runs than this, the older ones are not looked at.
 MAX_SELECTED_RUNS = 10_000
 
+_NOT_TAGS = ("run", "commit", "branch")
 _RUN_ID = TypeAdapter(Id)
 # A hash as Git and our own sentences shorten it.
 _SHORT_HASH = re.compile("[0-9a-f]{7,39}")
+
+
+def selecting(tags: Tags) -> dict[str, str]:
+    """Tags as a selector names them: `tag.` goes before a name that would mean something else."""
+    return {
+        f"tag.{name}" if name in _NOT_TAGS or name.startswith("tag.") else name: value
+        for name, value in tags.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,7 @@ class Selector:
     @classmethod
     def read(cls, project: Project, side: str, given: Mapping[str, str]) -> Self:
         tags = dict(given)
-        run, commit, branch = (tags.pop(name, "") or None for name in ("run", "commit", "branch"))
+        run, commit, branch = (tags.pop(name, "") or None for name in _NOT_TAGS)
         tags = {name.removeprefix("tag."): value for name, value in tags.items()}
         if commit and _SHORT_HASH.fullmatch(commit):
             with located(f"{side}.commit"):

@@ -6,7 +6,9 @@ from urllib.parse import urlencode
 
 from apps.analysis.answers.effect import Effect, EffectSplit
 from apps.analysis.answers.pair import Interval
+from apps.analysis.selection import selecting
 from apps.analysis.wording import change_list, tag_list
+from apps.dashboard.charts.picks import family
 from apps.results.tags import fingerprint
 
 # The axis reaches at least this far, so that a small effect looks small.
@@ -58,7 +60,8 @@ def forest(effects: Sequence[Effect], narrowing: dict[str, str]) -> list[Tree]:
         splits = [
             estimate(tag_list({s.tag: s.value}), s.change_pct, s.interval_pct, s.pairs) for s in effect.splits
         ]
-        sides = {f"baseline.{effect.tag}": effect.old or "", f"candidate.{effect.tag}": effect.new or ""}
+        old, new = (selecting({effect.tag: value or ""}) for value in (effect.old, effect.new))
+        sides = family("baseline", old) | family("candidate", new)
         return Tree(
             effect,
             change_list({effect.tag: (effect.old, effect.new)}),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
+from apps.analysis.selection import selecting
 from apps.analysis.wording import short_commit, tag_list
 from apps.dashboard.charts.catalogue import Catalogue, Option
 from apps.dashboard.charts.model import joined
@@ -41,8 +42,10 @@ def _picker(catalogue: Catalogue, runs: list[Run], side: str, chosen: Mapping[st
     configurations = catalogue.tags if len(catalogue.varying) > 1 else []
     commits = {run.commit: run.branch for run in runs if run.commit}
     groups = {
-        "Tag": [option({name: value or ""}, tag_list({name: value})) for name, value in values],
-        "Configuration": [option(catalogue.selector(tags), catalogue.label(tags)) for tags in configurations],
+        "Tag": [option(selecting({name: value or ""}), tag_list({name: value})) for name, value in values],
+        "Configuration": [
+            option(selecting(catalogue.selector(tags)), catalogue.label(tags)) for tags in configurations
+        ],
         "Commit": [
             option({"commit": commit}, joined(f"commit {short_commit(commit)}", branch))
             for commit, branch in commits.items()

@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from django.http import QueryDict
-
 from apps.analysis.answers.pair import Pair
 from apps.analysis.wording import distinguishing, tag_value
-from apps.dashboard.charts.catalogue import Catalogue
-from apps.dashboard.charts.picks import family
+from apps.results.tags import fingerprint
 
 # The first pair is always open. A point is a cell of a heat map.
 OPEN_PAIRS = 4
 OPEN_POINTS = 250
 INCLUDED_POINTS = 1000
+ID_CHARS = 12
 
 
 @dataclass(frozen=True)
@@ -23,11 +21,11 @@ class Section:
     # The tags that tell it from the page's other pairs.
     title: dict[str, str]
     open: bool
-    # The query of this pair alone, if the page leaves out its heat map and table.
+    # The id that shows this pair alone, if the page leaves out its heat map and table.
     alone: str
 
 
-def sections(pairs: Sequence[Pair], catalogue: Catalogue, query: QueryDict) -> list[Section]:
+def sections(pairs: Sequence[Pair]) -> list[Section]:
     differing = distinguishing([pair.candidate.tags for pair in pairs])
     totals = accumulate(sum(len(result.points) for result in pair.workloads) for pair in pairs)
     return [
@@ -35,16 +33,12 @@ def sections(pairs: Sequence[Pair], catalogue: Catalogue, query: QueryDict) -> l
             pair,
             {name: tag_value(value) for name, value in tags.items()},
             open=at == 0 or (at < OPEN_PAIRS and points <= OPEN_POINTS),
-            alone=_alone(pair, catalogue, query) if at and points > INCLUDED_POINTS else "",
+            alone=pair_id(pair) if at and points > INCLUDED_POINTS else "",
         )
         for at, (pair, tags, points) in enumerate(zip(pairs, differing, totals, strict=True))
     ]
 
 
-def _alone(pair: Pair, catalogue: Catalogue, query: QueryDict) -> str:
-    narrowed = query.copy()
-    narrowed.pop("page", None)
-    for side, tags in (("baseline", pair.baseline.tags), ("candidate", pair.candidate.tags)):
-        for name, value in family(side, catalogue.selector(tags)).items():
-            narrowed[name] = value
-    return narrowed.urlencode()
+def pair_id(pair: Pair) -> str:
+    """Naming its tags instead would ask another question, with other confounders."""
+    return fingerprint(pair.baseline.tags, pair.candidate.tags)[:ID_CHARS]

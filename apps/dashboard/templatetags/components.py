@@ -9,12 +9,14 @@ from django.utils.text import Truncator
 
 from apps.alerts.models import ACTIVE
 from apps.analysis import wording
+from apps.analysis.selection import selecting
 from apps.dashboard.charts.picks import family
 from apps.results.models import RunVerdict
 from apps.results.tags import Changed, Tags, ordered
 
 register = Library()
 register.filter(wording.tag_list)
+register.filter(selecting)
 
 NAME_CHARS = 24
 

@@ -21,7 +21,7 @@ from apps.dashboard.charts.metrics import by_interest
 from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.picker import pickers
 from apps.dashboard.charts.picks import family, unpacking_picks
-from apps.dashboard.charts.sections import sections
+from apps.dashboard.charts.sections import pair_id, sections
 from apps.formats.validation import Id
 
 # They make 50 lines on a chart.
@@ -32,6 +32,8 @@ class ComparePageQuery(CompareQuery):
     view: Literal["absolute", "relative"] = "absolute"
     y: Literal["linear", "log"] = "linear"
     page: Id = 1
+    # Shows only the pair with this id.
+    pair: str = ""
 
 
 @project_page()
@@ -56,7 +58,7 @@ def page(request: ProjectRequest) -> HttpResponse:
         "effects_metric": metric,
         "warnings": comparison.warnings,
         "pages": pairs,
-        "pairs": sections(list(pairs), catalogue, request.GET),
+        "pairs": sections(list(pairs)),
     }
     return render(request, "charts/compare.html", context | _results(list(pairs), charts, query))
 
@@ -72,7 +74,8 @@ def _compare(request: ProjectRequest, query: CompareQuery) -> PairList:
 
 
 def _page_of(comparison: PairList, query: ComparePageQuery) -> "Page[Pair]":
-    return Paginator(comparison.pairs, PAIRS_PER_PAGE).get_page(query.page)
+    shown = [pair for pair in comparison.pairs if not query.pair or query.pair == pair_id(pair)]
+    return Paginator(shown, PAIRS_PER_PAGE).get_page(query.page)
 
 
 def _results(pairs: list[Pair], charts: ComparisonCharts, query: ComparePageQuery) -> dict[str, Any]:
@@ -100,5 +103,5 @@ def _forest(
 
 def _swapped(request: ProjectRequest) -> str:
     other = {"baseline": "candidate", "candidate": "baseline"}
-    parts = ((name.partition("."), value) for name, value in request.GET.dict().items())
+    parts = ((name.partition("."), value) for name, value in request.GET.dict().items() if name != "pair")
     return urlencode({other.get(side, side) + dot + rest: value for (side, dot, rest), value in parts})

@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from apps.analysis.selection import selecting
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.picks import family
@@ -35,7 +36,9 @@ def _runs(project: Project, ids: list[int]) -> list[dict[str, str]]:
 
 def _configurations(project: Project, ids: list[int]) -> list[dict[str, str]]:
     catalogue = Catalogue(project)
-    return [catalogue.selector(span.tags) for span in catalogue.configurations({}) if span.id in ids]
+    return [
+        selecting(catalogue.selector(span.tags)) for span in catalogue.configurations({}) if span.id in ids
+    ]
 
 
 urlpatterns = [route("compare/ticked/", pick, "pick")]

@@ -3,12 +3,13 @@
  * text and makes no elements of it, until it is opened here. The text is the server's own, escaped markup.
  */
 export function enableFolded(): void {
-  const unfold = ({ target }: Event) => {
-    if (!(target instanceof HTMLDetailsElement && target.open)) return;
-    for (const folded of target.querySelectorAll("noscript[data-folded]")) {
-      folded.outerHTML = folded.textContent;
-    }
-  };
   // This event does not bubble.
   document.addEventListener("toggle", unfold, { capture: true });
+  unfold();
+}
+
+function unfold(): void {
+  for (const folded of document.querySelectorAll("details[open] > noscript[data-folded]")) {
+    folded.outerHTML = folded.textContent;
+  }
 }

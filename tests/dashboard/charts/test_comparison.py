@@ -1,8 +1,9 @@
 import re
+from html import unescape
+from itertools import product
 from urllib.parse import urlencode
 
 import pytest
-from django.utils.html import escape
 
 from tests.samples import nightly, single, store, study
 
@@ -89,12 +90,28 @@ def test_one_side_alone_is_compared_with_everything_else(mariadb, show):
 
 def test_pairs_past_a_pages_room_each_link_to_themselves(project, show, monkeypatch):
     monkeypatch.setattr("apps.dashboard.charts.sections.INCLUDED_POINTS", 1)
-    grid = [(kernel, allocator) for kernel in ("6.1", "6.2") for allocator in ("glibc", "jemalloc")]
-    store(project, *(nightly(n, kernel=kernel, allocator=name) for n, (kernel, name) in enumerate(grid)))
-    page = show("compare/?baseline.kernel=6.1&view=relative")
-    first, second = page.context["pairs"]
-    assert (first.alone, page.html.count('class="table-scroll heat-map"')) == ("", 1)
-    assert f'href="?{escape(second.alone)}"' in page.html
-    alone = show(f"compare/?{second.alone}")
-    assert [section.pair.workloads for section in alone.context["pairs"]] == [second.pair.workloads]
-    assert alone.context["query"].view == "relative"
+    grid = product([("6.1", "12"), ("6.2", "13")], ["glibc", "jemalloc"])
+    runs = (nightly(n, kernel=k, compiler=c, allocator=name) for n, ((k, c), name) in enumerate(grid))
+    store(project, *runs)
+    page = show("compare/?baseline.kernel=6.1&candidate.kernel=6.2")
+    _, second = page.context["pairs"]
+    assert page.html.count('class="table-scroll heat-map"') == 1
+    (link,) = re.findall(r'href="([^"]+)">Show this pair', page.html)
+    alone = show(f"compare/{unescape(link)}")
+    assert [section.pair for section in alone.context["pairs"]] == [second.pair]
+    assert "<dt>Confounders</dt><dd>compiler</dd>" in alone.html
+    assert alone.html.count('class="table-scroll heat-map"') == 1
+
+
+@pytest.mark.parametrize("name", ["run", "commit", "branch"])
+def test_links_to_a_comparison_reach_a_tag_that_is_named_like_a_selector(project, show, name):
+    runs = store(project, *(nightly(n, **{name: value}) for n, value in enumerate(["cold", "warm"])))
+    page = show("compare/")
+    [tree], (baseline, _) = page.context["forest"], page.context["pickers"]
+    candidate = re.search(r'compare/\?(candidate[^"]+)"', show("").html)[1]
+    ticked = urlencode([("configuration", run.configuration_id) for run in runs])
+    for query in (f"?{tree.comparison}", f"?{baseline.groups['Tag'][0].value}", f"ticked/?{ticked}"):
+        assert [one.pair.changed for one in show(f"compare/{query}").context["pairs"]] == [
+            {name: ("cold", "warm")}
+        ]
+    assert candidate.startswith(f"candidate.tag.{name}=")
