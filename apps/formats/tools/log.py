@@ -62,14 +62,18 @@ class Log:
     def find_all(self, pattern: str) -> Iterator[re.Match[str]]:
         return self.patterns[pattern].finditer(self.text)
 
-    def sections(self, *landmarks: Landmark) -> Iterator["Section"]:
+    def sections(self, *landmarks: Landmark, whole_lines: bool = False) -> Iterator["Section"]:
         """One section a run, given the lines that a run prints, in their order.
 
-        Any of them may be missing: a run starts wherever the order does not go forward.
+        Any of them may be missing: a run starts wherever the order does not go forward. With
+        `whole_lines`, a run starts where its line does; a landmark within a line must take the rest of it.
         """
         text, patterns = self.text, self.patterns
         earlier = Earlier(text, patterns)
-        for start, end in pairwise(chain(self._starts(landmarks), [len(text)])):
+        starts = self._starts(landmarks)
+        if whole_lines:
+            starts = (text.rfind("\n", 0, start + 1) for start in starts)
+        for start, end in pairwise(chain(starts, [len(text)])):
             # A landmark may start with the line feed that ends this section's last line.
             yield Section(text[start : end + text.startswith("\n", end)], start, patterns, earlier)
 

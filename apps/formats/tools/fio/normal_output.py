@@ -31,7 +31,9 @@ from apps.formats.tools.reading import Form
 from apps.formats.tools.results import Outcome, Result, cut_off, failed
 
 _NAME = r"\n([^\n:]{1,200}+(?::(?! )[^\n:]{0,200}+){0,9}+): "
-_PLAN = (
+# A job's lines are found by what follows its name, as a pattern that starts with any name is slow.
+_PLAN_SIGN, _BLOCK_SIGN = r": \(g=\d[^\n]*+", r": \(groupid=\d[^\n]*+"
+_PLAN = re.compile(
     rf"{_NAME}\(g={COUNT}\): rw=(\w{{1,20}}+), bs=(?:\(R\) )?([\w.]{{1,20}}+)"
     rf"(?:[^\n]{{0,200}}?iodepth={COUNT})?"
 )
@@ -52,20 +54,25 @@ def _detects(log: Log) -> bool:
 
 
 def _split(log: Log) -> Iterator[Section]:
-    return log.sections([rf"{_NAME}\(g=\d"], _BANNER, [rf"{_NAME}\(groupid=\d"])
+    return log.sections([_PLAN_SIGN], _BANNER, [_BLOCK_SIGN], whole_lines=True)
+
+
+def _lines(text: str, sign: str, line: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    starts = (text.rfind("\n", 0, found.start()) for found in re.finditer(sign, text))
+    return filter(None, (line.match(text, start) for start in starts))
 
 
 def _read(run: Section) -> Iterator[Outcome]:
     if INTERRUPTED in run.text:
         raise failed(INTERRUPTED)
-    plans = {(found[1], found[2]): found for found in islice(re.finditer(_PLAN, run.text), MAX_JOBS)}
+    plans = {(found[1], found[2]): found for found in islice(_lines(run.text, _PLAN_SIGN, _PLAN), MAX_JOBS)}
     if run.text.count("(groupid=") > MAX_JOBS:
         raise TooLargeError(f"the fio run at {run.place} has over {MAX_JOBS:,} jobs")
     *reports, rest = run.text.split(_END, MAX_JOBS)
     # --status-interval reports on the same processes again and again, and the last report is the whole.
-    found = (list(_BLOCK.finditer(report)) for report in reports)
+    found = (list(_lines(report, _BLOCK_SIGN, _BLOCK)) for report in reports)
     latest = {tuple(block[5] for block in blocks): blocks for blocks in found}
-    unfinished = tuple(block[5] for block in _BLOCK.finditer(rest))
+    unfinished = tuple(block[5] for block in _lines(rest, _BLOCK_SIGN, _BLOCK))
     shared = Result({}, version=run.word(_BANNER))
     for processes, blocks in latest.items():
         if processes and not (unfinished and unfinished[0] == processes[0]):
