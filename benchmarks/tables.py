@@ -10,6 +10,8 @@ from apps.formats.errors import InputError
 from apps.formats.model import Hints, Limits
 from apps.formats.source import Source
 from apps.formats.tables import CSV, XLSX
+from benchmarks.parsers import REPEATS
+from benchsite.memory import prepare_to_fork
 
 LIMITS = Limits()
 SHARES = (0.25, 0.5, 1)
@@ -38,22 +40,26 @@ def workbook(share: float) -> bytes:
     return file.getvalue()
 
 
-def measure(make: Callable[[float], bytes], share: float) -> str:
-    source = Source(make(share))
+def measure(data: bytes) -> tuple[float, str]:
+    source = Source(data)
     start = time.process_time()
     kind = next(kind for kind in (XLSX, CSV) if kind.detects(source))
     try:
         outcome = f"{sum(len(run.readings) for run in kind.parse(source, Hints()).runs):,} values"
     except InputError:
         outcome = "refused"
-    seconds = time.process_time() - start
-    return (
-        f"| {make.__name__.replace('_', ' ')} | {len(source.data) / 2**20:.1f} | {outcome} | {seconds:.2f} |"
-    )
+    return time.process_time() - start, outcome
+
+
+def row(make: Callable[[float], bytes], share: float) -> str:
+    data = make(share)
+    seconds, outcome = sorted(measure(data) for _ in range(REPEATS))[REPEATS // 2]
+    return f"| {make.__name__.replace('_', ' ')} | {len(data) / 2**20:.1f} | {outcome} | {seconds:.2f} |"
 
 
 if __name__ == "__main__":
+    prepare_to_fork()  # The server's settings for the garbage collector.
     print("| Table | MiB | Outcome | CPU seconds |\n|---|--:|---|--:|")
     for make in (long_form, short_rows, workbook):
         for share in SHARES:
-            print(measure(make, share), flush=True)
+            print(row(make, share), flush=True)

@@ -5,7 +5,7 @@ pattern's literal text with vector instructions is seven times quicker.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain, groupby
 from re import _parser  # type: ignore[attr-defined]  # `re` has no public way to take a pattern apart.
@@ -14,13 +14,11 @@ from typing import Any
 import stringzilla
 
 _NEVER = re.compile(r"\A(?!)")
-# Every text holds the empty one.
-_NO_SIGN = ("",)
 
 
 def may_match(pattern: re.Pattern[Any], text: str | bytes) -> bool:
     """False only if the pattern is nowhere in the text. A `str` must be ASCII; encode any other."""
-    return any(not sign or stringzilla.contains(text, sign) for sign in _signs_of(pattern))
+    return all(any(stringzilla.contains(text, sign) for sign in signs) for signs in _signs_of(pattern))
 
 
 class Patterns(dict[str, re.Pattern[str]]):
@@ -40,22 +38,29 @@ _compiled = cache(re.compile)
 
 
 @cache
-def _signs_of(pattern: re.Pattern[Any]) -> tuple[bytes, ...]:
-    signs = (
-        _NO_SIGN if pattern.flags & re.IGNORECASE else _signs(_parser.parse(pattern.pattern, pattern.flags))
-    )
-    return tuple(sign.encode("utf-8" if isinstance(pattern.pattern, str) else "latin-1") for sign in signs)
+def _signs_of(pattern: re.Pattern[Any]) -> list[list[bytes]]:
+    """The longest first, as they are likely the rarest."""
+    if pattern.flags & re.IGNORECASE:
+        return []
+    encoding = "utf-8" if isinstance(pattern.pattern, str) else "latin-1"
+    needs = sorted(_needs(_parser.parse(pattern.pattern, pattern.flags)), key=_shortest, reverse=True)
+    return [[sign.encode(encoding) for sign in signs] for signs in needs]
 
 
-def _signs(parts: Iterable[tuple[object, Any]]) -> tuple[str, ...]:
-    """Texts of which every match holds one: the longest such, as they are likely the rarest."""
-    choices: list[tuple[str, ...]] = [_NO_SIGN]
+def _needs(parts: Iterable[tuple[object, Any]]) -> Iterator[list[str]]:
+    """Lists of texts. Every match holds one from each list."""
     for kind, run in groupby(parts, lambda part: part[0]):
         contents = [content for _, content in run]
         if kind is _parser.LITERAL:
-            choices.append(("".join(map(chr, contents)),))
+            yield ["".join(map(chr, contents))]
         elif kind is _parser.SUBPATTERN:
-            choices += (_signs(group) for _, flags, _, group in contents if not flags)
+            yield from chain.from_iterable(_needs(group) for _, flags, _, group in contents if not flags)
         elif kind is _parser.BRANCH:
-            choices += (tuple(chain.from_iterable(map(_signs, branches))) for _, branches in contents)
-    return max(choices, key=lambda signs: min(map(len, signs)))
+            for _, branches in contents:
+                best = [max(_needs(branch), key=_shortest, default=[]) for branch in branches]
+                if all(best):
+                    yield list(chain.from_iterable(best))
+
+
+def _shortest(signs: list[str]) -> int:
+    return min(map(len, signs))

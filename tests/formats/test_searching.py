@@ -30,6 +30,7 @@ def test_a_pattern_finds_what_it_would_unaided(pattern, text):
         (r"\d+ (?:tps|qps)", b"12 rps", False),
         (r"\d+ (?:tps|qps)", b"12 qps", True),
         (r"(FATAL|PANIC): ", b"note: ", False),
+        (r"mysql .* -p", b"mysql -u root", False),
         (r"(?i)fatal", b"FATAL", True),
         (rb"\xb5s", b"1 \xb5s", True),
     ],

@@ -134,7 +134,8 @@ def _text(cell: Any) -> str:
         return ""
     if type(value) in (int, float):
         # A workbook keeps 15 digits; further ones are the noise of a formula.
-        return Stored(_padded(f"{value:.15g}", cell.number_format))
+        number = f"{value:.15g}"
+        return Stored(_padded(number, cell.number_format) if cell.has_style else number)
     if isinstance(value, datetime):
         # A workbook stores a date as its midnight.
         return value.isoformat().removesuffix("T00:00:00")

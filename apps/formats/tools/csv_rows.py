@@ -136,9 +136,8 @@ def _row_pattern(delimiter: str, width: int) -> re.Pattern[str]:
     """Other output may stand around the rows, so a row starts with a quoted name or has `width` cells."""
     cell = rf"[^\n{delimiter}]*+{delimiter}"
     quoted = rf'"[^"\n]++(?:" ?{delimiter}|"?\Z)'
-    bare = (
-        rf'(?=[^\n]*?{delimiter} ?"?{NUMBER}"? ?(?:{delimiter}|\n|\Z))(?:(?:{cell}){{{width - 1}}}|[^\n]*+\Z)'
-    )
+    wide = rf"(?=(?:{cell}){{{width - 1}}}|[^\n]*+\Z)"
+    bare = rf'{wide}[^\n]*?{delimiter} ?"?{NUMBER}"? ?(?:{delimiter}|\n|\Z)'
     return re.compile(rf"\n(?=.{{3}}) *+((?={quoted}|{bare})[^\n]{{1,{_MAX_CHARS}}}+)")
 
 
