@@ -4,6 +4,7 @@ import math
 import re
 from typing import Annotated, Any, Literal, NotRequired, Required
 
+import msgspec
 from pydantic import ConfigDict, Field, SkipValidation, Strict, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
@@ -56,6 +57,18 @@ class RunsInput(TypedDict):
     runs: Annotated[list[RunInput], Field(min_length=1, fail_fast=True)]
 
 
+class _BareResult(msgspec.Struct, forbid_unknown_fields=True):
+    """A result whose metrics are bare numbers. Most are, and msgspec checks those in one call."""
+
+    metrics: dict[str, Annotated[float, msgspec.Meta(ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE)]]
+    workload: str | None = None
+    concurrency: Annotated[int, msgspec.Meta(ge=0, le=MAX_INT)] | None = None
+
+
+class _BareRun(msgspec.Struct):
+    results: list[_BareResult]
+
+
 _ADAPTERS = {kind: TypeAdapter[Any](kind) for kind in (MetricInput, ResultInput, RunInput, RunsInput)}
 _RESULT_FIELDS = frozenset(ResultInput.__annotations__)
 
@@ -97,13 +110,27 @@ def _run(run: RunInput, hints: Hints, specs: dict[str, MetricSpec]) -> ParsedRun
         stated = run.get("started_at")
         started_at = read_time(stated, hints.date_order) if stated else None
     return ParsedRun(
-        readings=_readings(run["results"], specs),
+        readings=_bare_readings(run) or _readings(run["results"], specs),
         tags=run.get("tags", {}),
         facts=run.get("facts", {}),
         started_at=started_at,
         commit=run.get("commit") or "",
         branch=run.get("branch") or "",
     )
+
+
+def _bare_readings(run: RunInput) -> list[Reading]:
+    """None of them if any result has a spread or a fault."""
+    try:
+        results = msgspec.convert(run, _BareRun).results
+    except (msgspec.ValidationError, UnicodeError):
+        return []
+    rest = tuple(Reading._field_defaults.values())
+    return [
+        tuple.__new__(Reading, (result.workload, result.concurrency, name, value, *rest))
+        for result in results
+        for name, value in result.metrics.items()
+    ]
 
 
 def _readings(results: list[ResultInput], specs: dict[str, MetricSpec]) -> list[Reading]:
@@ -117,9 +144,7 @@ def _readings(results: list[ResultInput], specs: dict[str, MetricSpec]) -> list[
             workload, concurrency = result.get("workload"), _whole(result.get("concurrency"))
             step = ".metrics."
             for name, given in result["metrics"].items():
-                if type(given) is float and abs(given) <= MAX_MAGNITUDE:
-                    readings.append(Reading(workload, concurrency, name, given))
-                elif isinstance(given, dict):
+                if isinstance(given, dict):
                     readings.append(Reading(workload, concurrency, name, *_with_spread(name, given, specs)))
                 else:
                     readings.append(Reading(workload, concurrency, name, _number(given)))

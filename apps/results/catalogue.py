@@ -31,7 +31,10 @@ class Shape:
 
     @cached_property
     def sorted_series(self) -> list[SeriesName]:
-        return sorted(self.series, key=lambda key: (key[0], -1 if key[1] is None else key[1], key[2]))
+        try:
+            return sorted(self.series)
+        except TypeError:  # A workload has points with a concurrency and without.
+            return sorted(self.series, key=lambda key: (key[0], -1 if key[1] is None else key[1], key[2]))
 
     @cached_property
     def portable_fingerprint(self) -> str:
