@@ -179,3 +179,8 @@ class Scale:
 def relative_change(old: Floats, new: Floats) -> Floats:
     levels = np.column_stack([old, new])
     return np.asarray(np.diff(Scale.of(levels[:, :1], levels).apply(levels), axis=1)[:, 0])
+
+
+def within_step(first: Floats, second: Floats, step: Floats) -> Flags:
+    """Whether values differ by at most a tool's resolution. Halving keeps the largest from overflowing."""
+    return np.asarray(np.abs(first / 2 - second / 2) <= step / 2 * (1 + 1e-6))

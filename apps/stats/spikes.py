@@ -4,7 +4,7 @@ import numpy as np
 
 from apps.stats.noise import Sides
 from apps.stats.outliers import robust_scale
-from apps.stats.samples import Flags, Floats, mean, median
+from apps.stats.samples import Flags, Floats, mean, median, within_step
 from apps.stats.windows import Windows
 
 # In deviations: normal noise goes this far about once in 30,000 points, even with the deviation estimated.
@@ -23,8 +23,7 @@ def lone_spikes(sides: Sides, deviation: Floats) -> Flags:
     """The points of a single run that stand out alone, as other points of their metric have before."""
     past = sides.scale.apply(sides.past)
     # One last printed digit is no spike, however steady its series is otherwise.
-    step = mean(sides.baseline.resolution)[:, None] * (1 + 1e-6)
-    unseen = np.abs(sides.past / 2 - median(sides.past)[:, None] / 2) <= step / 2
+    unseen = within_step(sides.past, median(sides.past)[:, None], mean(sides.baseline.resolution)[:, None])
     past, now = np.where(unseen, 0, past - median(past)[:, None]), sides.difference / deviation
     suspect = np.abs(now) > SUSPECT
     lone = suspect & _alone(now, sides.sweeps) & (sides.candidate.counts == 1)

@@ -10,7 +10,18 @@ from scipy.special import ndtri, stdtr, stdtrit
 
 from apps.stats.noise import HISTORY, MIN_HISTORY, Sides, Uncertainty, uncertainty
 from apps.stats.outliers import level
-from apps.stats.samples import Flags, Floats, Ints, Rule, Sample, Scale, SeriesKey, mean, rule_columns
+from apps.stats.samples import (
+    Flags,
+    Floats,
+    Ints,
+    Rule,
+    Sample,
+    Scale,
+    SeriesKey,
+    mean,
+    rule_columns,
+    within_step,
+)
 from apps.stats.spikes import lone_spikes
 from apps.stats.windows import Windows
 
@@ -153,7 +164,7 @@ def _fill(
 
 def _within_resolution(rows: NDArray[np.void], sides: Sides) -> Flags:
     step = np.fmax(mean(sides.baseline.resolution), mean(sides.candidate.resolution))
-    return np.asarray(np.abs(rows["candidate"] / 2 - rows["baseline"] / 2) <= step / 2 * (1 + 1e-6))
+    return within_step(rows["candidate"], rows["baseline"], step)
 
 
 @dataclass(frozen=True)
