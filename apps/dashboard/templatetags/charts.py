@@ -124,7 +124,7 @@ def folded(content: str, wanted: bool) -> str:
 
 @register.filter
 def plot_script(plot: Plot) -> str:
-    """Each point as a list of its fields' values, which halves a large page."""
+    """Each point as a list of its fields' values, so that a large page does not repeat their names."""
     lines = [vars(line) | {"points": list(map(_POINT_VALUES, line.points))} for line in plot.lines]
     text = to_json(vars(plot) | {"lines": lines}, inf_nan_mode="null").decode()
     # Nothing within a script element is markup unless it starts with "<".

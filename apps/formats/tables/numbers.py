@@ -45,7 +45,7 @@ class Quantity(NamedTuple):
 
 
 def plain_number(cell: str, decimal: Decimal | None) -> float | None:
-    """Most cells are bare digits, and are read ten times faster without being taken apart."""
+    """Most cells are bare digits, and are read faster without being taken apart."""
     if isinstance(cell, Stored) or _BARE[decimal](cell):
         return float(cell.replace(",", "."))
     return None

@@ -86,7 +86,7 @@ def _check_size(archive: zipfile.ZipFile, limits: Limits) -> None:
 
 
 def _elements(xml: bytes) -> int:
-    """An entity could stand for any number of them. defusedxml would refuse it too, at half the speed."""
+    """An entity could stand for any number of them. defusedxml would refuse it too, but parses slowly."""
     # In UTF-16 each of these letters has a zero byte beside it.
     if b"<!ENTITY" in xml.replace(b"\0", b""):
         raise InputError(
@@ -134,8 +134,7 @@ def _text(cell: Any) -> str:
         return ""
     if type(value) in (int, float):
         # A workbook keeps 15 digits; further ones are the noise of a formula.
-        number = f"{value:.15g}"
-        return Stored(_padded(number, cell.number_format) if cell.has_style else number)
+        return Stored(_padded(f"{value:.15g}", cell.number_format))
     if isinstance(value, datetime):
         # A workbook stores a date as its midnight.
         return value.isoformat().removesuffix("T00:00:00")

@@ -45,7 +45,7 @@ def single_spaced(printed: str) -> str:
 
 
 def _squeezed(lines: str) -> str:
-    """NumPy does this five times faster than `str.replace`, and twenty times faster than a pattern."""
+    """NumPy does this in one pass, where `str.replace` needs one for each halving of a run."""
     codes = np.frombuffer(lines.lstrip(" ").encode(errors="surrogatepass"), np.uint8)
     needless = codes == _SPACE
     needless[1:] &= needless[:-1] | (codes[:-1] == _LINE_FEED)

@@ -29,7 +29,7 @@ _STEPS = [10.0**-decimals for decimals in range(31)]
 class Figure(Struct, frozen=True, gc=False):
     """A value, the smallest step that the tool can show, and the repeats behind it.
 
-    A file may hold 100,000, and a Struct is made five times faster than a dataclass or a named tuple.
+    A file may hold 100,000, and a Struct is made faster than a dataclass or a named tuple.
     """
 
     value: float

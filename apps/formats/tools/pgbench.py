@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from apps.formats.tools.figures import COUNT, NUMBER
+from apps.formats.tools.figures import COUNT, NUMBER, without_zeros
 from apps.formats.tools.log import Log, Section
 from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import FailedRunError, Result, cut_off, error_caveat, failed, find_progress
@@ -56,7 +56,7 @@ def _read(run: Section) -> Iterator[Result]:
         raise failed(complaint) if complaint else cut_off()
     latency = run.figure(_LATENCY)
     yield Result(
-        {"tps": tps, "latency_avg_ms": latency if latency and latency.value else None},
+        {"tps": tps, **without_zeros({"latency_avg_ms": latency})},
         concurrency=run.count(_CLIENTS),
         work=_work(run),
         version=run.word(_BANNER),

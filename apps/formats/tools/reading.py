@@ -19,7 +19,7 @@ class Form(Generic[P]):
     detects: Callable[[Log], bool]
     split: Callable[[Log], Iterable[P]]
     read: Callable[[P], Iterable[Outcome]]
-    # Whether a part is too large to keep once it is read. Parsed JSON takes ten times its text.
+    # Whether a part is too large to keep once it is read. Parsed JSON is far larger than its text.
     streams: bool = False
 
 

@@ -76,7 +76,7 @@ def _read(noted: Noted[str]) -> Iterator[Result]:
     fatal = run.search(r"FATAL: [^\n]*+")
     if fatal and "\nThreads fairness" not in run.text[: fatal.start()]:
         raise failed(fatal[0])
-    if run.search("[Ff]orced shutdown") or not _did_work(run):
+    if "forced shutdown" in run.text.lower() or not _did_work(run):
         raise FailedRunError("did not complete its events")
     work, rates = _rates(run)
     yield Result(

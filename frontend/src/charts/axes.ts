@@ -16,7 +16,7 @@ const COMPACT_FROM = 10_000;
 
 const THOUSANDS = ["", "k", "M", "B", "T"];
 
-/** Without Intl, which takes as long to start as four charts take to draw. */
+/** Without Intl, which is slow to start. */
 function tickLabel(value: number, _index = 0, ticks: Tick[] = []): string {
   const size = Math.abs(value);
   const extreme = size !== 0 && (size < 1e-4 || size >= 1e15);

@@ -1,5 +1,5 @@
 // Chart.js's lines, with each one's style taken as given. Its own search through layers of defaults
-// and callbacks is a third of the time that a page of 800 lines takes to draw.
+// and callbacks is slow on a page of 800 lines.
 import { type ChartDataset, LineController } from "chart.js";
 
 type Style = Record<string, unknown>;
