@@ -11,9 +11,9 @@ django.setup()
 
 # Models can be imported only once Django is set up.
 # ruff: noqa: E402
-from apps.alerts.judging import analyse
 from apps.alerts.models import Alert
 from apps.formats.source import Source
+from apps.judging.judge import analyse
 from apps.projects.creation import ensure_project
 from apps.results.ingest import ingest
 from apps.stats.samples import Floats

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 import openpyxl
 
-from apps.formats.errors import InputError
 from apps.formats.model import Hints, Limits
 from apps.formats.source import Source
 from apps.formats.tables import CSV, XLSX
+from apps.inputs.errors import InputError
 from benchmarks.parsers import REPEATS
 from benchsite.memory import prepare_to_fork
 

@@ -6,9 +6,9 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils.crypto import salted_hmac
 
+from apps.projects.accounts.signin import one_time_link
 from apps.projects.creation import ensure_project
 from apps.projects.models import Project, Scope
-from apps.projects.signin import one_time_link
 from apps.projects.tokens import SHOWN_CHARS, create_token, digest, find_token
 
 STARTER_PROJECT = "sandbox"

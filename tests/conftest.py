@@ -53,7 +53,7 @@ class Api:
 
     def settle(self):
         """Judge every pending run of the project."""
-        from apps.alerts.judging import analyse
+        from apps.judging.judge import analyse
 
         for track in self.project.tracks.all():
             while analyse(track.id):

@@ -9,8 +9,8 @@ from apps.alerts.reads import latest_suspect
 from apps.analysis.answers.pair import PairPoint, PairWorkload, WorstPoint
 from apps.analysis.inventory import Inventory
 from apps.analysis.judgements import pair_between
-from apps.analysis.sentences import extreme_point
-from apps.analysis.wording import at_level, change_list, number, size_of
+from apps.analysis.text.sentences import extreme_point
+from apps.analysis.text.wording import at_level, change_list, number, size_of
 from apps.stats.comparison import Outcome, SweepResult, leading_sweep, outcome_of
 from apps.stats.samples import Rule
 

@@ -9,11 +9,11 @@ from pydantic import Field
 
 from apps.alerts.holds import unpack_evidence
 from apps.alerts.models import ACTIVE, Action, Alert, AlertKind, AlertState, Onset, Severity
-from apps.analysis import causes
 from apps.analysis.answers.pair import NextRun, Pair, WorstPoint
+from apps.analysis.compare import causes
 from apps.analysis.inventory import Inventory
 from apps.analysis.judgements import pair_between
-from apps.formats.validation import Id
+from apps.inputs.validation import Id
 from apps.projects.models import Project
 from apps.results.models import Configuration, Run
 from apps.results.queries import Family, Query

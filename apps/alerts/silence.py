@@ -7,10 +7,11 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.timesince import timesince
 
-from apps.alerts import cadence, outbox
+from apps.alerts import cadence
+from apps.alerts.delivery import outbox
 from apps.alerts.models import ACTIVE, Action, Alert, AlertKind, AlertState
 from apps.analysis.queue import newest_first
-from apps.analysis.wording import tag_list
+from apps.analysis.text.wording import tag_list
 from apps.results.models import Run, Track
 
 # Enough for a week of nights, each uploaded point by point.

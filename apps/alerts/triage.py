@@ -9,8 +9,8 @@ from pydantic import model_validator
 from apps.alerts.episodes import ADOPTED
 from apps.alerts.models import Action, Alert, AlertKind, AlertState
 from apps.analysis import queue
-from apps.formats.errors import InputError
-from apps.formats.validation import Input, Prose
+from apps.inputs.errors import InputError
+from apps.inputs.validation import Input, Prose
 from apps.projects.models import Project
 from apps.results.models import Run
 from apps.results.values import Position

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from apps.analysis.causes import Meaning, meaning
-from apps.formats.errors import quote
-from apps.formats.model import Notice
+from apps.analysis.compare.causes import Meaning, meaning
+from apps.inputs.errors import quote
+from apps.inputs.notices import Notice
 from apps.projects.models import Project
 from apps.results.models import Configuration, Layout, Metric, Run, Series
 from apps.results.tags import Tags, matches, ordered

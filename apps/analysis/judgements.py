@@ -6,13 +6,13 @@ import numpy as np
 
 from apps.analysis import figures
 from apps.analysis.answers.pair import Pair
+from apps.analysis.compare.pairing import Side, build_pair
 from apps.analysis.inventory import Inventory
 from apps.analysis.lines import differing
 from apps.analysis.models import BaselineKind, Judgement
-from apps.analysis.pairing import Side, build_pair
 from apps.analysis.records import series_keys
-from apps.analysis.wording import listed, tag_value
-from apps.formats.model import Notice
+from apps.analysis.text.wording import listed, tag_value
+from apps.inputs.notices import Notice
 from apps.results.models import Run, RunVerdict
 from apps.results.tags import changed
 from apps.results.values import run_values

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 
 from apps.analysis import queue
 from apps.analysis.models import Pin
-from apps.formats.errors import InputError, quote
+from apps.inputs.errors import InputError, quote
 from apps.projects.models import Project
 from apps.results.models import Run
 from apps.results.values import Position

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from apps.formats.metrics import stored_name
-from apps.formats.validation import MAX_INT, Id, Text
+from apps.inputs.validation import MAX_INT, Id, Text
 from apps.results.queries import Family, Query
 
 # Ten runs cut a mean's noise to a third, and are still recent.

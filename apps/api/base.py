@@ -9,7 +9,7 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from apps.formats.errors import InputError, quote
+from apps.inputs.errors import InputError, quote
 from apps.projects.access import Access, token_access, user_access
 from apps.projects.models import Project, Token
 

@@ -5,8 +5,8 @@ from typing import TypeVar
 from pydantic import TypeAdapter, ValidationError
 from rest_framework.request import Request
 
-from apps.formats.errors import TooLargeError
-from apps.formats.validation import explain
+from apps.inputs.errors import TooLargeError
+from apps.inputs.validation import explain
 
 # Settings and notes are far smaller.
 MAX_BODY_BYTES = 2**20

@@ -11,7 +11,7 @@ from django.http import Http404, HttpResponse, JsonResponse, UnreadablePostError
 from django.http.multipartparser import MultiPartParserError
 from rest_framework.exceptions import APIException
 
-from apps.formats.errors import ConflictError, InputError, TooLargeError
+from apps.inputs.errors import ConflictError, InputError, TooLargeError
 from apps.projects.models import Project
 
 MEDIA_TYPE = "application/problem+json"

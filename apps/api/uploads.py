@@ -14,8 +14,8 @@ from django.http import HttpRequest
 from django.http.multipartparser import MultiPartParser
 from rest_framework.exceptions import UnsupportedMediaType
 
-from apps.formats.errors import InputError, TooLargeError, quote
 from apps.formats.source import Source
+from apps.inputs.errors import InputError, TooLargeError, quote
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _MAX_FILE_NAME_CHARS = 200

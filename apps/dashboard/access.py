@@ -12,7 +12,7 @@ from django.urls import URLPattern, path
 
 from apps.alerts.models import ACTIVE
 from apps.dashboard.errors import error_page
-from apps.formats.errors import InputError
+from apps.inputs.errors import InputError
 from apps.projects.access import Access, user_access
 from apps.projects.models import Project
 

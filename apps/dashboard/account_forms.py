@@ -6,7 +6,7 @@ from django.contrib.auth import forms
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
-from apps.projects.guesses import guess
+from apps.projects.rate_limits.passwords import guess
 
 PASSWORD_ADVICE = "At least 12 characters. A few unrelated words do well."
 

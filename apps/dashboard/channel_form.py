@@ -6,9 +6,9 @@ from django import forms
 from django.http import QueryDict
 from pydantic.fields import FieldInfo
 
-from apps.alerts.channels.base import Target
+from apps.alerts.delivery.channels.base import Target
 from apps.alerts.models import Channel, Severity
-from apps.formats.errors import quote
+from apps.inputs.errors import quote
 
 
 class ChannelForm(forms.Form):

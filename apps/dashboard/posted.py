@@ -5,7 +5,7 @@ from typing import TypeVar
 from django.http import HttpRequest
 from pydantic import ValidationError
 
-from apps.formats.validation import Input, explain
+from apps.inputs.validation import Input, explain
 
 T = TypeVar("T", bound=Input)
 

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from apps.analysis.inventory import Span
 from apps.analysis.models import Judgement
-from apps.formats.errors import InputError
-from apps.formats.validation import Prose
+from apps.inputs.errors import InputError
+from apps.inputs.validation import Prose
 from apps.projects.models import Project
 from apps.results.models import Run
 from apps.results.reads import RunQuery, filter_runs, page_of_runs

@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 import pydantic
 from django import forms
 
-from apps.formats.errors import InputError
-from apps.formats.validation import Input, plain
+from apps.inputs.errors import InputError
+from apps.inputs.validation import Input, plain
 from apps.projects.creation import check_slug
 from apps.projects.models import Role, Scope
 from apps.results.settings import MetricChange, ProjectChange, TagRenaming

@@ -8,7 +8,7 @@ import numpy as np
 
 from apps.analysis.inventory import Inventory
 from apps.analysis.lines import lines_of
-from apps.analysis.wording import place
+from apps.analysis.text.wording import place
 from apps.dashboard.charts.metrics import by_interest
 from apps.projects.models import Project
 from apps.results.models import Run

@@ -7,7 +7,7 @@ from typing import Literal
 
 from dateutil import parser, tz
 
-from apps.formats.errors import InputError, quote
+from apps.inputs.errors import InputError, quote
 
 DateOrder = Literal["dmy", "mdy"]
 

@@ -3,12 +3,12 @@
 import re
 
 from apps.formats import json_text
-from apps.formats.errors import InputError, quote
 from apps.formats.json_runs import JSON
 from apps.formats.model import Format, Limits
 from apps.formats.source import Source
 from apps.formats.tables import CSV, XLSX
 from apps.formats.tools import TOOLS
+from apps.inputs.errors import InputError, quote
 
 FORMATS = (JSON, CSV, XLSX, *TOOLS)
 _KNOWN = ", ".join(format.name for format in FORMATS)

@@ -8,11 +8,12 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationError
 
 from apps.formats.dates import read_time
-from apps.formats.errors import InputError, located, quote
 from apps.formats.host import HOST_FIELDS, read_facts
-from apps.formats.model import Hints, Limits, Notice
+from apps.formats.model import Hints, Limits
 from apps.formats.tags import FIRST_CLASS_TAGS, clean_tags
-from apps.formats.validation import MAX_INT, Input, Text, explain, unknown_field
+from apps.inputs.errors import InputError, located, quote
+from apps.inputs.notices import Notice
+from apps.inputs.validation import MAX_INT, Input, Text, explain, unknown_field
 
 
 class NamedFields(Input):

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from apps.formats import vmstat
 from apps.formats.detection import format_named, formats_of, unknown_format
-from apps.formats.errors import InputError, TooLargeError, located, quote
 from apps.formats.fields import Fields
 from apps.formats.json_runs import JSON
 from apps.formats.metrics import MetricSpec, merge_specs
-from apps.formats.model import Format, Notice, Parsed, ParsedRun
+from apps.formats.model import Format, Parsed, ParsedRun
 from apps.formats.source import Source
 from apps.formats.tools import TOOLS
+from apps.inputs.errors import InputError, TooLargeError, located, quote
+from apps.inputs.notices import Notice
 
 # The workload of results that no tool made and that nothing names.
 DEFAULT_WORKLOAD = "default"

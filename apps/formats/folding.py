@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple, TypeVar
 
-from apps.formats.errors import InputError, quote
-from apps.formats.model import Notice, Reading
-from apps.formats.validation import MAX_INT, MAX_MAGNITUDE
+from apps.formats.model import Reading
+from apps.inputs.errors import InputError, quote
+from apps.inputs.notices import Notice
+from apps.inputs.validation import MAX_INT, MAX_MAGNITUDE
 
 # Repeats further apart than this are more likely different set-ups than noise.
 WIDE_SPREAD = 0.25

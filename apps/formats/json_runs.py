@@ -10,11 +10,11 @@ from typing_extensions import TypedDict
 
 from apps.formats import json_text
 from apps.formats.dates import read_time
-from apps.formats.errors import InputError, located, quote
 from apps.formats.metrics import Better, MetricSpec, merge_specs
 from apps.formats.model import Format, Hints, Parsed, ParsedRun, Reading
 from apps.formats.source import Source
-from apps.formats.validation import MAX_INT, MAX_MAGNITUDE, explain, unknown_field
+from apps.inputs.errors import InputError, located, quote
+from apps.inputs.validation import MAX_INT, MAX_MAGNITUDE, explain, unknown_field
 
 _CLOSED = ConfigDict(extra="forbid", strict=True)
 _DECIMAL = re.compile(r"\s*[-+]?([0-9]{1,99}(\.[0-9]{0,99})?|\.[0-9]{1,99})([eE][-+]?[0-9]{1,4})?\s*")

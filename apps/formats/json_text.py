@@ -8,8 +8,8 @@ from typing import Any
 
 import jiter
 
-from apps.formats.errors import InputError, TooLargeError, quote
 from apps.formats.model import Limits
+from apps.inputs.errors import InputError, TooLargeError, quote
 
 _STARTS_AS_JSON = re.compile(r'\s*(\{\s*["{}]|\[\s*[\[\]{])')
 _AS_PARENTHESES = bytes.maketrans(b"[{]}", b"(())")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from apps.formats.errors import InputError, quote
+from apps.inputs.errors import InputError, quote
 
 
 class Better(StrEnum):

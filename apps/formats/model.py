@@ -7,14 +7,7 @@ from typing import Literal, NamedTuple
 
 from apps.formats.metrics import MetricSpec
 from apps.formats.source import Source
-
-
-@dataclass(frozen=True)
-class Notice:
-    """A warning that travels with a result."""
-
-    code: str
-    message: str
+from apps.inputs.notices import Notice
 
 
 class Reading(NamedTuple):

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
-from apps.formats.errors import TooLargeError
 from apps.formats.searching import may_match
 from apps.formats.source import Source
 from apps.formats.tools import TOOLS
+from apps.inputs.errors import TooLargeError
 
 MASK = b"***"
 # Two for each of the most measurements that an upload holds by default. More would only be slow.

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from apps.formats.errors import InputError, quote
 from apps.formats.model import Limits
-from apps.formats.validation import clean_name
+from apps.inputs.errors import InputError, quote
+from apps.inputs.validation import clean_name
 
 FIRST_CLASS_TAGS = ("hardware", "kernel", "mitigations", "allocator")
 

@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
 
-from apps.formats.errors import InputError, TooLargeError
 from apps.formats.fields import Fields, read_fields
 from apps.formats.files import DEFAULT_WORKLOAD, read_files
 from apps.formats.folding import SeriesName, Value, fold
 from apps.formats.host import complete_tags
 from apps.formats.metrics import MetricSpec, merge_specs, stored_name
-from apps.formats.model import Limits, Notice, ParsedRun, Timeline
+from apps.formats.model import Limits, ParsedRun, Timeline
 from apps.formats.secrets import scrub
 from apps.formats.source import Source
 from apps.formats.tags import clean_tags
 from apps.formats.timelines import thinned
-from apps.formats.validation import MAX_TEXT_CHARS, clean_name
+from apps.inputs.errors import InputError, TooLargeError
+from apps.inputs.notices import Notice
+from apps.inputs.validation import MAX_TEXT_CHARS, clean_name
 
 # Clocks and time zones are wrong by less than this; a later time would stay the newest run for too long.
 MAX_AHEAD = timedelta(days=1)

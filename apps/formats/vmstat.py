@@ -10,10 +10,11 @@ from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
-from apps.formats.errors import InputError
-from apps.formats.model import Notice, ParsedRun, Reading
+from apps.formats.model import ParsedRun, Reading
 from apps.formats.source import Source
 from apps.formats.tools.log import Log
+from apps.inputs.errors import InputError
+from apps.inputs.notices import Notice
 
 _HEADER = r"\nr b ((?:[a-z]{2,6} ){0,20}cs us sy id)\b"
 # The columns before `cs` differ with the options. Those read are `cs`, `us` and `sy`.

@@ -19,6 +19,10 @@ class Project(models.Model):
     public = models.BooleanField(default=False)
     moving_tags = models.JSONField(default=default_moving_tags)
     main_branch = models.TextField(blank=True)
+    # Patterns such as "10.*". Each branch that matches has a history and alerts of its own.
+    tracked_branches = models.JSONField(default=list)
+    # Whether strangers may read a public project's raw files and attachments.
+    public_files = models.BooleanField(default=False)
     repository_url = models.TextField(blank=True)
     # Null keeps uploaded files for ever.
     raw_retention_days = models.PositiveIntegerField(null=True, blank=True)

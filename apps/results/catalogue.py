@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from django.db.models import QuerySet
 
-from apps.formats.errors import InputError, quote
 from apps.formats.folding import SeriesName
 from apps.formats.metrics import Better, MetricSpec, spec_of
+from apps.inputs.errors import InputError, quote
 from apps.projects.models import Project
 from apps.results.models import Configuration, Layout, Metric, Series, Track
 from apps.results.tags import Tags, fingerprint

@@ -12,10 +12,10 @@ from django.conf import settings
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
-from apps.formats.errors import ConflictError, quote
-from apps.formats.model import Notice
 from apps.formats.source import Source
 from apps.formats.uploads import NewRun, Submission, read_upload
+from apps.inputs.errors import ConflictError, quote
+from apps.inputs.notices import Notice
 from apps.projects.models import Project
 from apps.results import catalogue, raw
 from apps.results.bulk import FIGURES, as_figures, insert_measurements

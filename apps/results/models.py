@@ -100,6 +100,31 @@ class Upload(models.Model):
         indexes = [models.Index("project", "received_at", name="uploads_by_age")]
 
 
+class Study(models.Model):
+    """A named set of runs that stands outside every history."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="studies", db_index=False)
+    name = models.TextField()
+    title = models.TextField(blank=True)
+    # Markdown, which may hold the site's charts by their addresses.
+    text = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "name", name="study_is_unique")]
+
+
+class Bisection(models.Model):
+    """A search for the commit that caused a loss. Its runs stand outside every history."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="bisections")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+# The runs that may be part of a history.
+IN_HISTORY = models.Q(study=None, bisection=None)
+
+
 class RunVerdict(models.TextChoices):
     REGRESSION = "regression"
     IMPROVEMENT = "improvement"
@@ -124,6 +149,15 @@ class Run(models.Model):
     time_stated = models.BooleanField(default=True)
     commit = models.TextField(blank=True)
     branch = models.TextField(blank=True)
+    committed_at = models.DateTimeField(null=True)
+    # For a run of a branch: its merge base, and the branch that it is to be merged into.
+    base_commit = models.TextField(blank=True, default="")
+    base_committed_at = models.DateTimeField(null=True)
+    base_branch = models.TextField(blank=True, default="")
+    study = models.ForeignKey(Study, models.RESTRICT, null=True, related_name="runs")
+    # A study's runs of one round ran side by side.
+    round = models.PositiveIntegerField(null=True)
+    bisection = models.ForeignKey(Bisection, models.RESTRICT, null=True, related_name="runs")
     format = models.TextField()
     facts = models.JSONField(default=dict)
     # What reading the upload warned of, each {code, message}.

@@ -1,7 +1,7 @@
 """What people write about runs."""
 
-from apps.formats.errors import InputError
-from apps.formats.validation import Input, Prose
+from apps.inputs.errors import InputError
+from apps.inputs.validation import Input, Prose
 from apps.results.models import Note, Run
 
 

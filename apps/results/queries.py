@@ -5,10 +5,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError
 
-from apps.formats.errors import InputError, quote
 from apps.formats.host import normalise_mitigations
 from apps.formats.tags import FIRST_CLASS_TAGS
-from apps.formats.validation import MAX_TEXT_CHARS, Input, Text, clean_name, explain
+from apps.inputs.errors import InputError, quote
+from apps.inputs.validation import MAX_TEXT_CHARS, Input, Text, clean_name, explain
 
 # A family of parameters such as `tag.NAME=value`, gathered under `tag`.
 Family = Annotated[dict[Text, Text], Field(default_factory=dict, json_schema_extra={"x-family": True})]

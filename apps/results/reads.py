@@ -10,8 +10,8 @@ from django.http import Http404
 from pydantic import Field
 
 from apps.formats.folding import SeriesName, Value
-from apps.formats.model import Notice
-from apps.formats.validation import Text
+from apps.inputs.notices import Notice
+from apps.inputs.validation import Text
 from apps.projects.models import Project
 from apps.results.models import Measurement, Run, RunVerdict
 from apps.results.queries import Family, Query

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StrictBool
 
-from apps.formats.validation import Input, Prose, Text, plain
+from apps.inputs.validation import Input, Prose, Text, plain
 
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(plain)]
 

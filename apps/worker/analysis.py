@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 from django.db import connection
 
-from apps.alerts.judging import analyse
+from apps.judging.judge import analyse
 from apps.results.models import Run
 from apps.worker.dispatch import wake_deliveries
 from apps.worker.locks import site_lock

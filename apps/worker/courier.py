@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
-from apps.alerts.delivery import deliver, due_channels, next_due
+from apps.alerts.delivery.sending import deliver, due_channels, next_due
 from apps.worker.dispatch import deliveries_wanted
 from apps.worker.loops import join_all, unit_of_work
 

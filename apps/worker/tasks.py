@@ -7,8 +7,8 @@ from celery import shared_task
 from kombu.exceptions import OperationalError
 
 from apps.worker.analysis import SWEEP_SECONDS, take_turn, waiting_tracks
-from apps.worker.chores import CHORES
 from apps.worker.loops import unit_of_work
+from apps.worker.periodic_jobs import CHORES
 
 logger = logging.getLogger(__name__)
 

@@ -70,7 +70,7 @@ def measure(site: Site, measurements: int) -> Iterator[Figure]:
 
 def _judge_all() -> float:
     """The seconds that it took."""
-    from apps.alerts.judging import analyse
+    from apps.judging.judge import analyse
     from apps.results.models import Run
 
     tracks = set(Run.objects.filter(analysed_at=None).values_list("track_id", flat=True))

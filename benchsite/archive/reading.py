@@ -11,10 +11,10 @@ from typing import IO, Any
 from django.db import DataError, IntegrityError, connections, transaction
 from tqdm import tqdm
 
+from apps.alerts.delivery.outbox import ALERT_SUBJECT
 from apps.alerts.models import Alert, Delivery
-from apps.alerts.outbox import ALERT_SUBJECT
-from apps.formats.errors import InputError
 from apps.formats.folding import SeriesName
+from apps.inputs.errors import InputError
 from apps.projects.creation import check_slug
 from apps.projects.models import Project, Token
 from apps.results.bulk import FIGURES, as_figures, insert_measurements

@@ -51,6 +51,8 @@ TABLES = (
     Table("configuration", results.Configuration, "project"),
     Table("layout", results.Layout, "track__project", batch=20),
     Table("upload", results.Upload, "project", batch=4),
+    Table("study", results.Study, "project", batch=20),
+    Table("bisection", results.Bisection, "project", batch=20),
     Table("run", results.Run, "project"),
     Table("measurement", results.Measurement, "run__project", batch=20_000),
     Table("timeline", results.Timeline, "run__project", batch=20),

@@ -4,8 +4,8 @@ import pytest
 import trustme
 from django.utils import timezone
 
-from apps.alerts import channel_setup, delivery
-from apps.alerts.channels.base import Message
+from apps.alerts.delivery import channel_setup, sending
+from apps.alerts.delivery.channels.base import Message
 from tests.receivers import Receiver
 
 
@@ -63,8 +63,8 @@ def flush():
     """Sends whatever is due."""
 
     def flush():
-        for channel_id in delivery.due_channels():
-            delivery.deliver(channel_id)
+        for channel_id in sending.due_channels():
+            sending.deliver(channel_id)
 
     return flush
 

@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from apps.alerts import channel_setup, delivery, outbound, outbox
+from apps.alerts.delivery import channel_setup, outbound, outbox, sending
 from apps.alerts.models import Delivery
 from tests.receivers import Receiver
 
@@ -32,7 +32,7 @@ def test_a_message_is_sent_once(add_channel, queue, flush, receiver):
     queue(add_channel(), "a")
     flush()
     flush()
-    assert (ids(receiver), states(), delivery.next_due()) == (["a"], ["sent"], None)
+    assert (ids(receiver), states(), sending.next_due()) == (["a"], ["sent"], None)
 
 
 def test_retries_start_within_ten_seconds_and_end_after_three_days(
@@ -41,7 +41,7 @@ def test_retries_start_within_ten_seconds_and_end_after_three_days(
     receiver.answer = lambda _: 503
     queue(add_channel(), "a")
     times = []
-    while due := delivery.next_due():
+    while due := sending.next_due():
         times.append(due)
         clock.go_to(due)
         flush()
@@ -57,20 +57,20 @@ def test_a_failed_message_holds_up_only_its_own_alert(add_channel, queue, flush,
         queue(channel, id, subject)
     clock.go_to(timezone.now())
     flush()
-    assert (ids(receiver), delivery.due_channels()) == (["opened", "other"], [])
-    clock.go_to(delivery.next_due())
+    assert (ids(receiver), sending.due_channels()) == (["opened", "other"], [])
+    clock.go_to(sending.next_due())
     flush()
     assert ids(receiver) == ["opened", "other", "opened", "fixed"]
 
 
-@pytest.mark.parametrize(("asked", "seconds"), [("90", 90), ("9" * 30, delivery.MAX_RETRY_AFTER_S)])
+@pytest.mark.parametrize(("asked", "seconds"), [("90", 90), ("9" * 30, sending.MAX_RETRY_AFTER_S)])
 def test_retry_after_pauses_the_whole_channel(add_channel, queue, flush, receiver, clock, asked, seconds):
     channel, receiver.answers = add_channel(), [(429, b"", {"Retry-After": asked})]
     queue(channel, "a")
     queue(channel, "b", "alert 2")
     clock.go_to(timezone.now())
     flush()
-    assert (ids(receiver), delivery.next_due()) == (["a"], timezone.now() + timedelta(seconds=seconds))
+    assert (ids(receiver), sending.next_due()) == (["a"], timezone.now() + timedelta(seconds=seconds))
 
 
 def test_slack_gets_one_message_a_second(add_channel, queue, flush, receiver, clock):
@@ -79,7 +79,7 @@ def test_slack_gets_one_message_a_second(add_channel, queue, flush, receiver, cl
     queue(channel, "b", "alert 2")
     clock.go_to(timezone.now())
     flush()
-    assert (states(), delivery.next_due()) == (["sent", "pending"], timezone.now() + timedelta(seconds=1))
+    assert (states(), sending.next_due()) == (["sent", "pending"], timezone.now() + timedelta(seconds=1))
 
 
 def test_gone_disables_the_channel_until_someone_enables_it(add_channel, queue, flush, receiver):
@@ -118,11 +118,11 @@ def test_a_worker_that_dies_while_sending_loses_nothing(
 
     queue(add_channel(), "a")
     with monkeypatch.context() as dying, pytest.raises(SystemExit):  # noqa: PT012
-        dying.setattr(delivery, "_record", die)
+        dying.setattr(sending, "_record", die)
         flush()
-    assert delivery.due_channels() == []
-    assert delivery.next_due() - timezone.now() < timedelta(seconds=30)
-    clock.go_to(delivery.next_due())
+    assert sending.due_channels() == []
+    assert sending.next_due() - timezone.now() < timedelta(seconds=30)
+    clock.go_to(sending.next_due())
     flush()
     assert (ids(receiver), states()) == (["a", "a"], ["sent"])
 
@@ -144,10 +144,10 @@ def test_a_slow_receiver_keeps_its_lease_and_holds_up_no_other(
     add_channel, queue, flush, receiver, monkeypatch
 ):
     def work(channel_id):
-        delivery.deliver(channel_id)
+        sending.deliver(channel_id)
         connection.close()
 
-    monkeypatch.setattr(delivery, "RENEW_S", 0.02)
+    monkeypatch.setattr(sending, "RENEW_S", 0.02)
     arrived, release = threading.Event(), threading.Event()
     receiver.answers = [lambda _: arrived.set() or (release.wait(10) and 200)]
     slow = add_channel()
@@ -155,8 +155,8 @@ def test_a_slow_receiver_keeps_its_lease_and_holds_up_no_other(
     with ThreadPoolExecutor() as workers, Receiver() as other:
         racing = [workers.submit(work, slow.id) for _ in range(4)]
         assert arrived.wait(10)
-        first_lease = delivery.next_due()
-        while delivery.next_due() == first_lease:
+        first_lease = sending.next_due()
+        while sending.next_due() == first_lease:
             time.sleep(0.01)
         assert states() == ["pending"]
         queue(add_channel(url=other.url), "b")

@@ -5,8 +5,8 @@ from email.utils import formatdate
 
 import pytest
 
-from apps.alerts import outbound
-from apps.alerts.failures import DeliveryError, RejectedError
+from apps.alerts.delivery import outbound
+from apps.alerts.delivery.failures import DeliveryError, RejectedError
 from tests.receivers import Receiver
 
 

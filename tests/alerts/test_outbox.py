@@ -1,6 +1,6 @@
 import pytest
 
-from apps.alerts import outbox
+from apps.alerts.delivery import outbox
 from apps.alerts.models import Action, Alert, Delivery
 from tests.samples import nightly, single
 

@@ -1,6 +1,6 @@
 import pytest
 
-from apps.analysis.causes import confounders, next_run, unexplained_facts
+from apps.analysis.compare.causes import confounders, next_run, unexplained_facts
 
 UNPATCHED = {"kernel": "4.4.0-104", "mitigations": "none", "allocator": "glibc"}
 PATCHED = {"kernel": "4.4.0-109", "mitigations": "pti=on", "allocator": "glibc"}

@@ -1,6 +1,6 @@
 from itertools import product
 
-from apps.analysis.contrasts import contrasts
+from apps.analysis.effects.contrasts import contrasts
 
 
 def found(*configurations):

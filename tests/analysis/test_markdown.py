@@ -1,6 +1,6 @@
 import pytest
 
-from apps.analysis.markdown import escape, table
+from apps.analysis.text.markdown import escape, table
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from apps.analysis import wording
+from apps.analysis.text import wording
 
 
 @pytest.mark.parametrize(

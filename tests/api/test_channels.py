@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 from standardwebhooks import Webhook
 
-from apps.alerts import channel_setup, delivery
+from apps.alerts.delivery import channel_setup, sending
 from apps.alerts.models import Channel, Delivery
 from apps.projects.creation import ensure_project
 from tests.receivers import Receiver
@@ -50,12 +50,12 @@ def test_a_test_is_tried_once_logged_and_can_be_retried(api, settings):
         made, receiver.answers = create(api, WEBHOOK | {"url": receiver.url}), [500]
         route = f"channels/{made['id']}/"
         assert api.call("POST", f"{route}test/").json()["state"] == "pending"
-        delivery.deliver(made["id"])
+        sending.deliver(made["id"])
         (failed,) = api.get(f"{route}deliveries/", {"state": "failed"})["results"]
         assert (failed["error"], failed["next_attempt_at"]) == ("HTTP 500 Internal Server Error.", None)
         retry = f"{route}deliveries/{failed['id']}/retry/"
         assert api.call("POST", retry).status_code == 202
-        delivery.deliver(made["id"])
+        sending.deliver(made["id"])
     request = receiver.requests[1]
     assert Webhook(made["secret"]).verify(request.body, dict(request.headers))["type"] == "channel.test"
     assert request.headers["webhook-id"] == failed["message_id"]

@@ -1,6 +1,6 @@
 import pytest
 
-from apps.analysis import comparing, pairing
+from apps.analysis.compare import comparing, pairing
 from apps.projects.creation import ensure_project
 from apps.results.models import Run
 from tests.samples import nightly, single, store

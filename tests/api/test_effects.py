@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from apps.analysis import effects, shifts
+from apps.analysis.effects import shifts, tag_effects
 from tests.samples import nightly, single, store
 
 
@@ -44,7 +44,7 @@ def test_too_little_data_is_explained(project, api):
 
 @pytest.mark.parametrize(("limit", "most"), [("MAX_CONFIGURATIONS", 3), ("MAX_PAIRS", 2)])
 def test_past_a_limit_the_newest_are_used_with_a_warning(project, api, monkeypatch, limit, most):
-    monkeypatch.setattr(effects, limit, most)
+    monkeypatch.setattr(tag_effects, limit, most)
     store(project, *(nightly(n, kernel=f"6.{n}") for n in range(8)))
     answer = api.get("effects/")
     assert min(effect["from"] for effect in answer["effects"]) == "6.5"

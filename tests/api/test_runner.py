@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from apps.alerts.judging import analyse
+from apps.judging.judge import analyse
 from apps.projects.creation import ensure_project
 from apps.projects.models import Scope
 from apps.projects.tokens import create_token

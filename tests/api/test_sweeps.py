@@ -1,6 +1,6 @@
 import pytest
 
-from apps.analysis.sweeps import sweeps_of_run
+from apps.analysis.compare.sweeps import sweeps_of_run
 from tests.samples import nightly, single, store
 
 

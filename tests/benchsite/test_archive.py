@@ -6,7 +6,7 @@ from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 
-from apps.alerts.housekeeping import delete_project
+from apps.judging.edits import delete_project
 from apps.projects.models import Identity, Member, Project
 from benchsite.archive.tables import TABLES
 from tests.samples import nightly

@@ -9,11 +9,11 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
+from apps.alerts.delivery.outbox import enqueue_test
 from apps.alerts.models import Severity
-from apps.alerts.outbox import enqueue_test
 from apps.analysis.pins import pin
+from apps.projects.accounts.invitations import invite
 from apps.projects.creation import create_project
-from apps.projects.invitations import invite
 from apps.projects.models import Role, Scope
 from apps.projects.tokens import create_token
 from tests.conftest import Api

@@ -2,8 +2,8 @@ import pytest
 from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
+from apps.projects.accounts.signin import one_time_link
 from apps.projects.models import Role
-from apps.projects.signin import one_time_link
 from tests.people import PASSWORD, person
 from tests.samples import nightly
 

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 from standardwebhooks import Webhook
 
-from apps.alerts.delivery import deliver
+from apps.alerts.delivery.sending import deliver
 from apps.alerts.models import Channel
 from tests.receivers import Receiver
 

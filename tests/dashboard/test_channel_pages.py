@@ -1,8 +1,8 @@
 import pytest
 from django.contrib.auth.models import User
 
-from apps.alerts import channel_setup, outbox
-from apps.alerts.channels import KINDS
+from apps.alerts.delivery import channel_setup, outbox
+from apps.alerts.delivery.channels import KINDS
 from apps.alerts.models import Channel
 
 CHANNELS = "/p/mysql/settings/channels/"

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.test import Client
 from django.utils import timezone
 
-from apps.projects.invitations import accept
+from apps.projects.accounts.invitations import accept
 from apps.projects.models import Invitation, Role
 from tests.people import PASSWORD, browser_of, person, who
 

@@ -5,7 +5,7 @@ import requests
 from django.contrib.auth.models import User
 from django.test import Client
 
-from apps.projects.invitations import invite
+from apps.projects.accounts.invitations import invite
 from apps.projects.models import Role
 from tests.people import person, who
 from tests.provider import CLIENT_ID, CLIENT_SECRET, new_key, running_provider

@@ -7,9 +7,9 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 from django.utils import timezone
 
-from apps.projects.expiry import expire_sign_ins
+from apps.projects.accounts.expiry import expire_sign_ins
+from apps.projects.accounts.signin import one_time_link
 from apps.projects.models import RateWindow, Role, SignInLink
-from apps.projects.signin import one_time_link
 from tests.people import PASSWORD, browser_of, person, who
 
 NEW = {"new_password1": "quartz ferry onion", "new_password2": "quartz ferry onion"}

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apps.formats.dates import read_time
-from apps.formats.errors import InputError
+from apps.inputs.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apps.formats import json_text
-from apps.formats.errors import InputError
 from apps.formats.model import Limits
 from apps.formats.source import Source
 from apps.formats.uploads import read_upload
+from apps.inputs.errors import InputError
 
 RUN = {
     "tags": {"kernel": "6.1"},

@@ -3,13 +3,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from apps.projects import allowance
-from apps.projects.allowance import admit_upload
+from apps.projects.rate_limits import uploads
+from apps.projects.rate_limits.uploads import admit_upload
 
 
 @pytest.fixture(autouse=True)
 def fresh_process(db, monkeypatch):
-    monkeypatch.setattr(allowance, "_batches", {})
+    monkeypatch.setattr(uploads, "_batches", {})
 
 
 def test_a_caller_past_the_limit_waits_for_the_next_minute(settings, monkeypatch):
@@ -24,7 +24,7 @@ def test_a_caller_past_the_limit_waits_for_the_next_minute(settings, monkeypatch
 def test_processes_share_one_limit(settings, monkeypatch):
     settings.UPLOADS_PER_MINUTE, processes, admitted = 300, [{}, {}], 0
     for number in range(320):
-        monkeypatch.setattr(allowance, "_batches", processes[number % 2])
+        monkeypatch.setattr(uploads, "_batches", processes[number % 2])
         admitted += admit_upload("a") == 0
     assert admitted == 300
 

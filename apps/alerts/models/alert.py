@@ -53,6 +53,8 @@ class Alert(models.Model):
     # The first slow run; for a silence, the last run before it.
     run = models.ForeignKey(Run, models.CASCADE, related_name="alerts")
     configuration = models.ForeignKey(Configuration, models.CASCADE, related_name="alerts")
+    # The tracked branch whose history it belongs to; empty for the main branch.
+    branch = models.TextField(blank=True, default="")
     kind = models.CharField(max_length=10, choices=AlertKind, default=AlertKind.REGRESSION)
     state = models.CharField(max_length=12, choices=AlertState, default=AlertState.OPEN)
     severity = models.CharField(max_length=8, choices=Severity, default=Severity.MAJOR)

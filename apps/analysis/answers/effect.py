@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from apps.analysis.answers.pair import Interval, NextRun
-from apps.formats.model import Notice
+from apps.inputs.notices import Notice
 from apps.stats.verdicts import Verdict
 
 

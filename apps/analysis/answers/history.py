@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from apps.formats.model import Notice
+from apps.inputs.notices import Notice
 from apps.results.tags import Changed
 from apps.stats.verdicts import Verdict
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from apps.formats.model import Notice
+from apps.inputs.notices import Notice
 from apps.results.tags import Changed
 from apps.stats.noise import Noise
 from apps.stats.verdicts import Verdict

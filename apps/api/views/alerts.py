@@ -17,7 +17,7 @@ from apps.api.base import ProjectView, route
 from apps.api.bodies import read_body
 from apps.api.paging import Page, PageQuery, page_of_rows
 from apps.api.schema import operation
-from apps.formats.validation import Id
+from apps.inputs.validation import Id
 from apps.projects.access import Access
 
 # As many as one page of the list can show.

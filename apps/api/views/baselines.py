@@ -13,8 +13,8 @@ from apps.api.base import ProjectView, route
 from apps.api.bodies import read_body
 from apps.api.paging import Page, PageQuery, page_of_rows
 from apps.api.schema import operation
-from apps.formats.errors import InputError
-from apps.formats.validation import Id, Input, Prose
+from apps.inputs.errors import InputError
+from apps.inputs.validation import Id, Input, Prose
 from apps.projects.access import Access
 from apps.results.tags import ordered
 from apps.worker.dispatch import wake_analysis

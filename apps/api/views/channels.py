@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field, RootModel, create_model
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.alerts import channel_setup, outbox
-from apps.alerts.channel_reads import (
+from apps.alerts.delivery import channel_setup, outbox
+from apps.alerts.delivery.channel_reads import (
     ChannelAnswer,
     DeliveryAnswer,
     NewChannelAnswer,
@@ -18,9 +18,9 @@ from apps.alerts.channel_reads import (
     describe_delivery,
     describe_new_channel,
 )
-from apps.alerts.channel_setup import ChannelOptions
-from apps.alerts.channels import KINDS
-from apps.alerts.channels.base import Target
+from apps.alerts.delivery.channel_setup import ChannelOptions
+from apps.alerts.delivery.channels import KINDS
+from apps.alerts.delivery.channels.base import Target
 from apps.alerts.models import Channel, DeliveryState
 from apps.api.base import ProjectView, route
 from apps.api.bodies import read_body
@@ -47,7 +47,7 @@ def _channel_change() -> type[BaseModel]:
     return create_model("ChannelChange", **optional)
 
 
-# These only describe the bodies in the OpenAPI schema. apps.alerts.channel_setup reads them.
+# These only describe the bodies in the OpenAPI schema. apps.alerts.delivery.channel_setup reads them.
 _ANY_KIND = reduce(or_, map(_new_channel, KINDS.values()))
 NewChannel = create_model("NewChannel", __base__=RootModel[_ANY_KIND])  # type: ignore[valid-type]
 ChannelChange = _channel_change()

@@ -12,12 +12,12 @@ from apps.analysis.answers.effect import EffectList
 from apps.analysis.answers.history import History
 from apps.analysis.answers.pair import PairList
 from apps.analysis.answers.sweep import Sweep
-from apps.analysis.comparing import compare
-from apps.analysis.effects import effects
-from apps.analysis.history import history
-from apps.analysis.markdown import MEDIA_TYPE, comparison_markdown
+from apps.analysis.compare.comparing import compare
+from apps.analysis.compare.sweeps import page_of_sweeps
+from apps.analysis.effects.tag_effects import effects
+from apps.analysis.history.series import history
 from apps.analysis.queries import CompareQuery, HistoryQuery, PooledQuery
-from apps.analysis.sweeps import page_of_sweeps
+from apps.analysis.text.markdown import MEDIA_TYPE, comparison_markdown
 from apps.api.base import ProjectView, route
 from apps.api.paging import Page, PageQuery, next_url
 from apps.api.schema import operation

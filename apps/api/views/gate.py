@@ -11,11 +11,11 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.analysis import markdown
 from apps.analysis.answers.pair import Pair
 from apps.analysis.judgements import judgement_of
-from apps.analysis.reports import pair_text
-from apps.analysis.wording import verdict_name
+from apps.analysis.text import markdown
+from apps.analysis.text.reports import pair_text
+from apps.analysis.text.wording import verdict_name
 from apps.api.base import ProjectView, route
 from apps.api.problems import problem
 from apps.api.schema import operation

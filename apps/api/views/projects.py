@@ -7,13 +7,13 @@ from django.http import Http404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.alerts import housekeeping
 from apps.api.base import ProjectView, route
 from apps.api.bodies import read_body
 from apps.api.paging import Page, PageQuery, page_of_list, page_of_rows
 from apps.api.schema import operation
-from apps.formats.errors import InputError, quote
-from apps.formats.validation import Text
+from apps.inputs.errors import InputError, quote
+from apps.inputs.validation import Text
+from apps.judging import edits
 from apps.results.models import Metric
 from apps.results.queries import Query
 from apps.results.settings import MetricChange, ProjectChange, TagRenaming
@@ -55,7 +55,7 @@ class SettingsView(ProjectView):
     @operation("change_project", {200: ProjectSettings}, body=ProjectChange)
     def patch(self, request: Request) -> Response:
         """Change settings. New moving tags or a new main branch have the latest runs judged again."""
-        wake_analysis(housekeeping.change_project(self.project, read_body(request, ProjectChange)))
+        wake_analysis(edits.change_project(self.project, read_body(request, ProjectChange)))
         self.project.refresh_from_db()
         return self._settings()
 
@@ -65,7 +65,7 @@ class SettingsView(ProjectView):
         # An empty variable in `DELETE $PROJECT/$ROUTE` must not cost anyone their data.
         if Confirmation.read(request.query_params).confirm != self.project.slug:
             raise InputError(f"To delete the project and all its runs, add ?confirm={self.project.slug}")
-        housekeeping.delete_project(self.project)
+        edits.delete_project(self.project)
         return Response(status=204)
 
     def _settings(self) -> Response:
@@ -101,7 +101,7 @@ class MetricView(ProjectView):
     @operation("change_metric", {200: MetricSettings}, body=MetricChange)
     def patch(self, request: Request, name: str) -> Response:
         """Change a metric's settings, and have the latest runs judged again."""
-        wake_analysis(housekeeping.change_metric(self._metric(name), read_body(request, MetricChange)))
+        wake_analysis(edits.change_metric(self._metric(name), read_body(request, MetricChange)))
         return Response(_described(self._metric(name)))
 
     def _metric(self, name: str) -> Metric:
@@ -124,7 +124,7 @@ class RenameView(ProjectView):
     @operation("rename_tag_value", {204: None}, body=TagRenaming)
     def post(self, request: Request) -> Response:
         """Rename a tag's value in every run. Configurations that become equal are merged."""
-        wake_analysis(housekeeping.rename_tag_value(self.project, read_body(request, TagRenaming)))
+        wake_analysis(edits.rename_tag_value(self.project, read_body(request, TagRenaming)))
         return Response(status=204)
 
 

@@ -9,7 +9,7 @@ from drf_spectacular.renderers import OpenApiJsonRenderer2
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from apps.api.problems import problem
-from apps.formats.errors import quote
+from apps.inputs.errors import quote
 
 
 @csrf_exempt

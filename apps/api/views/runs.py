@@ -10,7 +10,6 @@ from pydantic import Field, StrictBool
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.alerts import housekeeping
 from apps.analysis.answers.pair import Pair
 from apps.analysis.judgements import judgement_of
 from apps.api.base import ProjectView, route
@@ -19,8 +18,9 @@ from apps.api.paging import Page, PageQuery, next_url, page_of_rows
 from apps.api.problems import problem
 from apps.api.schema import operation
 from apps.api.views.upload import UploadView
-from apps.formats.model import Notice
-from apps.formats.validation import Input
+from apps.inputs.notices import Notice
+from apps.inputs.validation import Input
+from apps.judging import edits
 from apps.projects.access import Access
 from apps.results import raw, reads
 from apps.results.models import Note
@@ -88,13 +88,13 @@ class RunView(ProjectView):
     def patch(self, request: Request, id: int) -> Response:
         """Take a bad run out of every baseline, or put it back."""
         run = reads.get_run(self.project, id)
-        wake_analysis(housekeeping.set_excluded(run, read_body(request, RunChange).excluded))
+        wake_analysis(edits.set_excluded(run, read_body(request, RunChange).excluded))
         return self.get(request, id)
 
     @operation("delete_run", {204: None})
     def delete(self, request: Request, id: int) -> Response:
         """Delete a run. Later runs are judged again without it."""
-        wake_analysis(housekeeping.delete_run(reads.get_run(self.project, id)))
+        wake_analysis(edits.delete_run(reads.get_run(self.project, id)))
         return Response(status=204)
 
 

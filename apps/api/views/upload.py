@@ -13,16 +13,16 @@ from rest_framework.response import Response
 from apps.api.base import ProjectView
 from apps.api.schema import operation
 from apps.api.uploads import curl_advice, read_posted
-from apps.formats.errors import InputError
 from apps.formats.fields import HOST_FIELD_NAMES, NamedFields
 from apps.formats.json_runs import RunInput, RunsInput
-from apps.formats.model import Notice
 from apps.formats.tags import FIRST_CLASS_TAGS
 from apps.formats.uploads import NewRun
-from apps.formats.validation import clean_name
+from apps.inputs.errors import InputError
+from apps.inputs.notices import Notice
+from apps.inputs.validation import clean_name
 from apps.projects.access import Access
-from apps.projects.allowance import admit_upload
 from apps.projects.models import Token
+from apps.projects.rate_limits.uploads import admit_upload
 from apps.results.ingest import ingest
 from apps.results.reads import Result, RunSummary, as_results, summarise
 from apps.results.tags import ordered

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+from apps.analysis.compare.selection import nearest
 from apps.analysis.inventory import Span
-from apps.analysis.selection import nearest
-from apps.analysis.wording import tag_list
+from apps.analysis.text.wording import tag_list
 from apps.dashboard.charts.catalogue import Option
 from apps.dashboard.charts.looks import Legend
 

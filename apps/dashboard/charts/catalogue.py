@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from apps.analysis.inventory import Inventory, Span
-from apps.analysis.wording import tag_list
+from apps.analysis.text.wording import tag_list
 from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.model import joined
 from apps.results.models import Layout

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from apps.analysis.answers.pair import Pair, PairPoint, PairSide, PairWorkload
 from apps.analysis.answers.sweep import Sweep, SweepPoint
-from apps.analysis.wording import percent
+from apps.analysis.text.wording import percent
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.curves import CONCURRENCY, NO_VALUE, Curve, Drawing, View, sweep_figures
 from apps.dashboard.charts.looks import Legend, legend_of

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from apps.analysis.answers.sweep import Sweep, SweepPoint
-from apps.analysis.wording import counted, number, percent
+from apps.analysis.text.wording import counted, number, percent
 from apps.dashboard.charts.looks import Legend
 from apps.dashboard.charts.model import (
     Axis,

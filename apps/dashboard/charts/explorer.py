@@ -10,8 +10,8 @@ from django.http import QueryDict
 from pydantic import Field
 
 from apps.analysis.answers.sweep import Sweep
+from apps.analysis.compare.sweeps import sweeps_of
 from apps.analysis.queries import DEFAULT_LAST, Last
-from apps.analysis.sweeps import sweeps_of
 from apps.dashboard.charts.baselines import Baselines
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.curves import Curve, Drawing, View, sweep_figures
@@ -21,7 +21,7 @@ from apps.dashboard.charts.metrics import by_interest, latencies_among
 from apps.dashboard.charts.model import MAX_CHARTS, Figure, Sheet
 from apps.dashboard.charts.shapes import latency_figures, scalability_figures
 from apps.formats.metrics import Better
-from apps.formats.validation import Id, Text
+from apps.inputs.validation import Id, Text
 from apps.projects.models import Project
 from apps.results.queries import Query
 from apps.stats.samples import SeriesKey

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from apps.analysis.wording import ABSENT
+from apps.analysis.text.wording import ABSENT
 from apps.results.tags import Tags, in_order
 
 # The values wanted of each tag. An empty one asks for the tag to be absent.

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 
 from apps.analysis.answers.effect import Effect, EffectSplit
 from apps.analysis.answers.pair import Interval
-from apps.analysis.selection import selecting
-from apps.analysis.wording import change_list, tag_list
+from apps.analysis.compare.selection import selecting
+from apps.analysis.text.wording import change_list, tag_list
 from apps.dashboard.charts.picks import family
 from apps.results.tags import fingerprint
 

@@ -4,7 +4,7 @@ from bisect import bisect
 from dataclasses import dataclass
 
 from apps.analysis.answers.pair import Pair, PairPoint, PairWorkload
-from apps.analysis.wording import interval, number, percent, verdict_name
+from apps.analysis.text.wording import interval, number, percent, verdict_name
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.trend import series_query
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from apps.alerts.models import Alert
 from apps.analysis.answers.history import History, HistoryChange, HistoryNote, HistoryPoint, HistorySeries
 from apps.analysis.answers.sweep import Sweep, SweepPoint
-from apps.analysis.wording import change_list, number, percent, short_commit, tag_list
+from apps.analysis.text.wording import change_list, number, percent, short_commit, tag_list
 from apps.dashboard.charts.model import (
     Axis,
     Band,

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
-from apps.analysis.wording import tag_list, tag_value
+from apps.analysis.text.wording import tag_list, tag_value
 from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.model import Look, joined
 from apps.results.tags import Tags, in_order

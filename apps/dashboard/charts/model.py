@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from apps.analysis import markdown
 from apps.analysis.answers.sweep import Sweep
+from apps.analysis.text import markdown
 
 # On one page. It fills rows of two, three or four.
 MAX_CHARTS = 48

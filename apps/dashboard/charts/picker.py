@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from apps.analysis.selection import selecting
-from apps.analysis.wording import short_commit, tag_list
+from apps.analysis.compare.selection import selecting
+from apps.analysis.text.wording import short_commit, tag_list
 from apps.dashboard.charts.catalogue import Catalogue, Option
 from apps.dashboard.charts.model import joined
 from apps.dashboard.charts.picks import family

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from apps.analysis.answers.pair import Pair
-from apps.analysis.wording import distinguishing, tag_value
+from apps.analysis.text.wording import distinguishing, tag_value
 from apps.results.tags import fingerprint
 
 # The first pair is always open. A point is a cell of a heat map.

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from apps.analysis.answers.sweep import Sweep
-from apps.analysis.wording import number, size_of
+from apps.analysis.text.wording import number, size_of
 from apps.dashboard.charts.curves import NO_VALUE, Curve, Drawing, by_level, spread
 from apps.dashboard.charts.model import Figure, Line, Point, Stroke, Table, joined, with_unit
 from apps.stats.scalability import MIN_LEVELS

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from apps.analysis.answers.sweep import Sweep
-from apps.analysis.sweeps import sweeps_of_run
+from apps.analysis.compare.sweeps import sweeps_of_run
 from apps.dashboard.charts.curves import Curve, Drawing, sweep_figures
 from apps.dashboard.charts.looks import legend_of
 from apps.dashboard.charts.metrics import by_interest

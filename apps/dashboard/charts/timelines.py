@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from apps.analysis.wording import number
+from apps.analysis.text.wording import number
 from apps.dashboard.charts.curves import CONCURRENCY
 from apps.dashboard.charts.looks import legend_of
 from apps.dashboard.charts.metrics import by_interest

@@ -10,14 +10,14 @@ from pydantic import Field
 
 from apps.alerts.models import Alert
 from apps.analysis.answers.history import History
-from apps.analysis.history import history
+from apps.analysis.history.series import history
 from apps.analysis.queries import HistoryQuery
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.history import history_sheet, in_order_by_default
 from apps.dashboard.charts.metrics import by_interest
 from apps.dashboard.charts.model import Scale, Sheet
 from apps.dashboard.charts.picks import family
-from apps.formats.validation import Id
+from apps.inputs.validation import Id
 from apps.results.tags import Tags
 
 _Part = TypeVar("_Part")

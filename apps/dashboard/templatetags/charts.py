@@ -13,8 +13,8 @@ from django.utils.safestring import mark_safe
 from pydantic_core import to_json
 
 from apps.analysis.answers.pair import Pair
-from apps.analysis.reports import summary_lines
-from apps.analysis.sentences import extreme_point, worst_first
+from apps.analysis.text.reports import summary_lines
+from apps.analysis.text.sentences import extreme_point, worst_first
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.comparison import ComparisonCharts
 from apps.dashboard.charts.export import Export

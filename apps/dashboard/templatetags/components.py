@@ -8,8 +8,8 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
 from apps.alerts.models import ACTIVE
-from apps.analysis import wording
-from apps.analysis.selection import selecting
+from apps.analysis.compare.selection import selecting
+from apps.analysis.text import wording
 from apps.dashboard.charts.picks import family
 from apps.results.models import RunVerdict
 from apps.results.tags import Changed, Tags, ordered

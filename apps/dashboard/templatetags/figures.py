@@ -8,8 +8,8 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.timesince import timesince
 
-from apps.analysis import wording
 from apps.analysis.answers.pair import MetricSummary, Pair, WorstPoint
+from apps.analysis.text import wording
 from apps.dashboard.charts.metrics import by_interest
 
 register = Library()

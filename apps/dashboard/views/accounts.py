@@ -20,8 +20,8 @@ from django.views.decorators.http import require_GET
 from apps.dashboard.account_forms import ChangePasswordForm, NewPasswordForm, SignInForm
 from apps.dashboard.errors import error_page
 from apps.dashboard.visitors import PASSWORD_BACKEND, sign_in, signed_in
-from apps.projects.guesses import TOO_MANY
-from apps.projects.signin import redeem_link
+from apps.projects.accounts.signin import redeem_link
+from apps.projects.rate_limits.passwords import TOO_MANY
 
 # For so long after a one-time link, a forgotten password can be replaced.
 RECOVERY_SECONDS = 15 * 60

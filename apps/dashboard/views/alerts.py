@@ -16,15 +16,15 @@ from apps.alerts.models import ACTIVE, Alert, AlertKind, AlertState, Severity
 from apps.alerts.reads import AlertQuery, alerts_of, describe, events_of, pair_of
 from apps.alerts.triage import Decision, triage
 from apps.analysis.inventory import Inventory
-from apps.analysis.markdown import pair_markdown
-from apps.analysis.wording import counted
+from apps.analysis.text.markdown import pair_markdown
+from apps.analysis.text.wording import counted
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.picks import unpacking_picks
 from apps.dashboard.filters import choice_filter, tag_filters
 from apps.dashboard.posted import read_form
-from apps.formats.errors import InputError
-from apps.formats.validation import Id
+from apps.inputs.errors import InputError
+from apps.inputs.validation import Id
 from apps.projects.access import Access
 from apps.results.queries import Query
 

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import cache_control
 
 from apps.alerts.models.alert import ACTIVE, AlertKind
-from apps.analysis.wording import counted
+from apps.analysis.text.wording import counted
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.projects.models import Project
 

@@ -11,13 +11,13 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from apps.alerts import channel_setup, outbox
-from apps.alerts.channel_reads import describe_channel, describe_delivery, describe_new_channel
-from apps.alerts.channels import KINDS
+from apps.alerts.delivery import channel_setup, outbox
+from apps.alerts.delivery.channel_reads import describe_channel, describe_delivery, describe_new_channel
+from apps.alerts.delivery.channels import KINDS
 from apps.alerts.models import Channel, DeliveryState
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.channel_form import ChannelForm
-from apps.formats.errors import InputError
+from apps.inputs.errors import InputError
 from apps.projects.access import Access, is_site_admin
 from apps.worker.dispatch import wake_deliveries
 

@@ -8,10 +8,10 @@ from django.shortcuts import render
 from django.utils.http import urlencode
 
 from apps.analysis.answers.pair import Pair, PairList
-from apps.analysis.comparing import compare
-from apps.analysis.effects import effects
-from apps.analysis.markdown import comparison_markdown
+from apps.analysis.compare.comparing import compare
+from apps.analysis.effects.tag_effects import effects
 from apps.analysis.queries import CompareQuery, PooledQuery
+from apps.analysis.text.markdown import comparison_markdown
 from apps.dashboard.access import ProjectRequest, project_page
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.comparison import ComparisonCharts
@@ -22,7 +22,7 @@ from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.picker import pickers
 from apps.dashboard.charts.picks import family, unpacking_picks
 from apps.dashboard.charts.sections import pair_id, sections
-from apps.formats.validation import Id
+from apps.inputs.validation import Id
 
 # They make 50 lines on a chart.
 PAIRS_PER_PAGE = 25

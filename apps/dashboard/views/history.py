@@ -13,7 +13,7 @@ from apps.dashboard.charts.history import events
 from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.picks import family, unpacking_picks
 from apps.dashboard.charts.trend import Trend, TrendQuery, series_query
-from apps.formats.validation import Id
+from apps.inputs.validation import Id
 from apps.projects.access import Access
 from apps.projects.models import Project
 from apps.results.notes import NewNote, add_note

@@ -16,7 +16,7 @@ from apps.dashboard.account_forms import SignUpForm
 from apps.dashboard.errors import error_page
 from apps.dashboard.visitors import sign_in, signed_in
 from apps.projects.access import OF_ROLE, granted_access
-from apps.projects.invitations import accept, find_invitation
+from apps.projects.accounts.invitations import accept, find_invitation
 from apps.projects.models import Invitation
 
 

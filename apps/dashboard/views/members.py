@@ -14,8 +14,8 @@ from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.settings_forms import InvitationForm
 from apps.dashboard.visitors import link_for_others, signed_in
 from apps.projects.access import Access, user_access
-from apps.projects.invitations import LIFETIME, invite, open_invitations
-from apps.projects.members import change_role, remove_member
+from apps.projects.accounts.invitations import LIFETIME, invite, open_invitations
+from apps.projects.accounts.members import change_role, remove_member
 from apps.projects.models import Role
 
 

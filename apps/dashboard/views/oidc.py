@@ -11,7 +11,7 @@ from django.urls import path
 from mozilla_django_oidc.views import OIDCAuthenticationCallbackView, OIDCAuthenticationRequestView
 
 from apps.dashboard.access import View
-from apps.projects.oidc import PROVIDER_FAULTS, provider_setting
+from apps.projects.accounts.oidc import PROVIDER_FAULTS, provider_setting
 
 logger = logging.getLogger(__name__)
 

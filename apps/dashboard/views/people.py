@@ -15,7 +15,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from apps.dashboard.visitors import link_for_others, signed_in, site_admin_page
-from apps.projects.people import change_standing
+from apps.projects.accounts.people import change_standing
 
 ROWS = 100
 STANDINGS = {"user": "User", "site-admin": "Site admin", "disabled": "Disabled"}

@@ -5,12 +5,12 @@ from urllib.parse import urlencode
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from apps.analysis.selection import selecting
+from apps.analysis.compare.selection import selecting
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.picks import family
-from apps.formats.errors import InputError
-from apps.formats.validation import Id
+from apps.inputs.errors import InputError
+from apps.inputs.validation import Id
 from apps.projects.models import Project
 from apps.results.queries import Query
 

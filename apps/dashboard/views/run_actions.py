@@ -8,12 +8,12 @@ from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.views.decorators.http import require_POST
 
-from apps.alerts.housekeeping import delete_run, set_excluded
 from apps.analysis import pins
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.posted import read_form
-from apps.formats.errors import InputError
-from apps.formats.validation import Id, Input
+from apps.inputs.errors import InputError
+from apps.inputs.validation import Id, Input
+from apps.judging.edits import delete_run, set_excluded
 from apps.projects.access import Access
 from apps.results.models import Run
 from apps.results.notes import NewNote, add_note

@@ -8,8 +8,8 @@ from django.shortcuts import render
 
 from apps.alerts.reads import AlertQuery, alerts_of
 from apps.analysis.judgements import judgement_of
-from apps.analysis.markdown import pair_markdown
 from apps.analysis.pins import pins_of
+from apps.analysis.text.markdown import pair_markdown
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.facets import shared_tags

@@ -11,11 +11,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from apps.alerts import housekeeping
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.settings_forms import GeneralForm, MetricForm, NewProjectForm, RenameForm
 from apps.dashboard.visitors import site_admin_page
-from apps.formats.errors import InputError
+from apps.inputs.errors import InputError
+from apps.judging import edits
 from apps.projects.access import Access
 from apps.projects.creation import create_project
 from apps.results.tag_values import tags_in_use
@@ -43,7 +43,7 @@ def general(request: ProjectRequest) -> HttpResponse:
     form = GeneralForm(request.POST)
     if not form.is_valid():
         return _general_page(request, form=form)
-    tracks = housekeeping.change_project(request.project, form.body)
+    tracks = edits.change_project(request.project, form.body)
     return _done(request, "The settings are saved.", tracks, "pages:settings")
 
 
@@ -53,7 +53,7 @@ def rename_tag_value(request: ProjectRequest) -> HttpResponse:
     form = RenameForm(tags_in_use(request.project), request.POST)
     if form.is_valid():
         try:
-            tracks = housekeeping.rename_tag_value(request.project, form.body)
+            tracks = edits.rename_tag_value(request.project, form.body)
             return _done(request, "The value is renamed.", tracks, "pages:settings")
         except InputError as error:
             form.add_error(None, str(error))
@@ -67,7 +67,7 @@ def delete_project(request: ProjectRequest) -> HttpResponse:
     if request.POST.get("confirm", "").strip() != slug:
         messages.error(request, f"Nothing was deleted. To delete the project, type its name: {slug}")
         return redirect("pages:settings", slug)
-    housekeeping.delete_project(request.project)
+    edits.delete_project(request.project)
     messages.success(request, f"{slug} is deleted.")
     return redirect("/")
 
@@ -83,7 +83,7 @@ def metric_page(request: ProjectRequest, id: int) -> HttpResponse:
     metric = get_object_or_404(request.project.metrics, id=id)
     form = MetricForm(request.POST or None, initial=model_to_dict(metric))
     if form.is_valid():
-        tracks = housekeeping.change_metric(metric, form.body)
+        tracks = edits.change_metric(metric, form.body)
         return _done(request, f"The settings of {metric.name} are saved.", tracks, "pages:metrics")
     return render(request, "dashboard/settings/metric.html", {"metric": metric, "form": form})
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from apps.formats.errors import InputError
+from apps.inputs.errors import InputError
 
 _LINE = re.compile(
     r"^(processor|model name|cpu|microcode|physical id|core id|flags|CPU implementer|CPU part)[ \t]*:(.*)",

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Mapping
 
-from apps.formats.errors import InputError, TooLargeError, located, quote
 from apps.formats.host.cpuinfo import read_cpuinfo
 from apps.formats.host.mitigations import OVERALL, as_cmdline, boot_flags
+from apps.inputs.errors import InputError, TooLargeError, located, quote
 
 # /proc/cpuinfo takes under 2 KiB a processor, so this is enough for 2,000 of them.
 MAX_FIELD_CHARS = 4 * 2**20

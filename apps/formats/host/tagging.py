@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from apps.formats.errors import quote
 from apps.formats.host.facts import ALLOCATORS
 from apps.formats.host.mitigations import OVERALL, as_tag, boot_flags, normalise_mitigations, tag_flags
-from apps.formats.model import Notice
+from apps.inputs.errors import quote
+from apps.inputs.notices import Notice
 
 # The first release with PTI and the list of vulnerabilities. An older kernel has them only if patched.
 FIRST_MITIGATED_KERNEL = (4, 15)

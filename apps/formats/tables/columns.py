@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from apps.formats.errors import InputError, quote
 from apps.formats.tables.headers import Metric, Role, snake
+from apps.inputs.errors import InputError, quote
 
 LABELS = (Role.WORKLOAD, Role.CONCURRENCY, Role.COMMIT, Role.BRANCH, Role.STARTED_AT, Role.TAG, Role.METRIC)
 DETAILS = (Role.STDDEV, Role.REPEATS)

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from apps.formats.errors import InputError, TooLargeError
 from apps.formats.model import Hints
 from apps.formats.source import Source
 from apps.formats.tables.grid import Grid, Row, collect
 from apps.formats.tables.layout import HEAD_ROWS, find_header, known_names
 from apps.formats.tables.numbers import is_number
+from apps.inputs.errors import InputError, TooLargeError
 
 DELIMITERS = ",;\t|"
 # Enough for a title, the widest header and a few rows.

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from apps.formats.errors import TooLargeError
-from apps.formats.model import Limits, Notice
+from apps.formats.model import Limits
+from apps.inputs.errors import TooLargeError
+from apps.inputs.notices import Notice
 
 # A column for each of the most configurations that an upload may hold, twice over.
 MAX_COLUMNS = 1000

@@ -9,8 +9,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 from apps.formats.dates import DateOrder, evident_order, read_time
-from apps.formats.errors import InputError, quote
-from apps.formats.model import Hints, Notice
+from apps.formats.model import Hints
 from apps.formats.tables.columns import Column
 from apps.formats.tables.escaping import unescape
 from apps.formats.tables.grid import too_many
@@ -18,7 +17,9 @@ from apps.formats.tables.headers import Role, prefixed, thread_count
 from apps.formats.tables.layout import Table
 from apps.formats.tables.numbers import DASHES, EMPTY, evident_decimal, is_number, read_number
 from apps.formats.tags import FIRST_CLASS_TAGS
-from apps.formats.validation import MAX_INT, plain
+from apps.inputs.errors import InputError, quote
+from apps.inputs.notices import Notice
+from apps.inputs.validation import MAX_INT, plain
 
 T = TypeVar("T")
 

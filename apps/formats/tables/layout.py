@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import multimode
 
-from apps.formats.errors import InputError, quote
-from apps.formats.model import Notice
 from apps.formats.tables.escaping import unescape
 from apps.formats.tables.grid import Grid, Row
 from apps.formats.tables.headers import Role, label_role, metric_named, snake, thread_count
 from apps.formats.tables.numbers import EMPTY, is_number, split
 from apps.formats.tables.units import PER_SECOND, unit_named
+from apps.inputs.errors import InputError, quote
+from apps.inputs.notices import Notice
 
 # The header is among this many rows.
 HEAD_ROWS = 40

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from apps.formats.errors import InputError
 from apps.formats.tables.grid import Stored
+from apps.inputs.errors import InputError
 
 Decimal = Literal["point", "comma"]
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from apps.formats.errors import InputError, quote
 from apps.formats.model import Hints
 from apps.formats.tables import headers
 from apps.formats.tables.columns import DETAILS, Column, unexplained
@@ -11,6 +10,7 @@ from apps.formats.tables.details import attach_details
 from apps.formats.tables.headers import Role, metric_named, snake
 from apps.formats.tables.layout import Table
 from apps.formats.tables.numbers import DASHES, EMPTY, is_number, split
+from apps.inputs.errors import InputError, quote
 
 _LONG_FORM = {role.value: role for role in (Role.METRIC, Role.VALUE, Role.UNIT, Role.BETTER)}
 # In a wide table these are worked out from the other columns, and are not configurations.

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from apps.formats.dates import evident_order
-from apps.formats.errors import quote
-from apps.formats.model import Hints, Limits, Notice, Parsed, ParsedRun, Reading
+from apps.formats.model import Hints, Limits, Parsed, ParsedRun, Reading
 from apps.formats.tables.columns import LABELS, Column
 from apps.formats.tables.grid import Grid, too_many
 from apps.formats.tables.headers import Role
@@ -14,6 +13,8 @@ from apps.formats.tables.layout import Table, find_table
 from apps.formats.tables.numbers import EMPTY
 from apps.formats.tables.roles import read_columns
 from apps.formats.tables.values import ValueReader
+from apps.inputs.errors import quote
+from apps.inputs.notices import Notice
 
 # Tags, start time, commit and branch.
 RunKey = tuple[tuple[tuple[str, str], ...], datetime | None, str, str]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from apps.formats.errors import InputError, located, quote
 from apps.formats.metrics import Better, MetricSpec, spec_of
 from apps.formats.model import Hints
 from apps.formats.tables.columns import Column
@@ -14,7 +13,8 @@ from apps.formats.tables.headers import Metric, Role, metric_named, snake
 from apps.formats.tables.layout import Table
 from apps.formats.tables.numbers import EMPTY, Decimal, evident_decimal, plain_number, read_number, split
 from apps.formats.tables.units import unit_named, unit_of
-from apps.formats.validation import MAX_INT
+from apps.inputs.errors import InputError, located, quote
+from apps.inputs.validation import MAX_INT
 
 # As in `17.1k`. Beside a time or a size they could be a unit, and `m` always could.
 _MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6}

@@ -11,11 +11,12 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
-from apps.formats.errors import InputError, TooLargeError, quote
-from apps.formats.model import Hints, Limits, Notice
+from apps.formats.model import Hints, Limits
 from apps.formats.source import Source
 from apps.formats.tables.grid import CELLS_PER_MEASUREMENT, Grid, Row, Stored, collect
 from apps.formats.tables.layout import HEAD_ROWS, find_header, known_names
+from apps.inputs.errors import InputError, TooLargeError, quote
+from apps.inputs.notices import Notice
 
 # Excel's own last row.
 MAX_ROWS = 2**20

@@ -8,10 +8,10 @@ from itertools import chain, islice, pairwise
 
 from msgspec import Struct
 
-from apps.formats.errors import TooLargeError, quote
 from apps.formats.tools.figures import NUMBER, Figure, figure, is_number, is_whole, number
 from apps.formats.tools.log import Earlier, Log, Section
 from apps.formats.tools.results import FailedRunError, cut_off
+from apps.inputs.errors import TooLargeError, quote
 
 # Two for each of the most measurements that an upload holds by default, as some rows are aggregates.
 MAX_ROWS = 200_000

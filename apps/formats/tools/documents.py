@@ -11,10 +11,10 @@ import jiter
 from msgspec import Struct
 from pydantic import BaseModel, Field, RootModel, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
-from apps.formats.errors import InputError, TooLargeError
 from apps.formats.tools.log import Log, line_at
 from apps.formats.tools.results import FailedRunError
-from apps.formats.validation import MAX_INT, explain
+from apps.inputs.errors import InputError, TooLargeError
+from apps.inputs.validation import MAX_INT, explain
 
 _START = r'(\{\s*+"|\[\s*+\{)'
 _OPENING = re.compile(rf"\n[ \t]*+{_START}")

@@ -6,9 +6,9 @@ from itertools import islice
 
 from msgspec import Struct
 
-from apps.formats.errors import InputError, quote
 from apps.formats.tools.figures import Figures, number
 from apps.formats.tools.log import Section
+from apps.inputs.errors import InputError, quote
 
 # Two days of reports a second. A longer timeline keeps its start.
 MAX_REPORTS = 200_000

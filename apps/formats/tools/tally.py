@@ -7,9 +7,10 @@ from itertools import islice
 from operator import countOf
 from typing import Protocol, TypeVar
 
-from apps.formats.errors import InputError, TooLargeError
-from apps.formats.model import Limits, Notice, Parsed, ParsedRun, Reading, Timeline
+from apps.formats.model import Limits, Parsed, ParsedRun, Reading, Timeline
 from apps.formats.tools.results import FailedRunError, Outcome, Progress, Result
+from apps.inputs.errors import InputError, TooLargeError
+from apps.inputs.notices import Notice
 
 # Further warnings of a kind, and values of a fact, would only bury the result.
 MOST_SHOWN = 10

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
-from apps.formats.errors import InputError
+from apps.inputs.errors import InputError
 from benchsite.archive.reading import read_archive
 from benchsite.management.base import SiteCommand
 

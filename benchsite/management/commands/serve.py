@@ -10,9 +10,9 @@ from django.core.management.base import CommandError, CommandParser
 
 import benchsite.celery  # noqa: F401
 from apps.projects.origin import remember_origin
-from apps.worker.crews import server_loops
 from apps.worker.locks import site_lock
 from apps.worker.outages import is_outage
+from apps.worker.threads import server_loops
 from benchsite.demo import load_demo
 from benchsite.management.base import SiteCommand
 from benchsite.server import Server, listen

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from apps.projects.accounts.signin import one_time_link
 from apps.projects.origin import site_origin
-from apps.projects.signin import one_time_link
 from benchsite.management.base import SiteCommand
 
 

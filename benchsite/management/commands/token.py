@@ -5,8 +5,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
 
-from apps.formats.errors import InputError
-from apps.formats.validation import plain
+from apps.inputs.errors import InputError
+from apps.inputs.validation import plain
 from apps.projects.creation import ensure_project
 from apps.projects.models import Scope
 from apps.projects.tokens import create_token

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 from kombu.exceptions import OperationalError
 
-from apps.worker.crews import worker_crew
+from apps.worker.threads import worker_crew
 from benchsite.celery import app
 from benchsite.database import disconnect
 from benchsite.management.base import SiteCommand

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from apps.alerts.channels.apprise import AppriseTarget
-from apps.alerts.failures import DeliveryError
-from apps.formats.errors import InputError
+from apps.alerts.delivery.channels.apprise import AppriseTarget
+from apps.alerts.delivery.failures import DeliveryError
+from apps.inputs.errors import InputError
 
 
 @pytest.fixture
@@ -36,5 +36,5 @@ def test_an_unknown_service_or_a_broken_url_is_refused(url):
 
 
 def test_the_library_is_not_loaded_until_it_is_needed():
-    script = "import django, sys; django.setup(); import benchsite.urls, apps.alerts.delivery; print('apprise' in sys.modules)"
+    script = "import django, sys; django.setup(); import benchsite.urls, apps.alerts.delivery.sending; print('apprise' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

@@ -5,8 +5,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from django.utils import timezone
 
-from apps.alerts import channel_setup, delivery, outbox
-from apps.alerts.channels import github as module
+from apps.alerts.delivery import channel_setup, outbox, sending
+from apps.alerts.delivery.channels import github as module
 from apps.alerts.models import Delivery
 from tests.samples import nightly
 
@@ -167,7 +167,7 @@ def test_a_rate_limit_is_waited_out(api, github, receiver, flush, status, words,
     api.post(proposed(6))
     receiver.answers = [(status, {"message": words}, headers())]
     flush()
-    assert (delivery.next_due() - timezone.now()).total_seconds() == pytest.approx(seconds, abs=30)
+    assert (sending.next_due() - timezone.now()).total_seconds() == pytest.approx(seconds, abs=30)
 
 
 def test_a_test_writes_nothing_and_an_error_never_shows_the_token(channel, receiver, flush):

@@ -9,8 +9,8 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from pydantic import ValidationError
 
-from apps.alerts.channels.mail import MailTarget
-from apps.alerts.failures import DeliveryError, RejectedError
+from apps.alerts.delivery.channels.mail import MailTarget
+from apps.alerts.delivery.failures import DeliveryError, RejectedError
 from benchsite.settings import channels as channel_settings
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data", "ignore:Requiring AUTH")

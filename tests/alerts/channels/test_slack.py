@@ -1,7 +1,7 @@
 import pytest
 
-from apps.alerts.channels.slack import SlackTarget
-from apps.alerts.failures import DeliveryError, GoneError, RejectedError
+from apps.alerts.delivery.channels.slack import SlackTarget
+from apps.alerts.delivery.failures import DeliveryError, GoneError, RejectedError
 
 
 def sent_text(receiver, message):

@@ -2,8 +2,8 @@ import pytest
 from pydantic import ValidationError
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from apps.alerts.channels.webhook import WebhookTarget
-from apps.alerts.failures import DeliveryError, GoneError
+from apps.alerts.delivery.channels.webhook import WebhookTarget
+from apps.alerts.delivery.failures import DeliveryError, GoneError
 
 
 def test_the_standard_webhooks_library_verifies_it(receiver, message):

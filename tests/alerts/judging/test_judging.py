@@ -6,16 +6,16 @@ import pytest
 from django.db import OperationalError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 
-from apps.alerts import judging
-from apps.alerts.judging import analyse
 from apps.analysis.models import Judgement
+from apps.judging import judge
+from apps.judging.judge import analyse
 from apps.results.models import Metric, Run, Track
 from tests.samples import nightly, single, store
 
 
 def before_saving(monkeypatch, action):
     """Do something once, between computing a verdict and saving it."""
-    actions, rule = [action], judging._rule
+    actions, rule = [action], judge._rule
 
     def interrupted(situation):
         ruling = rule(situation)
@@ -23,7 +23,7 @@ def before_saving(monkeypatch, action):
             actions.pop()()
         return ruling
 
-    monkeypatch.setattr(judging, "_rule", interrupted)
+    monkeypatch.setattr(judge, "_rule", interrupted)
 
 
 def in_another_connection(action):

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from apps.alerts import upkeep
-from apps.alerts.judging import analyse
 from apps.alerts.models import Event
+from apps.judging.judge import analyse
 from apps.results.models import Run
 from tests.samples import day, nightly, single, store
 

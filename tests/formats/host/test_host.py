@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.formats.errors import InputError
 from apps.formats.host import HOST_FIELDS, complete_tags, normalise_mitigations, read_facts
-from apps.formats.validation import plain
+from apps.inputs.errors import InputError
+from apps.inputs.validation import plain
 
 
 def x86(flags="fpu pcid", threads=4):

@@ -5,10 +5,10 @@ import io
 import openpyxl
 import pytest
 
-from apps.formats.errors import InputError
 from apps.formats.model import Hints
 from apps.formats.source import Source
 from apps.formats.tables import CSV, XLSX
+from apps.inputs.errors import InputError
 
 
 def parse(content, **hints):

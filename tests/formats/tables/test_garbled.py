@@ -5,10 +5,10 @@ from contextlib import suppress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.formats.errors import InputError
 from apps.formats.model import Hints
 from apps.formats.source import Source
 from apps.formats.tables import CSV, XLSX
+from apps.inputs.errors import InputError
 from tests.formats.tables.sheets import readings, workbook
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=200, database=None)

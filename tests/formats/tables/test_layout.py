@@ -1,9 +1,9 @@
 import pytest
 
-from apps.formats.errors import TooLargeError
 from apps.formats.model import Limits
 from apps.formats.source import Source
 from apps.formats.tables import CSV
+from apps.inputs.errors import TooLargeError
 from tests.formats.tables.sheets import parse, read, refusal, warnings
 
 HEADER = "allocator,workload,concurrency,qps\n"

@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, time
 import openpyxl
 import pytest
 
-from apps.formats.errors import TooLargeError
 from apps.formats.model import Limits
 from apps.formats.tables import workbook as reader
+from apps.inputs.errors import TooLargeError
 from tests.formats.tables.sheets import parse, read, refusal, warnings, workbook
 
 TABLE = [["Threads", "QPS"], [1, 1.234]]

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from apps.formats.errors import InputError
 from apps.formats.model import Hints
 from apps.formats.source import Source
 from apps.formats.tools import TOOLS
+from apps.inputs.errors import InputError
 
 FOLDER = Path(__file__).parent / "samples"
 FORMATS = {tool.name: tool for tool in TOOLS}

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.formats.errors import InputError, TooLargeError
 from apps.formats.metrics import spec_of
 from apps.formats.model import Hints, Limits
 from apps.formats.secrets import scrub
+from apps.inputs.errors import InputError, TooLargeError
 from tests.formats.tools.sample_files import (
     FAILED,
     FOLDER,

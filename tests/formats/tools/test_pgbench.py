@@ -1,7 +1,7 @@
 import pytest
 
-from apps.formats.errors import InputError
 from apps.formats.tools.tally import MAX_TIMELINES
+from apps.inputs.errors import InputError
 from tests.formats.tools.sample_files import parse, points, readings, sample, warnings
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from apps.formats.errors import InputError
+from apps.inputs.errors import InputError
 from tests.formats.tools.sample_files import parse, points, readings, sample
 
 REPORT = sample("pytest-benchmark/rounds.json")

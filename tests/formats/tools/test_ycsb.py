@@ -1,6 +1,6 @@
 import pytest
 
-from apps.formats.errors import InputError
+from apps.inputs.errors import InputError
 from tests.formats.tools.sample_files import parse, points, repeats, sample, warnings
 
 LOG = sample("ycsb/run.log")

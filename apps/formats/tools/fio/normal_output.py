@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from apps.formats.errors import TooLargeError
 from apps.formats.tools.figures import (
     COUNT,
     MILLISECONDS,
@@ -29,6 +28,7 @@ from apps.formats.tools.fio.jobs import (
 from apps.formats.tools.log import Log, Section
 from apps.formats.tools.reading import Form
 from apps.formats.tools.results import Outcome, Result, cut_off, failed
+from apps.inputs.errors import TooLargeError
 
 _NAME = r"\n([^\n:]{1,200}+(?::(?! )[^\n:]{0,200}+){0,9}+): "
 # A job's lines are found by what follows its name, as a pattern that starts with any name is slow.

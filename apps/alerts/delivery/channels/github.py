@@ -1,0 +1,139 @@
+"""GitHub: a status on each judged commit, and one comment on its pull request."""
+
+import json
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from django.conf import settings
+from pydantic import Field
+
+from apps.alerts.delivery import outbound
+from apps.alerts.delivery.channels.base import TEST, Message, Target, shaped
+from apps.alerts.delivery.commits import CommitReport, report_on
+from apps.alerts.delivery.failures import DeliveryError
+from apps.inputs.errors import InputError
+from apps.results.models import RunVerdict
+
+# GitHub refuses a status or a comment that is any longer.
+DESCRIPTION_CHARS = 140
+CONTEXT_CHARS = 255
+COMMENT_BYTES = 65_536
+FULL_SHA_CHARS = 40
+PAGE_SIZE = 100
+# An issue is closed to comments after 2,500.
+MAX_PAGES = 25
+# Holds a page of the longest comments.
+ANSWER_BYTES = 8 * 2**20
+# What GitHub asks of a client that hit a rate limit and was told no time.
+RATE_LIMIT_WAIT_S = 60
+STATES = {RunVerdict.REGRESSION: "failure", RunVerdict.FAILED: "error", RunVerdict.PENDING: "pending"}
+
+
+class GitHubTarget(Target):
+    """Sets a status on each benchmarked commit, and keeps one comment on its pull request up to date."""
+
+    kind = "github"
+    label = "GitHub"
+    pause_s = 1.0
+    follows_commits = True
+
+    repository: Annotated[str, shaped(r"(?a)[\w-]+/\.*[\w-][\w.-]*", "give it as owner/name")] = Field(
+        max_length=200,
+        title="Repository",
+        description="As owner/name.",
+    )
+    token: Annotated[str, shaped(r"[!-~]+", "give the token alone, with no spaces")] = Field(
+        max_length=2000,
+        repr=False,
+        title="Access token",
+        description="It needs to read contents, and to write commit statuses and pull requests.",
+    )
+
+    def send(self, message: Message) -> None:
+        if message.type == TEST:
+            self._call("GET", "/pulls?per_page=1")
+        elif report := report_on(message.project, message.data["commit"], message.data["tags"]):
+            sha = message.data["commit"].lower()
+            context = _context(message)
+            if len(sha) < FULL_SHA_CHARS:
+                sha = self._call("GET", f"/commits/{sha}?per_page=1")["sha"]
+            self._set_status(sha, context, report)
+            for pull in self._all(f"/commits/{sha}/pulls"):
+                # A late run of an earlier commit must not replace the report on the latest.
+                if pull["state"] == "open" and pull["head"]["sha"] == sha:
+                    self._comment(pull["number"], context, report)
+
+    def summary(self) -> str:
+        return self.repository
+
+    def check(self) -> None:
+        if not settings.GITHUB_API_URL:
+            raise InputError("This site has no address for GitHub: BENCHSITE_GITHUB_API_URL is empty.")
+
+    def _set_status(self, sha: str, context: str, report: CommitReport) -> None:
+        # GitHub refuses a description with a character that takes four bytes.
+        description = re.sub("[\U00010000-\U0010ffff]", "\ufffd", report.summary)
+        if len(description) > DESCRIPTION_CHARS:
+            description = description[: DESCRIPTION_CHARS - 1] + "…"
+        status = {"context": context, "description": description, "target_url": report.url}
+        self._call("POST", f"/statuses/{sha}", {"state": STATES.get(report.verdict, "success"), **status})
+
+    def _comment(self, pull: int, context: str, report: CommitReport) -> None:
+        marker = f"<!-- {context} -->\n"
+        body = marker + report.markdown(COMMENT_BYTES - len(marker))
+        comments = self._all(f"/issues/{pull}/comments")
+        earlier = next((comment for comment in comments if comment["body"].startswith(marker.strip())), None)
+        if earlier and earlier["body"] == body:
+            return
+        time.sleep(self.pause_s)  # GitHub asks for that much between two writes.
+        if earlier:
+            self._call("PATCH", f"/issues/comments/{earlier['id']}", {"body": body})
+        else:
+            self._call("POST", f"/issues/{pull}/comments", {"body": body})
+
+    def _all(self, path: str) -> Iterator[Any]:
+        for page in range(1, MAX_PAGES + 1):
+            items = self._call("GET", f"{path}?per_page={PAGE_SIZE}&page={page}")
+            yield from items
+            if len(items) < PAGE_SIZE:
+                return
+
+    def _call(self, method: str, path: str, content: dict[str, str] | None = None) -> Any:
+        headers = {
+            "Accept": "application/vnd.github+json",
+            "Authorization": f"Bearer {self.token}",
+            "Content-Type": "application/json",
+            "X-GitHub-Api-Version": "2022-11-28",
+        }
+        url = f"{settings.GITHUB_API_URL}/repos/{self.repository}{path}"
+        body = json.dumps(content).encode() if content else None
+        reply = outbound.request(method, url, headers, body, read_bytes=ANSWER_BYTES)
+        if not reply.ok:
+            raise self._failure(reply)
+        try:
+            return json.loads(reply.body)
+        except ValueError:
+            raise DeliveryError("GitHub's answer is too long, or not JSON.") from None
+
+    def _failure(self, reply: outbound.Reply) -> DeliveryError:
+        said = ""
+        with suppress(ValueError, LookupError, TypeError):
+            said = str(json.loads(reply.body)["message"]).replace(self.token, "…")
+        reset = reply.headers.get("x-ratelimit-reset", "")
+        if reply.status in (403, 429) and reply.headers["x-ratelimit-remaining"] == "0" and reset.isdecimal():
+            wait_s = reply.retry_after_s or float(reset) - time.time()
+        elif reply.status == 429 or reply.retry_after_s or "rate limit" in said.lower():
+            wait_s = reply.retry_after_s or RATE_LIMIT_WAIT_S
+        else:
+            return reply.failure(said, final=reply.status < 500)
+        return DeliveryError("GitHub's rate limit is reached.", wait_s)
+
+
+def _context(message: Message) -> str:
+    """Names the status and marks the comment. Channels that filter by different tags each get their own."""
+    tags = urlencode(sorted(message.data["tags"].items()))
+    return f"benchsite/{message.project}/{tags}".removesuffix("/")[:CONTEXT_CHARS]

@@ -1,0 +1,101 @@
+"""Puts messages in line, within the caller's transaction. apps.alerts.delivery.sending sends them."""
+
+import re
+from datetime import timedelta
+
+from django.utils import timezone
+
+from apps.alerts.delivery import messages
+from apps.alerts.delivery.channels import KINDS
+from apps.alerts.delivery.channels.base import Message
+from apps.alerts.models import Action, Alert, Channel, Delivery, DeliveryState, Severity
+from apps.inputs.errors import InputError
+from apps.results.models import Run
+from apps.results.tags import matches
+
+# How long the log of deliveries goes back.
+KEPT = timedelta(days=90)
+# A hash of Git's, whole or shortened.
+_COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
+
+# With an alert's id, the subject of the messages about it.
+ALERT_SUBJECT = "alert "
+
+
+def enqueue(alert: Alert, event: str) -> None:
+    """Tell the channels that want this alert, and those that have heard of it before.
+
+    That an alert has worsened is news only to a channel for which it was too small until now.
+    """
+    wanting = {channel for channel in _channels(alert.project_id) if _wants(channel, alert)}
+    if event == Action.WORSENED:
+        _tell(wanting - _told(alert), alert, Action.OPENED)
+    else:
+        _tell(wanting | _told(alert), alert, Action(event))
+
+
+def follow_up(alert: Alert, event: Action) -> None:
+    """Tell only the channels that have heard of this alert before."""
+    _tell(_told(alert), alert, event)
+
+
+def enqueue_run(run: Run) -> None:
+    """Tell the channels that follow commits. Their report covers all of a commit's runs, so one will do."""
+    if not run.notify or not _COMMIT.fullmatch(run.commit):
+        return
+    subject = f"commit {run.commit}"
+    for channel in _channels(run.project_id, follows_commits=True):
+        if matches(run.configuration.tags, channel.tags):
+            channel.deliveries.filter(subject=subject, state=DeliveryState.PENDING).delete()
+            _add(channel, subject, messages.about_run(run, channel))
+
+
+def enqueue_test(channel: Channel) -> Delivery:
+    _require_enabled(channel)
+    return _add(channel, "test", messages.about_test(channel))
+
+
+def retry(delivery: Delivery) -> None:
+    """Make a waiting or failed message due now. Raises InputError."""
+    _require_enabled(delivery.channel)
+    unsent = Delivery.objects.filter(id=delivery.id).exclude(state=DeliveryState.SENT)
+    if not unsent.update(state=DeliveryState.PENDING, due_at=timezone.now(), error=""):
+        raise InputError("This message has been sent already.")
+    delivery.refresh_from_db()
+
+
+def expire_deliveries() -> None:
+    Delivery.objects.filter(state__in=DeliveryState.values, created_at__lt=timezone.now() - KEPT).delete()
+
+
+def _channels(project_id: int, *, follows_commits: bool = False) -> list[Channel]:
+    kinds = [name for name, kind in KINDS.items() if kind.follows_commits == follows_commits]
+    return list(Channel.objects.filter(project=project_id, enabled=True, kind__in=kinds).order_by("id"))
+
+
+def _wants(channel: Channel, alert: Alert) -> bool:
+    rank = Severity.values.index
+    return rank(alert.severity) >= rank(channel.min_severity) and matches(
+        alert.configuration.tags, channel.tags
+    )
+
+
+def _told(alert: Alert) -> set[Channel]:
+    channels = Channel.objects.filter(project=alert.project_id, enabled=True)
+    return set(channels.filter(deliveries__subject=f"{ALERT_SUBJECT}{alert.id}"))
+
+
+def _tell(channels: set[Channel], alert: Alert, event: Action) -> None:
+    if channels:
+        message = messages.about_alert(alert, event)
+        for channel in channels:
+            _add(channel, f"{ALERT_SUBJECT}{alert.id}", message)
+
+
+def _add(channel: Channel, subject: str, message: Message) -> Delivery:
+    return channel.deliveries.create(subject=subject, message=message.model_dump(mode="json"))
+
+
+def _require_enabled(channel: Channel) -> None:
+    if not channel.enabled:
+        raise InputError("This channel is disabled. Enable it first.")

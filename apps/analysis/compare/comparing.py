@@ -1,0 +1,164 @@
+"""Compares the configurations, runs, commits or branches that a query names."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from apps.analysis.answers.pair import Pair, PairList
+from apps.analysis.compare.pairing import Side, build_pair
+from apps.analysis.compare.pools import Pool, Pooler, assess_pools
+from apps.analysis.compare.selection import Selector, nearest, without
+from apps.analysis.inventory import Inventory, Span, unmatched
+from apps.analysis.queries import CompareQuery
+from apps.inputs.notices import Notice
+from apps.projects.models import Project
+from apps.results.models import Run
+from apps.results.values import Position, Segment, run_values
+from apps.stats.comparison import outcome_of
+from apps.stats.verdicts import Verdict
+
+# Each pair is a screen of charts; more than this is a query that was meant to be narrower.
+MAX_PAIRS = 100
+
+_NOTHING_ASKED = Notice(
+    "nothing_asked", "Say what to compare, as in baseline.kernel=6.1 and candidate.kernel=6.2."
+)
+_SAME_RUNS = Notice("same_runs", "Both sides select the same runs, which are compared with themselves.")
+_NOTHING_ELSE = Notice("no_match", "There is nothing else to compare with. Name both sides, or upload more.")
+
+
+def compare(project: Project, query: CompareQuery) -> PairList:
+    """Pair each candidate configuration with the baseline that differs from it least.
+
+    A side that is not given stands for everything else.
+    """
+    inventory = Inventory(project)
+    sides = _Sides(
+        *(Selector.read(project, side, getattr(query, side)) for side in ("baseline", "candidate"))
+    )
+    if sides.old.is_empty and sides.new.is_empty:
+        return PairList([], [_NOTHING_ASKED])
+    baselines, candidates = sides.old.spans(inventory, query.tag), sides.new.spans(inventory, query.tag)
+    if warnings := [
+        unmatched(f"run for the {side}", query.tag | getattr(query, side))
+        for side, spans in (("baseline", baselines), ("candidate", candidates))
+        if not spans
+    ]:
+        return PairList([], warnings)
+    if not (series := inventory.series(query.workload, query.metrics)):
+        return PairList([], [unmatched("result", {"workload": query.workload, "metric": query.metric})])
+    baselines, candidates = sides.apart(baselines, candidates)
+    couples = sides.couples(baselines, candidates[-MAX_PAIRS:], project.moving_tags)
+    pairs = sides.pairs(Pooler(inventory, series, query.last), couples)
+    pairs.sort(key=lambda pair: (not pair.workloads, list(Verdict).index(pair.verdict)))
+    return PairList(pairs, _warnings(pairs, len(candidates)))
+
+
+@dataclass(frozen=True)
+class _Sides:
+    old: Selector
+    new: Selector
+
+    def apart(self, baselines: list[Span], candidates: list[Span]) -> tuple[list[Span], list[Span]]:
+        """An empty side leaves out the configurations that the other's tags select."""
+        if self.old.is_empty and self.new.is_plain:
+            return without(baselines, candidates), candidates
+        if self.new.is_empty and self.old.is_plain:
+            return baselines, without(candidates, baselines)
+        return baselines, candidates
+
+    def couples(
+        self, baselines: Sequence[Span], candidates: Sequence[Span], moving: Collection[str]
+    ) -> list[tuple[Span, Span]]:
+        """A candidate is set against its own runs only where both sides name it and nothing else will do."""
+        both_named = not (self.old.is_empty or self.new.is_empty)
+        return [
+            (nearest(candidate, choices, moving), candidate)
+            for candidate in candidates
+            if (
+                choices := [baseline for baseline in baselines if self._distinct(baseline, candidate)]
+                or (baselines if both_named else ())
+            )
+        ]
+
+    def pairs(self, pooler: Pooler, couples: Sequence[tuple[Span, Span]]) -> list[Pair]:
+        segments = [self._segments(*couple) for couple in couples]
+        old_pools = _read(pooler, self.old, [old for old, _ in segments])
+        new_pools = _read(pooler, self.new, [new for _, new in segments])
+        runs = _Runs.of([*old_pools, *new_pools])
+        inventory, pairs = pooler.inventory, []
+        for (old, new), old_pool, new_pool in zip(couples, old_pools, new_pools, strict=True):
+            if not (old_pool.keys or new_pool.keys):
+                continue
+            outcome = outcome_of(assess_pools(inventory.rules, old_pool, new_pool), inventory.rules)
+            baseline, candidate = runs.side(old, old_pool), runs.side(new, new_pool)
+            pairs.append(build_pair(inventory, outcome, baseline, candidate, self.old.asked | self.new.asked))
+        return pairs
+
+    def _distinct(self, baseline: Span, candidate: Span) -> bool:
+        """Whether the sides can be given different runs, or were plainly meant to have the same."""
+        if baseline.id != candidate.id or self.old == self.new:
+            return True
+        if self.old.is_plain and self.new.is_dated:
+            return baseline.first < candidate.first
+        if self.old.is_dated and self.new.is_plain:
+            return baseline.latest < candidate.latest
+        return baseline != candidate
+
+    def _segments(self, baseline: Span, candidate: Span) -> tuple[Segment, Segment]:
+        """Certain runs are set against what their own configuration did before them, or after."""
+        old, new = (Segment(span.id, span.latest.after, span.first) for span in (baseline, candidate))
+        if baseline.id == candidate.id and self._distinct(baseline, candidate):
+            if self.old.is_plain and self.new.is_dated:
+                return replace(old, before=candidate.first), new
+            if self.old.is_dated and self.new.is_plain:
+                return old, replace(new, since=baseline.latest.after)
+        return old, new
+
+
+def _read(pooler: Pooler, selector: Selector, segments: Sequence[Segment]) -> list[Pool]:
+    distinct = list(dict.fromkeys(segments))
+    pools = pooler.on_main(distinct) if selector.is_plain else _chosen(pooler, selector, distinct)
+    of_segment = dict(zip(distinct, pools, strict=True))
+    return [of_segment[segment] for segment in segments]
+
+
+def _chosen(pooler: Pooler, selector: Selector, segments: Sequence[Segment]) -> list[Pool]:
+    """A few chosen runs say little of the noise, so they borrow their configuration's history."""
+    if selector.run:
+        pools = [pooler.pool(values) for values in run_values([selector.run] * len(segments))]
+    else:
+        pools = pooler.read(segments, [selector.branch] if selector.branch else None, selector.commit)
+    histories = pooler.on_main([replace(segment, since=None) for segment in segments])
+    return [pool.with_past(history) for pool, history in zip(pools, histories, strict=True)]
+
+
+@dataclass(frozen=True)
+class _Runs:
+    by_id: dict[int, Run]
+
+    @classmethod
+    def of(cls, pools: Sequence[Pool]) -> "_Runs":
+        ids = {run_id for pool in pools for run_id in pool.runs}
+        return cls(
+            {run.id: run for run in Run.objects.filter(id__in=ids).only("started_at", "commit", "facts")}
+        )
+
+    def side(self, span: Span, pool: Pool) -> Side:
+        runs = sorted(
+            (self.by_id[id_] for id_ in pool.runs & self.by_id.keys()), key=Position.of, reverse=True
+        )
+        if not runs:
+            return Side(span.tags)
+        return Side(span.tags, [run.id for run in runs], runs[0].commit, runs[0].facts, pool.points())
+
+
+def _warnings(pairs: Sequence[Pair], candidates: int) -> list[Notice]:
+    warnings = [] if pairs else [_NOTHING_ELSE]
+    if any(pair.baseline.runs and pair.baseline.runs == pair.candidate.runs for pair in pairs):
+        warnings.append(_SAME_RUNS)
+    if candidates > MAX_PAIRS:
+        message = (
+            f"Only the newest {MAX_PAIRS} of {candidates:,} candidates are compared. Narrow them by a tag."
+        )
+        warnings.append(Notice("too_many_pairs", message))
+    return warnings

@@ -1,0 +1,1 @@
+"""One series over time, with the changes in its level."""

@@ -1,0 +1,178 @@
+"""One series along a configuration's line, with its changes and what came with them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from apps.analysis.answers.history import (
+    History,
+    HistoryChange,
+    HistoryNote,
+    HistoryPoint,
+    HistorySeries,
+    HistoryStretch,
+)
+from apps.analysis.compare.causes import unexplained_facts
+from apps.analysis.inventory import Inventory, Span, unmatched
+from apps.analysis.lines import line_of
+from apps.analysis.queries import HistoryQuery
+from apps.analysis.text.sentences import change_sentence
+from apps.analysis.text.wording import place, short_commit
+from apps.inputs.errors import InputError
+from apps.inputs.notices import Notice
+from apps.projects.models import Project
+from apps.results.models import Configuration, Note, Run
+from apps.results.tags import changed
+from apps.results.values import Position, Segment, latest_values
+from apps.stats.changes import ChangePoint, change_points
+from apps.stats.comparison import estimate
+from apps.stats.samples import Rule, SeriesKey
+from apps.stats.stretches import noise_band, snapped
+from apps.stats.verdicts import Verdict
+
+# Runs read beyond each end of a page, so that a change near its edge is found as it would be mid-page.
+CONTEXT = 50
+
+
+@dataclass(frozen=True)
+class _Subject:
+    configuration: Span
+    series_id: int
+    key: SeriesKey
+    branches: Collection[str] | None
+    # How many of the configuration's series the query matches.
+    matches: int
+
+
+class _Row(NamedTuple):
+    started_at: datetime
+    run: int
+    commit: str
+    configuration: int
+    value: float
+
+
+def history(project: Project, query: HistoryQuery) -> History:
+    """The latest `limit` points before the cursor, for the matching configuration that ran last."""
+    inventory = Inventory(project)
+    subject = _subject(inventory, query)
+    if subject is None:
+        asked = {"workload": query.workload, "metric": query.metric, "concurrency": query.concurrency}
+        return History(None, [], [], [], [], None, [unmatched("result", {**query.tag, **asked})])
+    rows, page = _read(project, subject, query)
+    key, metric = subject.key, inventory.metrics[subject.key.metric]
+    rule = inventory.rules[key.metric]
+    cuts = _cuts(rows, rule)
+    shown = rows[page.start : page.stop]
+    notes = Note.objects.filter(run_id__in=[row.run for row in shown]).order_by("id")
+    return History(
+        series=HistorySeries(subject.configuration.tags, *key, metric.unit, metric.better or None),
+        points=[HistoryPoint(row.run, row.started_at, row.value, row.commit) for row in shown],
+        stretches=list(_stretches(rows, cuts, page)),
+        changes=_changes(rows, [cut for cut in cuts if cut.index in page], key.metric, rule),
+        notes=[HistoryNote(*note) for note in notes.values_list("run_id", "author", "text")],
+        older=shown[0].run if page.start else None,
+        warnings=[_several(subject)] if subject.matches > 1 else [],
+    )
+
+
+def _subject(inventory: Inventory, query: HistoryQuery) -> _Subject | None:
+    series = inventory.series(query.workload, query.metrics)
+    series = {id_: key for id_, key in series.items() if query.concurrency in (None, key.concurrency)}
+    spans = sorted(inventory.configurations(query.tag), key=lambda span: span.latest, reverse=True)
+    for branches in (inventory.project.main_branches, None):
+        latest = latest_values(
+            [[Segment(span.id)] for span in spans], 1, branches=branches, series_ids=series
+        )
+        for span, values in zip(spans, latest, strict=True):
+            if held := values.series_ids.tolist():
+                chosen = min(held, key=lambda id_: _preference(series[id_]))
+                plain = query.workload and query.metric and series[chosen].concurrency is None
+                return _Subject(span, chosen, series[chosen], branches, 1 if plain else len(held))
+    return None
+
+
+def _preference(key: SeriesKey) -> tuple[str, str, float]:
+    """Where the query names no concurrency: the series that has none, else the busiest."""
+    return key.workload, key.metric, -np.inf if key.concurrency is None else -key.concurrency
+
+
+def _several(subject: _Subject) -> Notice:
+    return Notice(
+        "several_series",
+        f"{subject.matches:,} series match; this is {place(*subject.key)}. "
+        "Give workload, metric and concurrency to choose another.",
+    )
+
+
+def _read(project: Project, subject: _Subject, query: HistoryQuery) -> tuple[list[_Row], range]:
+    """The page with its context, oldest first, and the places of the page itself."""
+    configuration = Configuration.objects.select_related("project").get(id=subject.configuration.id)
+    cursor, horizon = _bounds(project, configuration, query.cursor)
+    depth = query.limit + CONTEXT * (2 if cursor else 1)
+    line = line_of(configuration, horizon)
+    (values,) = latest_values([line], depth, branches=subject.branches, series_ids=[subject.series_id])
+    of_run = dict(zip(values.run_ids.ravel().tolist(), values.value.ravel().tolist(), strict=True))
+    runs = Run.objects.filter(id__in=of_run).values_list("started_at", "id", "commit", "configuration")
+    rows = sorted(_Row(*run, of_run[run[1]]) for run in runs)
+    end = sum(row[:2] < cursor for row in rows) if cursor else len(rows)
+    return rows, range(max(end - query.limit, 0), end)
+
+
+def _bounds(
+    project: Project, configuration: Configuration, run_id: int | None
+) -> tuple[Position | None, Position | None]:
+    """Where an older page ends, and where its context does."""
+    if run_id is None:
+        return None, None
+    run = Run.objects.filter(project=project, id=run_id).first()
+    if run is None:
+        raise InputError(f"cursor: this project has no run {run_id}. Start again without a cursor.")
+    later = Run.objects.filter(track_id=configuration.track_id, started_at__gte=run.started_at)
+    later = later.exclude(started_at=run.started_at, id__lt=run.id).order_by("started_at", "id")
+    horizon = later[CONTEXT:].values_list("started_at", "id").first()
+    return Position.of(run), Position(*horizon) if horizon else None
+
+
+def _cuts(rows: Sequence[_Row], rule: Rule) -> list[ChangePoint]:
+    if not rows:
+        return []
+    values = np.array([row.value for row in rows])
+    moves = {at for at, (old, new) in enumerate(pairwise(rows), 1) if old.configuration != new.configuration}
+    return snapped(values, change_points(values, rule.min_effect_pct), moves)
+
+
+def _stretches(rows: Sequence[_Row], cuts: Sequence[ChangePoint], page: range) -> Iterator[HistoryStretch]:
+    for start, end in pairwise([0, *(cut.index for cut in cuts), len(rows)]):
+        if shown := rows[max(start, page.start) : min(end, page.stop)]:
+            band = noise_band(np.array([row.value for row in rows[start:end]]))
+            yield HistoryStretch(shown[0].run, shown[-1].run, *band)
+
+
+def _changes(
+    rows: Sequence[_Row], cuts: Sequence[ChangePoint], metric: str, rule: Rule
+) -> list[HistoryChange]:
+    ends = [(rows[cut.index - 1].run, rows[cut.index].run) for cut in cuts]
+    found = Run.objects.filter(id__in=[run for end in ends for run in end]).select_related("configuration")
+    runs = {run.id: run for run in found}
+    return [
+        _change(cut, runs[old], runs[new], metric, rule) for cut, (old, new) in zip(cuts, ends, strict=True)
+    ]
+
+
+def _change(cut: ChangePoint, old: Run, new: Run, metric: str, rule: Rule) -> HistoryChange:
+    tags = changed(old.configuration.tags, new.configuration.tags)
+    facts = unexplained_facts(old.facts, new.facts, tags)
+    commits = (old.commit, new.commit) if old.commit and new.commit and old.commit != new.commit else None
+    change_pct = estimate([(cut.before, cut.after)]).change_pct
+    worse = (cut.after - cut.before) * rule.worse
+    verdict = Verdict.REGRESSION if worse > 0 else Verdict.IMPROVEMENT if worse else Verdict.INCONCLUSIVE
+    causes = (
+        tags | facts | ({"commit": (short_commit(old.commit), short_commit(new.commit))} if commits else {})
+    )
+    sentence = change_sentence(metric, cut.before, cut.after, change_pct, causes)
+    return HistoryChange(new.id, change_pct, verdict, tags, facts, commits, sentence)

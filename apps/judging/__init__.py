@@ -1,0 +1,1 @@
+"""The only way between the database and `apps.detection`."""

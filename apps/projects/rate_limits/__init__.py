@@ -1,0 +1,1 @@
+"""Limits on uploads and on wrong passwords, counted in `windows` of time."""
