@@ -25,6 +25,10 @@ class NamedFields(Input):
     )
     commit: Text = ""
     branch: Text = ""
+    committed_at: Text = Field("", description="The committer's date, git's `%cI`. It orders the history.")
+    base_commit: Text = Field("", description="For a run of a branch: its merge base.")
+    base_committed_at: Text = Field("", description="The committer's date of `base_commit`.")
+    base_branch: Text = Field("", description="The branch's target. By default the main branch.")
     started_at: Text = Field("", description="By default the time in the file, else now.")
     queued_at: Text = Field("", description="Stands in for now, for an upload that had to wait.")
     format: Text = Field("", description="Overrides detection.")
@@ -50,6 +54,8 @@ class Fields:
     facts: Mapping[str, str]
     started_at: datetime | None
     queued_at: datetime | None
+    committed_at: datetime | None
+    base_committed_at: datetime | None
     hints: Hints
     warnings: list[Notice]
 
@@ -77,6 +83,8 @@ def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
         facts=read_facts(host),
         started_at=_time(fields, "started_at"),
         queued_at=_time(fields, "queued_at"),
+        committed_at=_time(fields, "committed_at"),
+        base_committed_at=_time(fields, "base_committed_at"),
         hints=_hints(fields, limits),
         warnings=[_empty(name) for name in _FROM_PROC if host.get(name) == ""],
     )

@@ -2,6 +2,7 @@
 
 import math
 import re
+from datetime import datetime
 from typing import Annotated, Any, Literal, NotRequired, Required
 
 import msgspec
@@ -50,6 +51,10 @@ class RunInput(TypedDict):
     started_at: NotRequired[str | None]
     commit: NotRequired[str | None]
     branch: NotRequired[str | None]
+    committed_at: NotRequired[str | None]
+    base_commit: NotRequired[str | None]
+    base_committed_at: NotRequired[str | None]
+    base_branch: NotRequired[str | None]
 
 
 @with_config(_CLOSED)
@@ -106,16 +111,21 @@ def _validated(kind: Any, given: object) -> Any:
 
 
 def _run(run: RunInput, hints: Hints, specs: dict[str, MetricSpec]) -> ParsedRun:
-    with located("started_at"):
-        stated = run.get("started_at")
-        started_at = read_time(stated, hints.date_order) if stated else None
+    def time(name: Literal["started_at", "committed_at", "base_committed_at"]) -> datetime | None:
+        with located(name):
+            return read_time(stated, hints.date_order) if (stated := run.get(name)) else None
+
     return ParsedRun(
         readings=_bare_readings(run) or _readings(run["results"], specs),
         tags=run.get("tags", {}),
         facts=run.get("facts", {}),
-        started_at=started_at,
+        started_at=time("started_at"),
         commit=run.get("commit") or "",
         branch=run.get("branch") or "",
+        committed_at=time("committed_at"),
+        base_commit=run.get("base_commit") or "",
+        base_committed_at=time("base_committed_at"),
+        base_branch=run.get("base_branch") or "",
     )
 
 

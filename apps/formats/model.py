@@ -51,6 +51,10 @@ class ParsedRun:
     commit: str = ""
     branch: str = ""
     timelines: Sequence[Timeline] = ()
+    committed_at: datetime | None = None
+    base_commit: str = ""
+    base_committed_at: datetime | None = None
+    base_branch: str = ""
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache
 
+from apps.formats.commits import MAX_AHEAD, Ancestry, read_ancestry
 from apps.formats.fields import Fields, read_fields
 from apps.formats.files import DEFAULT_WORKLOAD, read_files
 from apps.formats.folding import SeriesName, Value, fold
@@ -19,8 +20,6 @@ from apps.inputs.errors import InputError, TooLargeError
 from apps.inputs.notices import Notice
 from apps.inputs.validation import MAX_TEXT_CHARS, clean_name
 
-# Clocks and time zones are wrong by less than this; a later time would stay the newest run for too long.
-MAX_AHEAD = timedelta(days=1)
 MAX_FACTS = 200
 # Nobody reads more, and each run stores its own.
 MAX_WARNINGS = 20
@@ -34,6 +33,7 @@ class NewRun:
     time_stated: bool
     commit: str
     branch: str
+    ancestry: Ancestry
     format: str
     values: dict[SeriesName, Value]
     timelines: list[Timeline]
@@ -121,6 +121,8 @@ class _RunReader:
         facts = {name: value for part in parts for name, value in part.run.facts.items()}
         if works := sorted({reading.work for reading in readings} - {""}):
             facts["work"] = ", ".join(works)[:MAX_TEXT_CHARS]
+        ancestry, doubts = read_ancestry([part.run for part in parts], self.fields, self.now)
+        warnings = [*warnings, *doubts]
         return NewRun(
             tags=dict(first.tags),
             facts=facts,
@@ -128,6 +130,7 @@ class _RunReader:
             time_stated=first.started_at is not None,
             commit=first.commit,
             branch=first.branch,
+            ancestry=ancestry,
             format=parts[0].format,
             values=values,
             timelines=[

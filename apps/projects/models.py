@@ -1,5 +1,7 @@
 """Projects, and the people and tokens that may open them."""
 
+from fnmatch import fnmatchcase
+
 from django.contrib.auth.models import User
 from django.db import models
 
@@ -35,6 +37,10 @@ class Project(models.Model):
     def main_branches(self) -> tuple[str, ...]:
         """The values of a run's `branch` that put it on the main line."""
         return ("", self.main_branch) if self.main_branch else DEFAULT_MAIN_BRANCHES
+
+    def tracks_branch(self, name: str) -> bool:
+        """Whether a pattern of `tracked_branches` matches."""
+        return any(fnmatchcase(name, pattern) for pattern in self.tracked_branches)
 
 
 class Scope(models.TextChoices):

@@ -219,6 +219,7 @@ class _Upload:
             time_stated=new.time_stated,
             commit=new.commit,
             branch=new.branch,
+            **vars(new.ancestry),
             format=new.format,
             facts=new.facts,
             warnings=[asdict(warning) for warning in new.warnings],

@@ -45,6 +45,10 @@ class RunSummary:
     started_at: datetime
     commit: str | None
     branch: str | None
+    committed_at: datetime | None
+    base_commit: str | None
+    base_committed_at: datetime | None
+    base_branch: str | None
     format: str
     excluded: bool
     verdict: RunVerdict
@@ -114,6 +118,10 @@ def summarise(run: Run, origin: str) -> RunSummary:
         started_at=run.started_at,
         commit=run.commit or None,
         branch=run.branch or None,
+        committed_at=run.committed_at,
+        base_commit=run.base_commit or None,
+        base_committed_at=run.base_committed_at,
+        base_branch=run.base_branch or None,
         format=run.format,
         excluded=run.excluded,
         verdict=RunVerdict(run.verdict),

@@ -9,11 +9,19 @@ from apps.inputs.validation import Input, Prose, Text, plain
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(plain)]
 
 
+def _branch_patterns(given: list[str]) -> list[str]:
+    """Spelled as runs store their branches."""
+    return list(dict.fromkeys(filter(None, (one.strip().removeprefix("refs/heads/") for one in given))))
+
+
 class ProjectChange(Input):
     description: Prose = ""
     public: StrictBool = False
     moving_tags: list[Name] = Field([], max_length=64, description="Tags that change as time passes.")
     main_branch: Text | None = Field(None, description="Null: `main` and `master` both count.")
+    tracked_branches: Annotated[list[Name], AfterValidator(_branch_patterns)] = Field(
+        [], max_length=64, description="Patterns such as `10.*`. Each such branch has its own history."
+    )
     repository_url: Annotated[Text, Field(pattern=r"^(https?://[^\s/]+\S*)?$")] | None = None
     raw_retention_days: Annotated[int, Field(ge=1, le=36_500, strict=True)] | None = Field(
         None, description="Null keeps uploaded files for ever."

@@ -29,6 +29,7 @@ class ProjectSettings:
     public: bool
     moving_tags: list[str]
     main_branch: str | None
+    tracked_branches: list[str]
     repository_url: str | None
     raw_retention_days: int | None
 
@@ -78,6 +79,7 @@ class SettingsView(ProjectView):
                 public=project.public,
                 moving_tags=project.moving_tags,
                 main_branch=project.main_branch or None,
+                tracked_branches=project.tracked_branches,
                 repository_url=project.repository_url or None,
                 raw_retention_days=project.raw_retention_days,
             )

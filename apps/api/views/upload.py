@@ -42,6 +42,10 @@ class RunPreview:
     started_at: datetime
     commit: str | None
     branch: str | None
+    committed_at: datetime | None
+    base_commit: str | None
+    base_committed_at: datetime | None
+    base_branch: str | None
     format: str
     results: list[Result]
 
@@ -131,6 +135,10 @@ def _preview(run: NewRun) -> RunPreview:
         started_at=run.started_at,
         commit=run.commit or None,
         branch=run.branch or None,
+        committed_at=run.ancestry.committed_at,
+        base_commit=run.ancestry.base_commit or None,
+        base_committed_at=run.ancestry.base_committed_at,
+        base_branch=run.ancestry.base_branch or None,
         format=run.format,
         results=as_results(run.values.items()),
     )
