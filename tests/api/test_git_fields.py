@@ -14,14 +14,14 @@ STORED = ANCESTRY | {"committed_at": "2024-03-02T08:00:00Z", "base_branch": "10.
 
 def test_commit_dates_and_bases_come_as_fields_or_as_keys_of_a_run(api):
     (by_field,) = api.upload(TABLE, branch="fix", **ANCESTRY).json()["runs"]
-    (by_key,) = api.post(single(1) | ANCESTRY | {"branch": "fix"})
+    (by_key,) = api.post(single(1, qps=5) | ANCESTRY | {"branch": "fix"})
     (preview,) = api.upload(TABLE, branch="fix", dry_run="true", **ANCESTRY).json()["runs"]
     for run in (api.get(f"runs/{by_field['id']}/"), api.get(f"runs/{by_key['id']}/"), preview):
         assert {name: run[name] for name in STORED} == STORED
 
 
 def test_a_field_wins_over_the_key_of_a_run(api):
-    (run,) = api.post(single(1) | ANCESTRY | {"branch": "fix"}, query={"base_commit": "b" * 40})
+    (run,) = api.post(single(1, qps=5) | ANCESTRY | {"branch": "fix"}, query={"base_commit": "b" * 40})
     assert (run["base_commit"], run["base_branch"]) == ("b" * 40, "10.11")
 
 
@@ -29,7 +29,7 @@ def test_a_field_wins_over_the_key_of_a_run(api):
 def test_a_bad_commit_date_is_named(api, name):
     for response in (
         api.upload(TABLE, **{name: "%cI"}),
-        api.call("POST", "runs/", single(1) | {name: "%cI"}),
+        api.call("POST", "runs/", single(1, qps=5) | {name: "%cI"}),
     ):
         assert response.status_code == 400
         assert f'{name}: "%cI" is not a date' in response.json()["detail"]
