@@ -3,14 +3,16 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from apps.analysis.compare.causes import Meaning, meaning
 from apps.inputs.errors import quote
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
-from apps.results.models import Configuration, Layout, Metric, Run, Series
+from apps.results.models import IN_HISTORY, Configuration, Layout, Metric, Run, Series, Study
+from apps.results.studies import get_study
 from apps.results.tags import Tags, matches, ordered
 from apps.results.values import Position, unpack
 from apps.stats.samples import Rule, SeriesKey
@@ -29,6 +31,21 @@ class Span:
 @dataclass(frozen=True)
 class Inventory:
     project: Project
+    # Whose runs count. Without a study, those of the history do.
+    study: Study | None = None
+
+    @classmethod
+    def of(cls, project: Project, study: str | None) -> Self:
+        return cls(project, get_study(project, study) if study else None)
+
+    @property
+    def study_id(self) -> int | None:
+        return self.study.id if self.study else None
+
+    @property
+    def scope(self) -> Q:
+        """The filter for the runs that count."""
+        return Q(study=self.study) if self.study else IN_HISTORY
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
@@ -70,7 +87,7 @@ class Inventory:
 
     @cached_property
     def _spans(self) -> list[Span]:
-        runs = Run.objects.filter(configuration=OuterRef("pk"), excluded=False)
+        runs = Run.objects.filter(self.scope, configuration=OuterRef("pk"), excluded=False)
         ends = (runs.order_by("started_at", "id"), runs.order_by("-started_at", "-id"))
         probes = [Subquery(end.values(column)[:1]) for end in ends for column in ("started_at", "id")]
         rows = Configuration.objects.filter(project=self.project).values_list("id", "tags", *probes)

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from apps.formats.metrics import stored_name
-from apps.inputs.validation import MAX_INT, Id, Text
+from apps.inputs.validation import MAX_INT, Id, StudyName, Text
 from apps.results.queries import Family, Query
 
 # Ten runs cut a mean's noise to a third, and are still recent.
@@ -29,6 +29,7 @@ class SeriesQuery(Query):
 
 class PooledQuery(SeriesQuery):
     last: Last = DEFAULT_LAST
+    study: Annotated[StudyName | None, Field(description="Its runs, in place of the history's.")] = None
 
 
 class CompareQuery(PooledQuery):

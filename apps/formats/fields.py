@@ -13,7 +13,7 @@ from apps.formats.model import Hints, Limits
 from apps.formats.tags import FIRST_CLASS_TAGS, clean_tags
 from apps.inputs.errors import InputError, located, quote
 from apps.inputs.notices import Notice
-from apps.inputs.validation import MAX_INT, Input, Text, explain, unknown_field
+from apps.inputs.validation import MAX_INT, Input, StudyName, Text, explain, unknown_field
 
 
 class NamedFields(Input):
@@ -31,6 +31,10 @@ class NamedFields(Input):
     base_branch: Text = Field("", description="The branch's target. By default the main branch.")
     started_at: Text = Field("", description="By default the time in the file, else now.")
     queued_at: Text = Field("", description="Stands in for now, for an upload that had to wait.")
+    study: StudyName = Field("", description="Puts the runs into this study, which is made if it is new.")
+    round: Annotated[int, Field(ge=0, le=MAX_INT)] | None = Field(
+        None, description="In a study, runs of one round ran side by side."
+    )
     format: Text = Field("", description="Overrides detection.")
     metric: Text = Field("", description="For a wide table: what its cells are.")
     columns: Text = Field("", description="For a wide table: what its other headers are values of.")

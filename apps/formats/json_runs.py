@@ -51,6 +51,7 @@ class RunInput(TypedDict):
     started_at: NotRequired[str | None]
     commit: NotRequired[str | None]
     branch: NotRequired[str | None]
+    round: NotRequired[_WHOLE]
     committed_at: NotRequired[str | None]
     base_commit: NotRequired[str | None]
     base_committed_at: NotRequired[str | None]
@@ -115,6 +116,8 @@ def _run(run: RunInput, hints: Hints, specs: dict[str, MetricSpec]) -> ParsedRun
         with located(name):
             return read_time(stated, hints.date_order) if (stated := run.get(name)) else None
 
+    with located("round"):
+        round_ = _whole(run.get("round"))
     return ParsedRun(
         readings=_bare_readings(run) or _readings(run["results"], specs),
         tags=run.get("tags", {}),
@@ -122,6 +125,7 @@ def _run(run: RunInput, hints: Hints, specs: dict[str, MetricSpec]) -> ParsedRun
         started_at=time("started_at"),
         commit=run.get("commit") or "",
         branch=run.get("branch") or "",
+        round=round_,
         committed_at=time("committed_at"),
         base_commit=run.get("base_commit") or "",
         base_committed_at=time("base_committed_at"),

@@ -51,6 +51,7 @@ class ParsedRun:
     commit: str = ""
     branch: str = ""
     timelines: Sequence[Timeline] = ()
+    round: int | None = None
     committed_at: datetime | None = None
     base_commit: str = ""
     base_committed_at: datetime | None = None

@@ -38,6 +38,7 @@ class NewRun:
     values: dict[SeriesName, Value]
     timelines: list[Timeline]
     warnings: list[Notice]
+    round: int | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Submission:
     files: list[Source]
     dry_run: bool
     notify: bool
+    study: str = ""
 
 
 def read_upload(
@@ -73,6 +75,7 @@ def read_upload(
         files=sources,
         dry_run=fields.named.dry_run,
         notify=fields.named.notify,
+        study=fields.named.study,
     )
 
 
@@ -99,13 +102,14 @@ class _RunReader:
         self.metric = cache(self._metric)
 
     def grouped(self, runs: Sequence[tuple[str, ParsedRun]]) -> list[list[_Part]]:
-        """A group for each configuration, commit, branch and start time, in the upload's order."""
+        """A group for each configuration, commit, branch, start time and round, in the upload's order."""
         groups: dict[object, list[_Part]] = {}
         configurations = set()
         for format, parsed in runs:
             part = self._part(format, parsed)
             configurations.add(tags := frozenset(part.run.tags.items()))
-            groups.setdefault((tags, part.run.commit, part.run.branch, part.run.started_at), []).append(part)
+            key = (tags, part.run.commit, part.run.branch, part.run.started_at, part.run.round)
+            groups.setdefault(key, []).append(part)
             for count, limit, what in (
                 (len(groups), self.limits.runs, "runs"),
                 (len(configurations), self.limits.configurations, "configurations"),
@@ -131,6 +135,7 @@ class _RunReader:
             commit=first.commit,
             branch=first.branch,
             ancestry=ancestry,
+            round=first.round,
             format=parts[0].format,
             values=values,
             timelines=[
@@ -161,6 +166,7 @@ class _RunReader:
             run,
             tags=clean_tags(tags.items(), self.limits),
             facts=facts,
+            round=run.round if given.round is None else given.round,
             started_at=self.fields.started_at or run.started_at,
             commit=self._name(given.commit or run.commit, "commit"),
             branch=self._name(given.branch or run.branch, "branch").removeprefix("refs/heads/"),

@@ -13,6 +13,7 @@ from apps.inputs.errors import InputError, located, quote
 # The largest value of an integer column.
 MAX_INT = 2**31 - 1
 MAX_TEXT_CHARS = 2000
+MAX_STUDY_CHARS = 100
 # The largest value of a metric: squares and ratios of such values are still finite.
 MAX_MAGNITUDE = 1e100
 # PostgreSQL stores no NUL, UTF-8 has no lone surrogate, and other controls garble a terminal.
@@ -40,11 +41,19 @@ def clean_name(text: str, kind: str, max_chars: int) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def _study_name(text: str) -> str:
+    name = clean_name(text, "the name", MAX_STUDY_CHARS)
+    if "/" in name or name in ("", ".", ".."):
+        raise InputError(f"{quote(name)} can't be part of an address; choose a name with a word and no slash")
+    return name
+
+
 # One line of text.
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS), AfterValidator(plain)]
 # Text that may have several lines.
 Prose = Annotated[str, Field(max_length=10_000), AfterValidator(lambda text: plain(text, _NOT_PROSE))]
 Id = Annotated[int, Field(ge=1, le=MAX_INT)]
+StudyName = Annotated[str, AfterValidator(_study_name)]
 
 
 def unknown_field(name: str, known: Collection[str]) -> InputError:

@@ -19,7 +19,8 @@ from apps.inputs.notices import Notice
 from apps.projects.models import Project
 from apps.results import catalogue, raw
 from apps.results.bulk import FIGURES, as_figures, insert_measurements
-from apps.results.models import Configuration, Layout, Metric, Run, Timeline, Upload
+from apps.results.models import Configuration, Layout, Metric, Run, Study, Timeline, Upload
+from apps.results.studies import ensure_study
 from apps.results.tags import fingerprint
 from apps.results.values import Floats, unpack
 
@@ -77,6 +78,14 @@ class _NotInCatalogueError(Exception):
     pass
 
 
+# Layout, content hash and round. Within a study, or outside all, runs that share these are the same run.
+_Identity = tuple[int, str, int | None]
+
+
+def _identity(run: Run) -> _Identity:
+    return run.layout_id, run.content_hash, run.round
+
+
 class _Entry:
     """A new run, with what identifies it."""
 
@@ -88,6 +97,9 @@ class _Entry:
         self.hash = content_hash(
             self.figures, new.commit, new.branch, new.started_at if new.time_stated else None
         )
+
+    def identity(self, layout: Layout) -> _Identity:
+        return layout.id, self.hash, self.new.round
 
 
 @dataclass(frozen=True)
@@ -104,11 +116,12 @@ class _Upload:
     @cached_property
     def request_hash(self) -> str:
         """Of what was read, not of the bytes: a retry has another multipart boundary."""
-        return (
-            fingerprint([(entry.shape.portable_fingerprint, entry.hash) for entry in self.entries])
-            if self.key
-            else ""
-        )
+        if not self.key:
+            return ""
+        runs = [(entry.shape.portable_fingerprint, entry.hash) for entry in self.entries]
+        study, rounds = self.submission.study, [entry.new.round for entry in self.entries]
+        # It is stored, so a request with neither must hash as it always has.
+        return fingerprint(runs, study, rounds) if study or set(rounds) != {None} else fingerprint(runs)
 
     def repeated(self) -> Ingested | None:
         """What an earlier request with this one's key stored."""
@@ -122,7 +135,7 @@ class _Upload:
             raise ConflictError(
                 f"The Idempotency-Key {quote(self.key)} was used for other results; use a new one."
             )
-        runs = earlier.runs.select_related("project", "configuration").order_by("id")
+        runs = earlier.runs.select_related("project", "configuration", "study").order_by("id")
         return Ingested(self.submission, list(runs), [])
 
     def store(self) -> Ingested:
@@ -143,18 +156,30 @@ class _Upload:
             if not extend_catalogue:
                 raise _NotInCatalogueError
             Metric.objects.bulk_update(completed, ["unit", "better"], batch_size=1000)
+        study = self._study(may_create=extend_catalogue)
         layouts = self._lock_layouts()
-        before = {} if self.key else self._stored_alike()
+        before = {} if self.key else self._stored_alike(study)
         rows = list(zip(self.entries, layouts, strict=True))
-        new = [(entry, layout) for entry, layout in rows if (layout.id, entry.hash) not in before]
-        created = self._insert(new) if new else []
-        stored = before | {(run.layout_id, run.content_hash): run for run in created}
-        runs = [stored[layout.id, entry.hash] for entry, layout in rows]
+        new = [(entry, layout) for entry, layout in rows if entry.identity(layout) not in before]
+        created = self._insert(new, study) if new else []
+        stored = before | {_identity(run): run for run in created}
+        runs = [stored[entry.identity(layout)] for entry, layout in rows]
         for run, entry in zip(runs, self.entries, strict=True):
             # All that an answer needs of these is known already.
-            run.project = self.project
+            run.project, run.study = self.project, study
             run.configuration = Configuration(id=run.configuration_id, tags=entry.new.tags)
         return Ingested(self.submission, runs, created)
+
+    def _study(self, *, may_create: bool) -> Study | None:
+        """Its lock keeps it from being deleted until the runs are in it."""
+        if not (name := self.submission.study):
+            return None
+        if may_create:
+            return ensure_study(self.project, name)
+        studies = self.project.studies.select_for_update(no_key=True).defer("text")
+        if study := studies.filter(name=name).first():
+            return study
+        raise _NotInCatalogueError
 
     def _lock_layouts(self) -> list[Layout]:
         """Equal runs have one layout, so its lock makes racing retries take turns."""
@@ -166,16 +191,17 @@ class _Upload:
             raise _NotInCatalogueError
         return [found[key] for key in keys]
 
-    def _stored_alike(self) -> dict[tuple[int, str], Run]:
+    def _stored_alike(self, study: Study | None) -> dict[_Identity, Run]:
         started = {entry.hash: entry.new.started_at for entry in self.entries}
         sql = f"SELECT * FROM results_run WHERE project_id = %s AND content_hash IN ({_marks(started)})"
         return {
-            (run.layout_id, run.content_hash): run
+            _identity(run): run
             for run in sorted(Run.objects.raw(sql, [self.project.id, *started]), key=attrgetter("id"))
             if abs(run.started_at - started[run.content_hash]) <= RETRY_WINDOW
+            and run.study_id == (study.id if study else None)
         }
 
-    def _insert(self, new: Sequence[tuple[_Entry, Layout]]) -> list[Run]:
+    def _insert(self, new: Sequence[tuple[_Entry, Layout]], study: Study | None) -> list[Run]:
         content, files = raw.pack(self.submission.files)
         upload = Upload.objects.create(
             project=self.project,
@@ -186,7 +212,7 @@ class _Upload:
             request_hash=self.request_hash,
         )
         runs = Run.objects.bulk_create(
-            [self._run(entry, layout, upload) for entry, layout in new], batch_size=1000
+            [self._run(entry, layout, upload, study) for entry, layout in new], batch_size=1000
         )
         pairs = list(zip(runs, new, strict=True))
         insert_measurements(
@@ -207,7 +233,7 @@ class _Upload:
         )
         return runs
 
-    def _run(self, entry: _Entry, layout: Layout, upload: Upload) -> Run:
+    def _run(self, entry: _Entry, layout: Layout, upload: Upload, study: Study | None) -> Run:
         new = entry.new
         return Run(
             project=self.project,
@@ -220,6 +246,8 @@ class _Upload:
             commit=new.commit,
             branch=new.branch,
             **vars(new.ancestry),
+            study=study,
+            round=new.round,
             format=new.format,
             facts=new.facts,
             warnings=[asdict(warning) for warning in new.warnings],

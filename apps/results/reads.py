@@ -11,7 +11,7 @@ from pydantic import Field
 
 from apps.formats.folding import SeriesName, Value
 from apps.inputs.notices import Notice
-from apps.inputs.validation import Text
+from apps.inputs.validation import StudyName, Text
 from apps.projects.models import Project
 from apps.results.models import Measurement, Run, RunVerdict
 from apps.results.queries import Family, Query
@@ -25,6 +25,7 @@ class RunQuery(Query):
     tag: Family
     commit: Annotated[Text | None, Field(description="The whole commit, as it was uploaded.")] = None
     branch: Text | None = None
+    study: StudyName | None = None
     verdict: RunVerdict | None = None
     limit: Annotated[int, Field(ge=1, le=1000)] = 100
     cursor: Annotated[
@@ -52,6 +53,8 @@ class RunSummary:
     format: str
     excluded: bool
     verdict: RunVerdict
+    study: str | None
+    round: int | None
 
 
 @dataclass(frozen=True)
@@ -79,19 +82,21 @@ class Progress:
 
 
 def get_run(project: Project, run_id: int) -> Run:
-    run = project.runs.select_related("configuration").filter(id=run_id).first()
+    run = project.runs.select_related("configuration", "study").filter(id=run_id).first()
     if run is None:
         raise Http404(f"There is no run {run_id} in {project.slug}.")
     return run
 
 
 def filter_runs(project: Project, query: RunQuery) -> QuerySet[Run]:
-    runs = project.runs.prefetch_related("configuration")
+    runs = project.runs.prefetch_related("configuration", "study")
     if query.tag:
         configurations = project.configurations.values_list("id", "tags")
         runs = runs.filter(
             configuration_id__in=[pk for pk, tags in configurations if matches(tags, query.tag)]
         )
+    if query.study:
+        runs = runs.filter(study__in=project.studies.filter(name=query.study))
     exact = {"commit": query.commit, "branch": query.branch, "verdict": query.verdict}
     return runs.filter(**{name: value for name, value in exact.items() if value is not None})
 
@@ -125,6 +130,8 @@ def summarise(run: Run, origin: str) -> RunSummary:
         format=run.format,
         excluded=run.excluded,
         verdict=RunVerdict(run.verdict),
+        study=run.study.name if run.study else None,
+        round=run.round,
     )
 
 

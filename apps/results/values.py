@@ -67,10 +67,12 @@ def latest_values(
     branches: Collection[str] | None,
     series_ids: Collection[int] | None = None,
     commit: str | None = None,
+    study_id: int | None = None,
 ) -> list[Values]:
     """For each line, the latest `depth` values of each series that it holds. Excluded runs are left out.
 
-    `branches`, `commit` and `series_ids` narrow the reading; None takes all.
+    `branches`, `commit` and `series_ids` narrow the reading; None takes all. The runs are those of one
+    study, or by default those that are `IN_HISTORY`.
     """
     wanted = None if series_ids is None else np.fromiter(series_ids, np.int32, len(series_ids))
     layouts = _layouts({segment.configuration_id for line in lines for segment in line}, wanted)
@@ -81,7 +83,7 @@ def latest_values(
         for layout_id, ids in layouts[segment.configuration_id]
     ]
     runs: list[list[tuple[int, Ids]]] = [[] for _ in lines]
-    for scan, run_id in _latest_runs(scans, depth, branches, commit):
+    for scan, run_id in _latest_runs(scans, depth, branches, commit, study_id):
         runs[scans[scan].line].append((run_id, scans[scan].series_ids))
     return _fill([_place(of_line, depth) for of_line in runs], narrow=wanted is not None)
 
@@ -145,7 +147,7 @@ _END = Position(datetime(9999, 1, 1, tzinfo=UTC), NO_RUN)
 
 
 def _latest_runs(
-    scans: list[_Scan], depth: int, branches: Collection[str] | None, commit: str | None
+    scans: list[_Scan], depth: int, branches: Collection[str] | None, commit: str | None, study_id: int | None
 ) -> list[tuple[int, int]]:
     """(scan's index, run id) of each scan's latest runs, newest first."""
     if not scans:
@@ -156,7 +158,10 @@ def _latest_runs(
         | _bound("since_", scan.segment.since or _START)
         for number, scan in enumerate(scans)
     ]
-    only, values = "", []
+    only = (
+        " AND r.study_id IS NULL AND r.bisection_id IS NULL" if study_id is None else " AND r.study_id = %s"
+    )
+    values: list[object] = [] if study_id is None else [study_id]
     if branches is not None:
         only += f" AND r.branch IN ({', '.join(['%s'] * len(branches))})"
         values += list(branches)

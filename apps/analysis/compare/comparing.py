@@ -31,7 +31,7 @@ def compare(project: Project, query: CompareQuery) -> PairList:
 
     A side that is not given stands for everything else.
     """
-    inventory = Inventory(project)
+    inventory = Inventory.of(project, query.study)
     sides = _Sides(
         *(Selector.read(project, side, getattr(query, side)) for side in ("baseline", "candidate"))
     )

@@ -66,7 +66,14 @@ class Pooler:
         self, segments: Sequence[Segment], branches: Collection[str] | None, commit: str | None = None
     ) -> list[Pool]:
         lines, depth = [[segment] for segment in segments], self.last + LOOK_BACK
-        found = latest_values(lines, depth, branches=branches, series_ids=self.series, commit=commit)
+        found = latest_values(
+            lines,
+            depth,
+            branches=branches,
+            series_ids=self.series,
+            commit=commit,
+            study_id=self.inventory.study_id,
+        )
         return [self.pool(values) for values in found]
 
     def pool(self, values: Values) -> Pool:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from django.db.models import Q
 from pydantic import TypeAdapter, ValidationError
 
 from apps.analysis.compare.causes import MITIGATIONS, real_changes
@@ -12,7 +13,6 @@ from apps.analysis.inventory import Inventory, Span
 from apps.inputs.errors import InputError, located, quote
 from apps.inputs.validation import Id
 from apps.projects.models import Project
-from apps.results.models import Run
 from apps.results.tags import Tags, matches
 from apps.results.values import Position
 
@@ -78,14 +78,14 @@ class Selector:
 
     def spans(self, inventory: Inventory, shared: Tags) -> list[Span]:
         """The configurations that match, each spanning the runs that do."""
-        spans = inventory.configurations({}) if self.is_plain else self._of_runs(inventory.project)
+        spans = inventory.configurations({}) if self.is_plain else self._of_runs(inventory)
         return [span for span in spans if matches(span.tags, self.tags) and matches(span.tags, shared)]
 
-    def _of_runs(self, project: Project) -> list[Span]:
-        # Whoever names an excluded run means it.
-        wanted = {"id": self.run} if self.run else {"excluded": False}
+    def _of_runs(self, inventory: Inventory) -> list[Span]:
+        # Whoever names an excluded run, or one of a study, means it.
+        wanted = Q(id=self.run) if self.run else Q(inventory.scope, excluded=False)
         narrowed = {name: getattr(self, name) for name in ("commit", "branch") if getattr(self, name)}
-        runs = Run.objects.filter(project=project, **wanted, **narrowed).order_by("-id")[:MAX_SELECTED_RUNS]
+        runs = inventory.project.runs.filter(wanted, **narrowed).order_by("-id")[:MAX_SELECTED_RUNS]
         spans: dict[int, Span] = {}
         rows = runs.values_list("configuration", "configuration__tags", "started_at", "id")
         for id_, tags, started_at, run_id in rows:

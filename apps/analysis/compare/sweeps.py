@@ -9,7 +9,7 @@ from apps.analysis.compare.pools import Pool, Pooler
 from apps.analysis.inventory import Inventory, Span
 from apps.analysis.queries import DEFAULT_LAST, PooledQuery
 from apps.projects.models import Project
-from apps.results.models import Configuration, Run
+from apps.results.models import Configuration, Run, Study
 from apps.results.tags import ordered
 from apps.results.values import Segment, run_values
 from apps.stats.scalability import fit_scalability
@@ -25,9 +25,10 @@ def sweeps_of(
     workload: str | None = None,
     last: int = DEFAULT_LAST,
     fit: bool = False,
+    study: Study | None = None,
 ) -> list[Sweep]:
     """In the order of the configurations, then by workload and metric."""
-    inventory = Inventory(project)
+    inventory = Inventory(project, study)
     sweeps = _pooled(Pooler(inventory, inventory.series(workload, metrics), last), configurations)
     return list(map(_with_fit, sweeps)) if fit else sweeps
 
@@ -43,7 +44,7 @@ def page_of_sweeps(
     project: Project, query: PooledQuery, limit: int, cursor: int | None
 ) -> tuple[list[Sweep], int | None]:
     """Newest configuration first, with the cursor of the next page. It reads only what one page may need."""
-    inventory = Inventory(project)
+    inventory = Inventory.of(project, query.study)
     series = inventory.series(query.workload, query.metrics)
     start, skipped = divmod(cursor or 0, _CURSOR_BASE)
     spans = [span for span in inventory.holding(query.tag, series) if not start or span.id <= start]

@@ -39,7 +39,7 @@ class _Measured:
 
 def effects(project: Project, query: PooledQuery) -> EffectList:
     """For each metric, from each tag's earlier value to its later. Those that are confounded come last."""
-    inventory = Inventory(project)
+    inventory = Inventory.of(project, query.study)
     series = inventory.series(query.workload, query.metrics)
     spans = inventory.holding(query.tag, series)
     newest = spans[-MAX_CONFIGURATIONS:]

@@ -21,7 +21,7 @@ from apps.dashboard.charts.metrics import by_interest, latencies_among
 from apps.dashboard.charts.model import MAX_CHARTS, Figure, Sheet
 from apps.dashboard.charts.shapes import latency_figures, scalability_figures
 from apps.formats.metrics import Better
-from apps.inputs.validation import Id, Text
+from apps.inputs.validation import Id, StudyName, Text
 from apps.projects.models import Project
 from apps.results.queries import Query
 from apps.stats.samples import SeriesKey
@@ -34,6 +34,7 @@ _OF_THROUGHPUT = (View.PER_CLIENT, View.LATENCY, View.SCALABILITY)
 
 class ExploreQuery(Query):
     tag: Annotated[dict[Text, list[Text]], Field(json_schema_extra={"x-family": True})]
+    study: StudyName | None = None
     workload: Text | None = None
     # Without one, each workload shows its most interesting metric.
     metric: Text | None = None
@@ -60,7 +61,7 @@ class ExploreQuery(Query):
 class Explorer:
     def __init__(self, project: Project, query: ExploreQuery) -> None:
         self.query = query
-        self.catalogue = catalogue = Catalogue(project)
+        self.catalogue = catalogue = Catalogue.of(project, query.study)
         self.matching = [each for each in catalogue.configurations({}) if not unmet(each.tags, query.tag)]
         self.shown = self.matching[-query.limit :]
         self.measured = catalogue.measured(self.shown)
@@ -103,7 +104,13 @@ class Explorer:
         fit = self.query.view == View.SCALABILITY
         found: defaultdict[tuple[str, str], dict[int, Sweep]] = defaultdict(dict)
         for sweep in sweeps_of(
-            self.catalogue.project, self.shown, metrics, self.query.workload, self.query.last, fit
+            self.catalogue.project,
+            self.shown,
+            metrics,
+            self.query.workload,
+            self.query.last,
+            fit,
+            self.catalogue.study,
         ):
             found[sweep.workload, sweep.metric][sweep.configuration] = sweep
         figures, used = [], []

@@ -40,7 +40,7 @@ class ComparePageQuery(CompareQuery):
 @unpacking_picks
 def page(request: ProjectRequest) -> HttpResponse:
     query = ComparePageQuery.read(request.GET)
-    catalogue = Catalogue(request.project)
+    catalogue = Catalogue.of(request.project, query.study)
     comparison = _compare(request, query)
     pairs = _page_of(comparison, query)
     charts = ComparisonCharts(list(pairs), catalogue)
@@ -66,7 +66,9 @@ def page(request: ProjectRequest) -> HttpResponse:
 def sheet(request: ProjectRequest) -> Sheet:
     query = ComparePageQuery.read(request.GET)
     pairs = _page_of(_compare(request, query), query)
-    return ComparisonCharts(list(pairs), Catalogue(request.project)).sheet(View(query.view), query.y == "log")
+    return ComparisonCharts(list(pairs), Catalogue.of(request.project, query.study)).sheet(
+        View(query.view), query.y == "log"
+    )
 
 
 def _compare(request: ProjectRequest, query: CompareQuery) -> PairList:
@@ -93,12 +95,14 @@ def _forest(
     request: ProjectRequest, query: CompareQuery, metric: str | None, pairs: list[Pair]
 ) -> list[Tree]:
     """The effects of the tags that the comparison changes come first."""
-    asked = PooledQuery(workload=query.workload, metric=metric, tag=query.tag, last=query.last)
+    asked = PooledQuery(
+        workload=query.workload, metric=metric, tag=query.tag, last=query.last, study=query.study
+    )
     changed = {(name, *values) for pair in pairs for name, values in pair.changed.items()}
     found = sorted(
         effects(request.project, asked).effects, key=lambda e: (e.tag, e.old, e.new) not in changed
     )
-    return forest(found, family("tag", query.tag))
+    return forest(found, family("tag", query.tag) | ({"study": query.study} if query.study else {}))
 
 
 def _swapped(request: ProjectRequest) -> str:
