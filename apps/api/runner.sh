@@ -38,7 +38,14 @@ END
 
 say() { printf '%s\n' "$*" >&2; }
 die() { say "runner.sh: $*"; exit "$FAILED"; }
-now() { date -u +%Y-%m-%dT%H:%M:%SZ; }
+
+# A time cut to seconds could lie before a run that was just stored. Where date knows no %N, a second passes first.
+now() {
+    case $(date +%N) in
+    '' | *[!0-9]*) sleep 1 && date -u +%Y-%m-%dT%H:%M:%SZ ;;
+    *) date -u +%Y-%m-%dT%H:%M:%S.%NZ ;;
+    esac
+}
 
 # A regression outranks an error, which outranks a result that is merely late.
 fail_with() { if [ "$status" -eq 0 ] || [ "$1" -lt "$status" ]; then status=$1; fi; }
@@ -92,12 +99,21 @@ read_host() {
     libraries >"$work/host/allocator"
 }
 
+# Prints the libraries in the order of loading, since the first malloc is the one in use.
+# With no --pid, only those that this shell has preloaded.
 libraries() {
-    if [ -n "$pid" ]; then
-        sed -n 's|.*/\([^/]*\.so[^/]*\)$|\1|p' "/proc/$pid/maps" | sort -u
-    else
-        printf '%s' "${LD_PRELOAD:-}"
-    fi
+    process=/proc/${pid:-$$}
+    [ -r "$process/maps" ] || { printf '%s' "${LD_PRELOAD:-}" && return; }
+    # Linux maps each library below those that it loaded before, unless a gap above has room for it.
+    mapped=$(sort -r "$process/maps" | sed -n 's|.*/\([^/]*\.so[^/]*\)$|\1|p' | uniq)
+    # A preload that failed is not mapped, and one that is a link is mapped under a longer name.
+    {
+        if [ -n "$pid" ]; then tr '\0' '\n' <"$process/environ" | sed -n 's/^LD_PRELOAD=//p'; else echo "${LD_PRELOAD:-}"; fi
+        sed 's/#.*//' "$process/root/etc/ld.so.preload"
+    } 2>/dev/null | tr ': ' '[\n*]' | sed -n 's|.*/||; s|\.so.*|.so|p' | while read -r preloaded; do
+        printf '%s\n' "$mapped" | grep -F -- "$preloaded"
+    done
+    [ -z "$pid" ] || printf '%s\n' "$mapped"
 }
 
 # Starts an upload in the spool: a folder that holds all of it, so that every try sends the same.

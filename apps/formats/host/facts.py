@@ -19,10 +19,11 @@ NOT_AFFECTED = "not affected"
 ALLOCATORS = ("jemalloc", "tcmalloc", "mimalloc", "snmalloc", "rpmalloc", "tbbmalloc", "hoard", "scudo")
 
 _VULNERABILITY = re.compile(r"^(?:/\S*/|\./)?(\w{1,40}):(.+)", re.MULTILINE)
-_LIBRARIES = {name: re.compile(rf"lib{name}[\w.+-]*") for name in ALLOCATORS} | {
-    "musl": re.compile(r"ld-musl[\w.-]*"),
-    "glibc": re.compile(r"libc(\.so\.6|-2\.\d+\.so)"),
-}
+# A file's name, not a folder's. Without its proxy, tbbmalloc serves only the code that calls it by name.
+_ALLOCATOR = re.compile(rf"lib(?!tbbmalloc(?!_proxy))({'|'.join(ALLOCATORS)})[\w.+-]{{0,100}}+(?!/)")
+_C_LIBRARIES = {"musl": re.compile(r"ld-musl[\w.-]*"), "glibc": re.compile(r"libc(\.so\.6|-2\.\d+\.so)")}
+_NOT_LOADED = ("cannot be preloaded", "=> not found")
+_MAPPING = re.compile(r"[0-9a-f]+-[0-9a-f]+ [r-][w-][x-][ps] ")
 
 
 def read_facts(fields: Mapping[str, str]) -> dict[str, str]:
@@ -75,7 +76,13 @@ def _vulnerabilities(text: str) -> dict[str, str]:
 
 
 def _allocator(text: str) -> dict[str, str]:
-    for name, pattern in _LIBRARIES.items():
+    """The first allocator that was loaded is the one whose malloc is called."""
+    lines = [line for line in text.splitlines() if not any(words in line for words in _NOT_LOADED)]
+    # Linux maps each library below those that it loaded before.
+    text = "\n".join(reversed(lines) if _MAPPING.match(text) else lines)
+    if library := _ALLOCATOR.search(text):
+        return {"allocator": library[1], "allocator_library": library[0]}
+    for name, pattern in _C_LIBRARIES.items():
         if library := pattern.search(text):
             return {"allocator": name, "allocator_library": library[0]}
     return {}

@@ -17,11 +17,24 @@ _GOVERNED = {
     "srbds", "stf_barrier", "tsa", "tsx_async_abort", "vmscape",
 }  # fmt: skip
 # These set what a mitigation costs, or whether it is needed.
-_RELATED = {"invpcid", "kvm_intel.vmentry_l1d_flush", "l1d_flush", "pcid", "smt", "tsx"}
-_NAMES = {OVERALL, *_GOVERNED, *_RELATED}
+RELATED = {"invpcid", "kvm_intel.vmentry_l1d_flush", "l1d_flush", "pcid", "smt", "tsx"}
+_NAMES = {OVERALL, *_GOVERNED, *RELATED}
 _ARM_NAMES = {"kpti": "pti", "ssbd": "spec_store_bypass_disable"}
 _VALUES = dict.fromkeys(("0", "n", "no", "false", "force-off"), "off")
 _VALUES |= dict.fromkeys(("1", "y", "yes", "true", "force-on"), "on")
+# The kernel takes those spellings from these flags only, and ignores `mitigations=0` or `pti=no`.
+_BOOLEANS = ("kpti", "ssbd", "kvm.nx_huge_pages")
+# Nor does every flag have a form with `no`.
+_NEGATED = {
+    "noibpb", "noibrs", "noinvpcid", "nopcid", "nopti", "nosmt", "nospec_store_bypass_disable",
+    "nospectre_bhb", "nospectre_v1", "nospectre_v2", "no_stf_barrier",
+}  # fmt: skip
+# What the kernel does unasked, besides `auto`.
+_DEFAULTS = {
+    "indirect_target_selection=on", "invpcid=on", "l1tf=flush", "mds=full", "mmio_stale_data=full", "pcid=on",
+    "reg_file_data_sampling=on", "smt=on", "spec_rstack_overflow=safe-ret", "spectre_bhi=on", "tsa=on",
+    "tsx_async_abort=full", "vmscape=ibpb",
+}  # fmt: skip
 # The order of a tag: these, then the rest by name.
 _FIRST = (OVERALL, "pti", "pcid")
 _OVERALL_VALUE = re.compile(r"off|auto(,\w+)*", re.IGNORECASE)
@@ -33,7 +46,16 @@ def boot_flags(cmdline: str) -> dict[str, str]:
     """The mitigation flags of a kernel command line. The last of a name wins."""
     words = cmdline.split()
     # What follows `--` is for init.
-    return _known_flags(words[: words.index("--")] if "--" in words else words)
+    return _known_flags(filter(_is_obeyed, words[: words.index("--")] if "--" in words else words))
+
+
+def without_defaults(flags: Mapping[str, str]) -> dict[str, str]:
+    """Beside `mitigations=off`, a default switches its mitigation on again, and so stays."""
+    if flags.get(OVERALL) == "off":
+        return dict(flags)
+    return {
+        name: value for name, value in flags.items() if value != "auto" and f"{name}={value}" not in _DEFAULTS
+    }
 
 
 def tag_flags(tag: str) -> dict[str, str] | None:
@@ -67,6 +89,15 @@ def normalise_mitigations(tag: str) -> str:
     """`nospectre_v2 nopti` is `pti=off spectre_v2=off`. Text that is not flags stays as it is."""
     flags = tag_flags(tag)
     return as_tag(flags) if flags else tag
+
+
+def _is_obeyed(word: str) -> bool:
+    name, _, value = word.replace('"', "").partition("=")
+    if name.startswith("no"):
+        return name.replace("-", "_") in _NEGATED
+    if name == OVERALL:
+        return value.islower() and bool(_OVERALL_VALUE.fullmatch(value))
+    return name in _BOOLEANS or (word.islower() and value not in _VALUES)
 
 
 def _known_flags(words: Iterable[str]) -> dict[str, str]:

@@ -2,9 +2,18 @@
 
 import re
 from collections.abc import Mapping
+from zlib import crc32
 
-from apps.formats.host.facts import ALLOCATORS
-from apps.formats.host.mitigations import OVERALL, as_tag, boot_flags, normalise_mitigations, tag_flags
+from apps.formats.host.facts import ALLOCATORS, MAX_FACT_CHARS
+from apps.formats.host.mitigations import (
+    OVERALL,
+    as_tag,
+    boot_flags,
+    normalise_mitigations,
+    tag_flags,
+    without_defaults,
+)
+from apps.formats.host.vulnerabilities import flags_in_force, mitigated, reported_states
 from apps.inputs.errors import quote
 from apps.inputs.notices import Notice
 
@@ -44,16 +53,29 @@ def _hardware(facts: Mapping[str, str]) -> str:
 
 
 def _mitigations(facts: Mapping[str, str]) -> str:
-    flags = boot_flags(facts.get("mitigation_boot_flags", ""))
-    reported = any(name.startswith("vulnerability.") for name in facts)
-    pti = facts.get("pti")
-    if pti == "off" and not reported and not flags:
-        # Only /proc/cpuinfo spoke, and it reads the same where the processor needs no PTI.
-        if () < _version(facts.get("kernel", "")) < FIRST_MITIGATED_KERNEL:
-            return "none"
-    elif pti == "on" or (pti == "off" and reported):
-        flags["pti"] = pti
-    return as_tag(flags) if flags or reported or "mitigation_boot_flags" in facts else ""
+    flags, reported = _flags(facts), reported_states(facts)
+    # Where only /proc/cpuinfo spoke, it reads the same for a processor that needs no PTI.
+    unpatched = facts.get("pti") == "off" and not reported and not flags
+    if unpatched and () < _version(facts.get("kernel", "")) < FIRST_MITIGATED_KERNEL:
+        return "none"
+    tag = as_tag(flags) if flags or reported or "mitigation_boot_flags" in facts else ""
+    # A cloud's virtual machine can lack a dozen mitigations, and a tag has a limit.
+    return tag if len(tag) <= MAX_FACT_CHARS else f"{tag[: MAX_FACT_CHARS - 9]} {crc32(tag.encode()):08x}"
+
+
+def _flags(facts: Mapping[str, str]) -> dict[str, str]:
+    """What the kernel reports wins over what it was asked for."""
+    asked, states = boot_flags(facts.get("mitigation_boot_flags", "")), reported_states(facts)
+    flags = flags_in_force(states, without_defaults(asked)) if states else without_defaults(asked)
+    if facts.get("pti") == "on":
+        flags["pti"] = "on"
+    if smt := facts.get("smt"):
+        flags.pop("smt", None)
+        if smt in ("off", "forceoff"):
+            flags["smt"] = "off"
+    elif states and any("nosmt" in value for value in asked.values()):
+        flags |= {"smt": "off"} if any("SMT disabled" in state for state in states.values()) else {}
+    return flags
 
 
 def _version(text: str) -> tuple[int, ...]:
@@ -75,9 +97,13 @@ def _other_mitigations(tag: str, facts: Mapping[str, str]) -> bool:
     typed = tag_flags(_WORDS.get(tag.lower(), tag)) or {}
     if typed.get(OVERALL) == "off":
         typed.setdefault("pti", "off")
-    real = {}
-    if "mitigation_boot_flags" in facts:
-        real = {OVERALL: "auto"} | boot_flags(facts["mitigation_boot_flags"])
+    real, states = {}, reported_states(facts)
+    if states or "mitigation_boot_flags" in facts:
+        real = {OVERALL: "auto"} | _flags(facts)
+    if states and typed.get(OVERALL, "").startswith("auto"):
+        typed[OVERALL] = "auto"
+    if any(typed.get(name) == "off" for name in mitigated(states)):
+        return True
     if "pti" in facts and typed.get("pti") != "auto":
         real["pti"] = "on" if facts["pti"] == "on" else "off"
     return any(real.get(name, value) != value for name, value in typed.items())

@@ -97,6 +97,81 @@ def test_mitigations_follow_from_what_the_host_reports(fields, tag):
     assert tags_of(**fields).get("mitigations") == tag
 
 
+INTEL = {
+    "itlb_multihit": "KVM: Mitigation: VMX disabled",
+    "l1tf": "Mitigation: PTE Inversion",
+    "mds": "Mitigation: Clear CPU buffers; SMT vulnerable",
+    "meltdown": "Not affected",
+    "spec_store_bypass": "Mitigation: Speculative Store Bypass disabled via prctl",
+    "spectre_v1": "Mitigation: usercopy/swapgs barriers and __user pointer sanitization",
+    "spectre_v2": "Mitigation: Retpolines; IBPB: conditional; STIBP: disabled; BHI: Not affected",
+}
+ALL_OFF = {
+    "mds": "Vulnerable; SMT vulnerable",
+    "spec_store_bypass": "Vulnerable",
+    "spectre_v1": "Vulnerable: __user pointer sanitization and usercopy barriers only; no swapgs barriers",
+    "spectre_v2": "Vulnerable; IBPB: disabled; STIBP: disabled",
+}
+
+
+def report(changes):
+    return "".join(f"{name}:{state}\n" for name, state in (INTEL | changes).items())
+
+
+@pytest.mark.parametrize(
+    ("cmdline", "changes", "tag"),
+    [
+        ("mitigations=off", {}, "auto"),
+        ("nopti noibrs spectre_v2=auto mds=full retbleed=off spectre_v2_user=bogus tsa=off", {}, "auto"),
+        ("spectre_v2=ibrs", {}, "auto"),
+        ("spectre_v2=ibrs", {"spectre_v2": "Mitigation: IBRS; IBPB: conditional"}, "spectre_v2=ibrs"),
+        ("ro", ALL_OFF, "off"),
+        ("mitigations=off nopcid", ALL_OFF, "off pcid=off"),
+        ("nospectre_v1 nospectre_v2 mds=off nospec_store_bypass_disable", ALL_OFF, "off"),
+        ("ro", {"spectre_v2": "Vulnerable"}, "spectre_v2=off"),
+        ("ro", {"mds": "Vulnerable: Clear CPU buffers attempted, no microcode"}, "mds=no-microcode"),
+        ("ro", {"spec_store_bypass": "Mitigation: Speculative Store Bypass disabled"}, "spec_store_bypass_disable=on"),
+        ("ro", {"spectre_v2": "Mitigation: Enhanced / Automatic IBRS; BHI: Vulnerable"}, "spectre_bhi=off"),
+        ("mitigations=auto,nosmt", {"mds": "Mitigation: Clear CPU buffers; SMT disabled"}, "smt=off"),
+        ("mitigations=auto,nosmt", {}, "auto"),
+    ],
+)  # fmt: skip
+def test_the_kernels_report_wins_over_its_boot_flags(cmdline, changes, tag):
+    assert tags_of(cmdline=cmdline, vulnerabilities=report(changes))["mitigations"] == tag
+
+
+@pytest.mark.parametrize("cmdline", ["mitigations=0", "mitigations=OFF", "pti=no nomds", "pti=auto mds=full"])
+def test_flags_that_the_kernel_ignores_are_ignored_without_a_report_too(cmdline):
+    assert tags_of(cmdline=cmdline) == {"mitigations": "auto"}
+
+
+@pytest.mark.parametrize(
+    ("cmdline", "smt", "tag"), [("nosmt", "notsupported", "auto"), ("ro", "off", "smt=off")]
+)
+def test_smt_is_as_the_kernel_reports_it(cmdline, smt, tag):
+    assert tags_of(cmdline=cmdline, smt=smt) == {"mitigations": tag}
+
+
+@pytest.mark.parametrize(("tag", "changes"), [("auto", ALL_OFF), ("off", {}), ("nospectre_v2", {})])
+def test_a_typed_tag_that_the_report_denies_is_warned_of(tag, changes):
+    assert complete_tags({"mitigations": tag}, read_facts({"vulnerabilities": report(changes)}))[1]
+
+
+@pytest.mark.parametrize(
+    ("libraries", "allocator"),
+    [
+        ("/lib/libtcmalloc.so.4:/lib/libjemalloc.so.2", "tcmalloc"),
+        ("7f10-7f20 r-xp 0 08:01 1 /lib/libjemalloc.so.2\n7f30-7f40 r-xp 0 08:01 2 /lib/libtcmalloc.so.4", "tcmalloc"),
+        ("libtbbmalloc.so.2\nlibc.so.6", "glibc"),
+        ("libtbbmalloc.so.2\nlibtbbmalloc_proxy.so.2\nlibc.so.6", "tbbmalloc"),
+        ("/opt/libjemalloc-5/libother.so\nlibc.so.6", "glibc"),
+        ("libjemalloc.so.2 => not found\nlibc.so.6 => /lib/libc.so.6", "glibc"),
+    ],
+)  # fmt: skip
+def test_the_allocator_is_the_one_whose_malloc_is_called(libraries, allocator):
+    assert tags_of(allocator=libraries) == {"allocator": allocator}
+
+
 @pytest.mark.parametrize(
     "tag", ["none", "on", "off", "auto", "pti=on", "pti=off", "pti=on pcid=off", "l1tf=full,nosmt", "KPTI off", "Retpoline + IBRS", "off smt=off"]
 )  # fmt: skip
