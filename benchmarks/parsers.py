@@ -65,7 +65,6 @@ def shapes(tool: str) -> Iterator[tuple[str, Shape]]:
         yield f"{name}, repeated", filled("", text)
         if document := one_document(text):
             yield f"{name}, as one document", document
-    # A search is skipped where the whole file lacks its text, which this makes rare.
     yield "every sample, repeated", filled("", "\n".join(texts.values()))
     # One sample of each form, as far as the suffix tells.
     for name, text in {Path(name).suffix: (name, text) for name, text in texts.items()}.values():

@@ -1,9 +1,8 @@
 """Folds the repeats of each point into a mean, a standard deviation and their number."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from apps.formats.model import Reading
 from apps.inputs.errors import InputError, quote
@@ -14,8 +13,6 @@ from apps.inputs.validation import MAX_INT, MAX_MAGNITUDE
 WIDE_SPREAD = 0.25
 # A spread that came without its number of repeats counts as this many.
 ASSUMED_REPEATS = 3
-
-T = TypeVar("T", bound=tuple[Any, ...])
 
 
 class SeriesName(NamedTuple):
@@ -43,38 +40,11 @@ Cleaner = Callable[[Any], str]
 
 def fold(readings: Sequence[Reading], clean_workload: Cleaner, clean_metric: Cleaner) -> Folded:
     """Each series' value, in the order of first appearance. NaN and infinity are left out."""
-    if not readings:
-        return {}, []
-    workloads, levels, metrics, values, stddevs, ns, resolutions, works = zip(*readings, strict=True)
-    keys = _tuples(SeriesName, map(clean_workload, workloads), levels, map(clean_metric, metrics))
-    # Most runs have nothing to fold, leave out or refuse, and whole columns show that several times faster.
-    whole = dict(zip(keys, _tuples(Value, values, stddevs, resolutions, ns), strict=True))
-    if (
-        len(whole) == len(keys)
-        and len(set(works)) == 1
-        and all(_within(column, 1 / MAX_MAGNITUDE, MAX_MAGNITUDE) for column in (values, stddevs))
-        and all(_within(column, 1, MAX_INT) for column in (levels, ns))
-    ):
-        return whole, []
-    return _fold_one_by_one(zip(keys, readings, strict=True))
-
-
-def _tuples(kind: type[T], *columns: Iterable[object]) -> list[T]:
-    """Named tuples from columns, without a call into Python for each."""
-    return list(map(tuple.__new__, repeat(kind), zip(*columns, strict=True)))
-
-
-def _within(column: Iterable[float | None], low: float, high: float) -> bool:
-    """Zero and None aside. A NaN makes the sum one, which is within nothing."""
-    numbers = list(filter(None, column))
-    return not numbers or (low <= min(numbers) and max(numbers) <= high and sum(numbers) > 0)
-
-
-def _fold_one_by_one(readings: Iterable[tuple[SeriesName, Reading]]) -> Folded:
     repeats: dict[SeriesName, list[Reading]] = {}
     works: dict[str, str] = {}
     unusable = []
-    for key, reading in readings:
+    for reading in readings:
+        key = SeriesName(clean_workload(reading.workload), reading.concurrency, clean_metric(reading.metric))
         if not math.isfinite(reading.value):
             unusable.append(key)
             continue

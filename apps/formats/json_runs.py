@@ -5,7 +5,6 @@ import re
 from datetime import datetime
 from typing import Annotated, Any, Literal, NotRequired, Required
 
-import msgspec
 from pydantic import ConfigDict, Field, SkipValidation, Strict, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
@@ -44,7 +43,7 @@ class ResultInput(TypedDict, total=False):
 
 @with_config(_CLOSED)
 class RunInput(TypedDict):
-    # Each is checked as it is read, and validated only to word a fault.
+    # Each is validated as it is read, so that a fault names its result.
     results: Annotated[list[SkipValidation[ResultInput]], Field(min_length=1)]
     tags: NotRequired[dict[str, Annotated[str, Strict()]]]
     facts: NotRequired[dict[str, str]]
@@ -63,20 +62,7 @@ class RunsInput(TypedDict):
     runs: Annotated[list[RunInput], Field(min_length=1, fail_fast=True)]
 
 
-class _BareResult(msgspec.Struct, forbid_unknown_fields=True):
-    """A result whose metrics are bare numbers. Most are, and msgspec checks those in one call."""
-
-    metrics: dict[str, Annotated[float, msgspec.Meta(ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE)]]
-    workload: str | None = None
-    concurrency: Annotated[int, msgspec.Meta(ge=0, le=MAX_INT)] | None = None
-
-
-class _BareRun(msgspec.Struct):
-    results: list[_BareResult]
-
-
 _ADAPTERS = {kind: TypeAdapter[Any](kind) for kind in (MetricInput, ResultInput, RunInput, RunsInput)}
-_RESULT_FIELDS = frozenset(ResultInput.__annotations__)
 
 
 def _detects(source: Source) -> bool:
@@ -119,7 +105,7 @@ def _run(run: RunInput, hints: Hints, specs: dict[str, MetricSpec]) -> ParsedRun
     with located("round"):
         round_ = _whole(run.get("round"))
     return ParsedRun(
-        readings=_bare_readings(run) or _readings(run["results"], specs),
+        readings=_readings(run["results"], specs),
         tags=run.get("tags", {}),
         facts=run.get("facts", {}),
         started_at=time("started_at"),
@@ -133,27 +119,12 @@ def _run(run: RunInput, hints: Hints, specs: dict[str, MetricSpec]) -> ParsedRun
     )
 
 
-def _bare_readings(run: RunInput) -> list[Reading]:
-    """None of them if any result has a spread or a fault."""
-    try:
-        results = msgspec.convert(run, _BareRun).results
-    except (msgspec.ValidationError, UnicodeError):
-        return []
-    rest = tuple(Reading._field_defaults.values())
-    return [
-        tuple.__new__(Reading, (result.workload, result.concurrency, name, value, *rest))
-        for result in results
-        for name, value in result.metrics.items()
-    ]
-
-
 def _readings(results: list[ResultInput], specs: dict[str, MetricSpec]) -> list[Reading]:
     readings = []
     for number, result in enumerate(results):
         step = name = ""
         try:
-            if not _is_plain(result):
-                _validated(ResultInput, result)
+            _validated(ResultInput, result)
             step = ".concurrency"
             workload, concurrency = result.get("workload"), _whole(result.get("concurrency"))
             step = ".metrics."
@@ -165,15 +136,6 @@ def _readings(results: list[ResultInput], specs: dict[str, MetricSpec]) -> list[
         except InputError as error:
             raise InputError(f"results[{number}]{step}{quote(name)[1:-1]}: {error}") from None
     return readings
-
-
-def _is_plain(result: object) -> bool:
-    return (
-        type(result) is dict
-        and _RESULT_FIELDS.issuperset(result)
-        and type(result.get("metrics")) is dict
-        and type(result.get("workload", "")) is str
-    )
 
 
 def _with_spread(

@@ -6,8 +6,6 @@ import re
 from collections import Counter
 from typing import Any
 
-import jiter
-
 from apps.formats.model import Limits
 from apps.inputs.errors import InputError, TooLargeError, quote
 
@@ -41,14 +39,6 @@ def load(text: str, limits: Limits) -> Any:
         raise TooLargeError(
             f"the JSON holds more than the limit of {limits.measurements:,} measurements; split the upload"
         )
-    try:
-        return jiter.from_json(text.encode(), allow_inf_nan=False, catch_duplicate_keys=True)
-    except ValueError:
-        return _load_leniently(text)
-
-
-def _load_leniently(text: str) -> Any:
-    """Slower, but it reads what a later check can refuse by its field's name, such as a lone surrogate."""
     try:
         return json.loads(
             text, parse_constant=lambda _: math.nan, parse_int=_integer, object_pairs_hook=_object

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
-from apps.formats.searching import may_match
 from apps.formats.source import Source
 from apps.formats.tools import TOOLS
 from apps.inputs.errors import TooLargeError
@@ -70,11 +69,7 @@ def scrub(source: Source) -> bytes:
     data = source.data.decode(source.encoding, "replace").encode() if wide else source.data
     # To MySQL, -P is the port and -p the password.
     lowered = data.replace(b" -P", b" -_").lower()
-    suspects = [
-        pattern
-        for pattern in _PATTERNS
-        if may_match(compiled := _compiled(pattern, cells=False), lowered) and compiled.search(lowered)
-    ]
+    suspects = [pattern for pattern in _PATTERNS if _compiled(pattern, cells=False).search(lowered)]
     if not suspects:
         return source.data
     cells = not any(tool.detects(source) for tool in TOOLS)

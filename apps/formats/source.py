@@ -1,8 +1,14 @@
 """One uploaded file, as bytes and as text."""
 
 import codecs
+import math
 from dataclasses import dataclass
 from functools import cached_property
+
+from charset_normalizer import from_bytes
+
+# By preference. Nearly any bytes are valid Windows-1252, and a few figures give no hint of a language.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -17,16 +23,14 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        if self.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return "utf-16"
-        try:
-            self.data.decode()
-        except UnicodeDecodeError:
-            return "cp1252"
-        return "utf-8-sig"
+        """As Python names it. A log full of control characters is still text, so no mess is too much."""
+        matches = from_bytes(self.data, cp_isolation=_ENCODINGS, threshold=math.inf)
+        return codecs.lookup(
+            min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
+        ).name
 
     @cached_property
     def text(self) -> str:
         """The file decoded, with every line ending as a line feed."""
-        text = self.data.decode(self.encoding, "replace")
-        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        text = self.data.decode(self.encoding, "replace").removeprefix("\ufeff")
+        return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -109,7 +109,7 @@ class RawView(ProjectView):
         if number and not (files := files[number - 1 : number]):
             raise Http404(f"The upload of run {id} has no file {number}.")
         first = files[0]
-        charset = first.encoding.removesuffix("-sig")
+        charset = first.encoding
         response = HttpResponse(
             b"\n".join(file.data for file in files),
             content_type="application/octet-stream" if first.is_zip else f"text/plain; charset={charset}",

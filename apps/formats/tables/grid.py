@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from msgspec import Struct
-
 from apps.formats.model import Limits
 from apps.inputs.errors import TooLargeError
 from apps.inputs.notices import Notice
@@ -23,7 +21,8 @@ class Stored(str):
     __slots__ = ()
 
 
-class Row(Struct, frozen=True):
+@dataclass(frozen=True, slots=True)
+class Row:
     line: int
     cells: list[str]
 

@@ -2,11 +2,10 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice, pairwise
-
-from msgspec import Struct
 
 from apps.formats.tools.figures import NUMBER, Figure, figure, is_number, is_whole, number
 from apps.formats.tools.log import Earlier, Log, Section
@@ -20,21 +19,13 @@ _MAX_CHARS = 20_000
 # A line of this many cells is meant as a row, however many columns there are.
 _SURE_CELLS = 8
 _DELIMITER = "[,;\t]"
-# Each has a pattern of its own, since one that ignores case has no literal text to search for.
-_SPELLINGS: tuple[Callable[[str], str], ...] = (
-    str,
-    str.lower,
-    str.upper,
-    str.title,
-    lambda names: names.replace("_", " ").title(),
-    lambda names: ",".join(name.capitalize() for name in names.replace("_", " ").split(",")),
-)
 # The column of a parameter, as JMH and hyperfine write it, and as a row names it.
 _PREFIX = "parameter_"
 _PARAMETER = re.compile(r"(param: |parameter[_ ])(.*)", re.IGNORECASE)
 
 
-class Row(Struct, frozen=True):
+@dataclass(frozen=True, slots=True)
+class Row:
     section: Section
     # By the column's name in the style of `time_unit`. Empty if the row is cut off.
     cells: dict[str, str]
@@ -66,27 +57,23 @@ class Row(Struct, frozen=True):
         return cell
 
 
-def header(*starts: str) -> tuple[str, ...]:
-    """The patterns of a header with one of these starts, such as `test,rps`, in any usual spelling."""
-    spelled = (spell(start).split(",") for start in starts for spell in _SPELLINGS)
+def header(*starts: str) -> str:
+    """The pattern of a header with one of these starts, such as `test,rps`, in any usual spelling."""
+    spelled = (start.replace("_", "[_ ]").split(",") for start in starts)
     patterns = (
         rf'{first}(?<![^\s"]{first})' + "".join(rf' ?"? ?{_DELIMITER} ?"? ?{name}' for name in others)
         for first, *others in spelled
     )
-    return tuple(dict.fromkeys(patterns))
+    return f"(?i:{'|'.join(patterns)})"
 
 
-def has_header(log: Log, patterns: Sequence[str]) -> bool:
-    return bool(_present(log, patterns))
+def has_header(log: Log, pattern: str) -> bool:
+    return bool(re.search(pattern, log.printed))
 
 
-def _present(log: Log, patterns: Sequence[str]) -> list[str]:
-    return [pattern for pattern in patterns if log.printed_patterns[pattern].search(log.printed)]
-
-
-def rows(log: Log, patterns: Sequence[str], implied: str = "") -> Iterator[Row]:
+def rows(log: Log, pattern: str, implied: str = "") -> Iterator[Row]:
     """Those below each header that matches, and under the header `implied` those above the first."""
-    found = _rows(log, "|".join(_present(log, patterns) or patterns[:1]), implied)
+    found = _rows(log, pattern, implied)
     yield from filter(None, islice(found, MAX_ROWS))
     if any(True for _ in found):
         raise TooLargeError(f"the file holds over {MAX_ROWS:,} rows; upload it in parts")
@@ -94,8 +81,8 @@ def rows(log: Log, patterns: Sequence[str], implied: str = "") -> Iterator[Row]:
 
 def _rows(log: Log, pattern: str, implied: str) -> Iterator[Row | None]:
     """With None for each header, so that these count towards the limit."""
-    text, patterns = log.printed, log.printed_patterns
-    earlier = Earlier(text, patterns)
+    text = log.printed
+    earlier = Earlier(text)
     headers = chain([None], re.finditer(rf"(?:{pattern})[^\n]{{0,2000}}+", text), [None])
     for above, below in pairwise(headers):
         yield None
@@ -104,7 +91,7 @@ def _rows(log: Log, pattern: str, implied: str) -> Iterator[Row | None]:
             continue
         start, end = above.end() if above else 0, text.rfind("\n", 0, below.start()) if below else len(text)
         for line in _row_pattern(delimiter, min(len(columns), _SURE_CELLS)).finditer(text, start, end):
-            yield Row(Section(line[0], line.start(), patterns, earlier), _named(line[1], delimiter, columns))
+            yield Row(Section(line[0], line.start(), earlier), _named(line[1], delimiter, columns))
 
 
 @lru_cache

@@ -3,12 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
-import jiter
-from msgspec import Struct
 from pydantic import BaseModel, Field, RootModel, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from apps.formats.tools.log import Log, line_at
@@ -22,7 +20,7 @@ _OPENING = re.compile(rf"\n[ \t]*+{_START}")
 _OUTERMOST_OPENING = re.compile(rf"\n{_START}")
 _NEXT_OPENING = re.compile(rf"[ \t]*+{_START}")
 # C's printf writes these where JSON has no way to.
-_NOT_A_NUMBER = r'": ?-?(?:nan|inf)(?=\s*+[,}])'
+_NOT_A_NUMBER = re.compile(r'": ?-?(?:nan|inf)(?=\s*+[,}])')
 # Several times what 32 MiB of any tool's JSON holds. More would take gigabytes to parse.
 MAX_CONTAINERS = 1_000_000
 MAX_DOCUMENTS = 100_000
@@ -49,7 +47,8 @@ Count = Annotated[int, Field(ge=0, le=MAX_INT)]
 Items = Annotated[list[T], Field(fail_fast=True)]
 
 
-class Document(Struct, frozen=True):
+@dataclass(frozen=True, slots=True)
+class Document:
     value: Any
     # Why it could not be parsed, if so.
     fault: str
@@ -93,15 +92,15 @@ def documents(log: Log, *keys: str) -> Iterator[Document]:
     """Those that have the keys, and those that are broken."""
     if log.printed.count("{") + log.printed.count("[") > MAX_CONTAINERS:
         raise TooLargeError(f"the JSON holds over {MAX_CONTAINERS:,} objects and lists; upload it in parts")
-    text = log.printed_patterns[_NOT_A_NUMBER].sub(lambda found: '":NaN'.ljust(len(found[0])), log.printed)
-    wanted, decoder = [re.compile(_key(key)) for key in keys], _Decoder(text)
+    text = _NOT_A_NUMBER.sub(lambda found: '":NaN'.ljust(len(found[0])), log.printed)
+    wanted = [re.compile(_key(key)) for key in keys]
     opening, end, reread = _OPENING.search(text), 0, 0
     for _ in range(MAX_DOCUMENTS):
         if not opening:
             return
         start = opening.start(1)
         notes = text[end:start]
-        value, end, fault = decoder.at(start)
+        value, end, fault = _decoded(text, start)
         if fault:
             reread, end = reread + end, start + 1
             if reread > MAX_REREAD_CHARS:
@@ -114,32 +113,13 @@ def documents(log: Log, *keys: str) -> Iterator[Document]:
     raise TooLargeError(f"the file holds over {MAX_DOCUMENTS:,} JSON documents; upload it in parts")
 
 
-class _Decoder:
-    """jiter is quick, but must be told where a document ends. It is used for as long as we guess right."""
-
-    def __init__(self, text: str) -> None:
-        self._text, self._guesses = text, True
-
-    def at(self, start: int) -> tuple[Any, int, str]:
-        """The value, how far the text was read, and what was wrong with it."""
-        if self._guesses:
-            with suppress(ValueError):
-                end = self._likely_end(start)
-                return jiter.from_json(self._text[start:end].encode()), end, ""
-            self._guesses = False
-        try:
-            value, end = _DECODER.raw_decode(self._text, start)
-        except json.JSONDecodeError as error:
-            # The text starts with an added line feed.
-            return None, error.pos, f"is cut off, or is not valid JSON, at line {error.lineno - 1}"
-        except (RecursionError, ValueError):
-            return None, len(self._text), "is nested too deeply, or holds too long a number"
-        return value, end, ""
-
-    def _likely_end(self, start: int) -> int:
-        """Tools write a document on one line, or indent all but its first and last."""
-        closing = "}" if self._text[start] == "{" else "]"
-        line_end = self._text.index("\n", start)
-        if self._text[line_end - 1] == closing:
-            return line_end
-        return self._text.index("\n" + closing, start) + 2
+def _decoded(text: str, start: int) -> tuple[Any, int, str]:
+    """The value, how far the text was read, and what was wrong with it."""
+    try:
+        value, end = _DECODER.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        # The text starts with an added line feed.
+        return None, error.pos, f"is cut off, or is not valid JSON, at line {error.lineno - 1}"
+    except (RecursionError, ValueError):
+        return None, len(text), "is nested too deeply, or holds too long a number"
+    return value, end, ""

@@ -3,9 +3,8 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-
-from msgspec import Struct
 
 # Groups for use in patterns. Both are bounded and never backtrack, so no run of digits is slow.
 # A comma is a locale's decimal mark. The few tools that group thousands take theirs out first.
@@ -26,11 +25,9 @@ _PERCENTILE_METRICS: dict[float, str] = {rank: f"latency_p{rank}_ms" for rank in
 _STEPS = [10.0**-decimals for decimals in range(31)]
 
 
-class Figure(Struct, frozen=True, gc=False):
-    """A value, the smallest step that the tool can show, and the repeats behind it.
-
-    A file may hold 100,000, and a Struct is made faster than a dataclass or a named tuple.
-    """
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A value, the smallest step that the tool can show, and the repeats behind it."""
 
     value: float
     step: float | None = None
@@ -39,9 +36,7 @@ class Figure(Struct, frozen=True, gc=False):
 
     def times(self, factor: float) -> "Figure":
         """Rounded to the 15 digits that a double holds faithfully, so that 990 µs are 0.99 ms."""
-        value, step, stddev = float(self.value * factor), self.step, self.stddev
-        if not (value.is_integer() and abs(value) < 1e15):  # Rounding is slow, and those need none.
-            value = float(f"{value:.15g}")
+        value, step, stddev = float(f"{self.value * factor:.15g}"), self.step, self.stddev
         return Figure(value, step and step * factor, stddev and stddev * factor, self.n)
 
     def repeated(self, stddev: float | None, n: int | None) -> "Figure":

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, Literal
 
-from msgspec.structs import replace
 from pydantic import AliasPath, BaseModel, Field
 
 from apps.formats.tools.csv_rows import Row, has_header, header, rows

@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from msgspec.structs import replace
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, RootModel
 
 from apps.formats.tools.csv_rows import Row, has_header, header, rows

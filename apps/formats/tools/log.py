@@ -8,14 +8,12 @@ import heapq
 import re
 from collections import deque
 from collections.abc import Iterator
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property
 from itertools import chain, pairwise, repeat
 from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
 
-from msgspec import Struct
-
-from apps.formats.searching import Patterns
 from apps.formats.source import Source
 from apps.formats.tools.cleaning import as_printed, single_spaced
 from apps.formats.tools.figures import Figure, figure
@@ -28,6 +26,8 @@ Landmark = str | list[str]
 
 T = TypeVar("T")
 
+# Patterns are constants, and there are more of them than the cache of `re` holds.
+_compiled = cache(re.compile)
 _logs: WeakKeyDictionary[Source, "Log"] = WeakKeyDictionary()
 
 
@@ -47,20 +47,12 @@ class Log:
     def text(self) -> str:
         return single_spaced(self.printed)
 
-    @cached_property
-    def patterns(self) -> Patterns:
-        return Patterns(self.text)
-
-    @cached_property
-    def printed_patterns(self) -> Patterns:
-        return Patterns(self.printed)
-
     def has(self, *patterns: str) -> bool:
         """Whether any of the patterns is found."""
-        return any(self.patterns[pattern].search(self.text) for pattern in patterns)
+        return any(_compiled(pattern).search(self.text) for pattern in patterns)
 
     def find_all(self, pattern: str) -> Iterator[re.Match[str]]:
-        return self.patterns[pattern].finditer(self.text)
+        return _compiled(pattern).finditer(self.text)
 
     def sections(self, *landmarks: Landmark, whole_lines: bool = False) -> Iterator["Section"]:
         """One section a run, given the lines that a run prints, in their order.
@@ -68,14 +60,14 @@ class Log:
         Any of them may be missing: a run starts wherever the order does not go forward. With
         `whole_lines`, a run starts where its line does; a landmark within a line must take the rest of it.
         """
-        text, patterns = self.text, self.patterns
-        earlier = Earlier(text, patterns)
+        text = self.text
+        earlier = Earlier(text)
         starts = self._starts(landmarks)
         if whole_lines:
             starts = (text.rfind("\n", 0, start + 1) for start in starts)
         for start, end in pairwise(chain(starts, [len(text)])):
             # A landmark may start with the line feed that ends this section's last line.
-            yield Section(text[start : end + text.startswith("\n", end)], start, patterns, earlier)
+            yield Section(text[start : end + text.startswith("\n", end)], start, earlier)
 
     def _starts(self, landmarks: tuple[Landmark, ...]) -> Iterator[int]:
         found = (
@@ -100,24 +92,24 @@ def line_at(text: str, position: int) -> str:
 class Earlier:
     """Looks back from positions that only grow, reading the text once for each pattern."""
 
-    def __init__(self, text: str, patterns: Patterns) -> None:
-        self.text, self._patterns = text, patterns
+    def __init__(self, text: str) -> None:
+        self.text = text
         self._seen: dict[str, tuple[int, re.Match[str] | None]] = {}
 
     def latest(self, pattern: str, end: int) -> re.Match[str] | None:
         start, latest = self._seen.get(pattern, (0, None))
-        if later := deque(self._patterns[pattern].finditer(self.text, start, end), maxlen=1):
+        if later := deque(_compiled(pattern).finditer(self.text, start, end), maxlen=1):
             latest = later[0]
         self._seen[pattern] = end, latest
         return latest
 
 
-class Section(Struct, frozen=True, gc=False):
+@dataclass(frozen=True, slots=True)
+class Section:
     """The part of a log that one run printed, and whatever follows it up to the next."""
 
     text: str
     start: int
-    _patterns: Patterns
     _earlier: Earlier
 
     @property
@@ -129,22 +121,22 @@ class Section(Struct, frozen=True, gc=False):
         return self.text.lstrip("\n").partition("\n")[0]
 
     def search(self, pattern: str) -> re.Match[str] | None:
-        return self._patterns[pattern].search(self.text)
+        return _compiled(pattern).search(self.text)
 
     def find_all(self, pattern: str) -> Iterator[re.Match[str]]:
-        return self._patterns[pattern].finditer(self.text)
+        return _compiled(pattern).finditer(self.text)
 
     def word(self, pattern: str) -> str:
         """The first group of the first match, or nothing."""
-        found = self._patterns[pattern].search(self.text)
+        found = _compiled(pattern).search(self.text)
         return found[1] if found else ""
 
     def count(self, pattern: str) -> int | None:
-        found = self._patterns[pattern].search(self.text)
+        found = _compiled(pattern).search(self.text)
         return int(found[1]) if found else None
 
     def figure(self, pattern: str, factor: float = 1) -> Figure | None:
-        found = self._patterns[pattern].search(self.text)
+        found = _compiled(pattern).search(self.text)
         return figure(found[1], factor) if found else None
 
     def before(self, pattern: str) -> str:
@@ -153,7 +145,8 @@ class Section(Struct, frozen=True, gc=False):
         return (found[1] or "") if found else ""
 
 
-class Noted(Struct, Generic[T], frozen=True):
+@dataclass(frozen=True)
+class Noted(Generic[T]):
     """A section, with what only the log as a whole can tell about it."""
 
     section: Section

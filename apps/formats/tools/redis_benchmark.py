@@ -18,10 +18,7 @@ _SUMMARY = rf"\navg min p50 p95 p99 max\n++{NUMBER} \S++ {NUMBER} {NUMBER} {NUMB
 # With any other column, such as a kernel, it is a table of one's own, whose rows are no repeats.
 _ONLY_LATENCIES = r'(?=(?:[ ",;\t]++(?i:(?:min|max|p\d\d)[_ ]latency[_ ]ms))*+[ ",;\t]*+(?:\n|\Z))'
 # A table of one's own may have these two columns too, but has no reason to quote them.
-_CSV_HEADER = (
-    *(start + _ONLY_LATENCIES for start in header("test,rps,avg_latency_ms")),
-    *(rf'{start}(?="\s*+")' for start in header("test,rps")),
-)
+_CSV_HEADER = rf'{header("test,rps,avg_latency_ms")}{_ONLY_LATENCIES}|{header("test,rps")}(?="\s*+")'
 # Before version 6.2 there is no header, so the file is known by the names of the tests.
 _OLD_CSV = (
     r'\A[^"]*+(?<=\n)"(?:PING_\w++|[SG]ET|INCR|[LR]P(?:USH|OP)|[SZ]ADD|HSET|SPOP|MSET)\b[^"\n]*+"[,; ]"\d'

@@ -1,10 +1,9 @@
 """What a tool's module makes of one run: results, or the reason why there are none."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
-
-from msgspec import Struct
 
 from apps.formats.tools.figures import Figures, number
 from apps.formats.tools.log import Section
@@ -40,7 +39,8 @@ def error_caveat(errors: int, total: int, operations: str) -> str:
     return ""
 
 
-class Progress(Struct, frozen=True, gc=False):
+@dataclass(frozen=True, slots=True)
+class Progress:
     """A run's progress reports: when each was made, and a value a report for each metric."""
 
     seconds: Sequence[float]
@@ -71,7 +71,8 @@ def find_progress(run: Section, report: str, *metrics: str) -> Progress | None:
     return Progress(seconds, values)
 
 
-class Result(Struct, frozen=True, gc=False):
+@dataclass(frozen=True, slots=True)
+class Result:
     """What one run measured at one point."""
 
     figures: Figures
@@ -81,7 +82,7 @@ class Result(Struct, frozen=True, gc=False):
     work: str = ""
     version: str = ""
     # Settings that change the numbers, so that a comparison can point at them.
-    facts: Mapping[str, str] = {}
+    facts: Mapping[str, str] = field(default_factory=dict)
     started_at: datetime | None = None
     commit: str = ""
     branch: str = ""

@@ -3,9 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-
-from msgspec import Struct
-from msgspec.structs import replace
+from dataclasses import dataclass, replace
 
 from apps.formats.tools.figures import Figure, Figures, without_zeros
 from apps.formats.tools.results import Outcome, Result, failed
@@ -23,7 +21,8 @@ _BYTES = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30}
 _ALIASES = {"readwrite": "rw"}
 
 
-class Flow(Struct, frozen=True):
+@dataclass(frozen=True, slots=True)
+class Flow:
     """A job's I/O in one direction."""
 
     iops: Figure
@@ -33,7 +32,8 @@ class Flow(Struct, frozen=True):
     percentiles: Figures
 
 
-class Job(Struct, frozen=True):
+@dataclass(frozen=True, slots=True)
+class Job:
     """One block of the report: a process, or with group_reporting all those of a group."""
 
     name: str
