@@ -6,6 +6,7 @@ import signal
 
 import django
 
+from benchmarks.figures import HEADING
 from benchmarks.scale import growth, uploads, workers
 from tests.stack.site import production_site
 
@@ -19,7 +20,7 @@ options = parser.parse_args()
 # So that the servers are stopped too.
 signal.signal(signal.SIGTERM, signal.default_int_handler)
 
-print("| What | Measured | Figure | Target | Met |\n|---|---|--:|--:|---|", flush=True)
+print(HEADING, flush=True)
 if "uploads" in options.only:
     with production_site(workers=0, BENCHSITE_MAX_UPLOADS_PER_MINUTE="1000000") as site:
         for figure in uploads.measure(site):

@@ -7,7 +7,7 @@ from itertools import product
 
 import psycopg
 
-from benchmarks.scale.figures import Figure, hourly, ratio, upload
+from benchmarks.figures import Figure, hourly, ratio, upload
 from tests.stack.site import Client, Site
 
 CONFIGURATIONS = [

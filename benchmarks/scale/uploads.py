@@ -8,7 +8,7 @@ from itertools import count
 
 import psycopg
 
-from benchmarks.scale.figures import Figure, cpu_seconds, hourly, ratio, upload
+from benchmarks.figures import Figure, cpu_seconds, hourly, ratio, upload
 from tests.stack.site import Client, Site
 
 # Kinds of work take turns, so that a change in the machine's speed falls on all alike.

@@ -3,7 +3,7 @@
 import signal
 from collections.abc import Iterator
 
-from benchmarks.scale.figures import Figure, cpu_seconds, hourly, upload
+from benchmarks.figures import Figure, cpu_seconds, hourly, upload
 from tests.stack.site import new_site
 
 WORKERS = 2

@@ -10,7 +10,7 @@ from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.scale.figures import hourly
+from benchmarks.figures import hourly
 from tests.stack.site import embedded_site
 
 PROJECT = "released"

@@ -10,6 +10,7 @@ from typing import Any
 from tests.stack.services import Service
 from tests.stack.site import Client
 
+HEADING = "| What | Measured | Figure | Target | Met |\n|---|---|--:|--:|---|"
 LEVELS = (1, 8, 32, 128, 256)
 _FIRST_HOUR = datetime(2010, 1, 1, tzinfo=UTC)
 
@@ -25,7 +26,8 @@ class Figure:
     def __str__(self) -> str:
         target = "" if self.most is None else f"≤ {self.most:g}{self.unit}"
         met = "" if self.most is None else "yes" if self.value <= self.most else "**no**"
-        return f"| {self.what} | {self.measured} | {self.value:.3g}{self.unit} | {target} | {met} |"
+        value = f"{self.value:.3g}" if self.value < 100 else f"{self.value:,.0f}"
+        return f"| {self.what} | {self.measured} | {value}{self.unit} | {target} | {met} |"
 
 
 def ratio(what: str, seconds: float, base: float, most: float | None) -> Figure:
