@@ -7,19 +7,17 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
 from apps.projects.models import Token
-from apps.projects.tokens import find_token
+from apps.projects.tokens import UNKNOWN_TOKEN, bearer_text, find_token
 
 
 class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[AnonymousUser, Token] | None:
-        scheme, _, text = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
-        if scheme.lower() != "bearer":
+        text = bearer_text(request.META.get("HTTP_AUTHORIZATION", ""))
+        if text is None:
             return None
-        token = find_token(text.strip())
+        token = find_token(text)
         if token is None:
-            raise AuthenticationFailed(
-                "This token is unknown or was revoked. Make one with `benchsite token create PROJECT`."
-            )
+            raise AuthenticationFailed(UNKNOWN_TOKEN)
         return AnonymousUser(), token
 
     def authenticate_header(self, request: Request) -> str:

@@ -7,14 +7,16 @@ from apps.api.views import (
     comparisons,
     gate,
     health,
+    matrix,
+    measurements,
     projects,
     reference,
     runner,
     runs,
 )
 
-urlpatterns = [
-    pattern
-    for views in (runs, gate, comparisons, alerts, baselines, channels, projects, health, runner, reference)
-    for pattern in views.urlpatterns
-]
+_RESULTS = (runs, gate, comparisons, alerts, baselines)
+_STUDIES = (matrix, measurements)
+_SITE = (channels, projects, health, runner, reference)
+
+urlpatterns = [pattern for views in (*_RESULTS, *_STUDIES, *_SITE) for pattern in views.urlpatterns]

@@ -7,14 +7,15 @@ from typing import Any, cast
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
 
 from apps.alerts.models import ACTIVE
 from apps.dashboard.errors import error_page
 from apps.inputs.errors import InputError
-from apps.projects.access import Access, user_access
+from apps.projects.access import Access, token_access, user_access
 from apps.projects.models import Project
+from apps.projects.tokens import UNKNOWN_TOKEN, bearer_text, find_token
 
 View = Callable[..., HttpResponseBase]
 
@@ -28,16 +29,25 @@ class ProjectRequest(HttpRequest):
     access: Access
 
 
-def project_page(needs: Access = Access.READ) -> Callable[[View], View]:
-    """Guards a view, which gets a ProjectRequest and the address's other parts. Bad input becomes a 400."""
+def project_page(needs: Access = Access.READ, *, takes_token: bool = False) -> Callable[[View], View]:
+    """Guards a view, which gets a ProjectRequest and the address's other parts. Bad input becomes a 400.
+
+    A download that scripts fetch `takes_token`, in the API's header.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, project: str, **parts: Any) -> HttpResponseBase:
             found = Project.objects.filter(slug=project).first()
-            access = user_access(request.user, found) if found else Access.NONE
+            token = None
+            if takes_token and (text := bearer_text(request.headers.get("Authorization", ""))) is not None:
+                if not (token := find_token(text)):
+                    return _unknown_token()
+                access = token_access(token, found) if found else Access.NONE
+            else:
+                access = user_access(request.user, found) if found else Access.NONE
             # A private project answers just as one that does not exist.
-            if access < needs and not request.user.is_authenticated:
+            if access < needs and not (token or request.user.is_authenticated):
                 return redirect_to_login(request.get_full_path())
             if not found or access == Access.NONE:
                 raise Http404
@@ -53,6 +63,12 @@ def project_page(needs: Access = Access.READ) -> Callable[[View], View]:
         return guarded
 
     return decorate
+
+
+def _unknown_token() -> HttpResponse:
+    return HttpResponse(
+        f"{UNKNOWN_TOKEN}\n", "text/plain", HTTPStatus.UNAUTHORIZED, headers={"WWW-Authenticate": "Bearer"}
+    )
 
 
 def require(request: ProjectRequest, needs: Access) -> None:

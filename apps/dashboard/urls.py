@@ -7,6 +7,8 @@ from apps.dashboard.views import (
     channels,
     charts,
     invitations,
+    matrix,
+    measurements,
     members,
     oidc,
     overview,
@@ -24,6 +26,7 @@ from apps.dashboard.views import (
 app_name = "pages"
 
 _RESULTS = (projects, overview, runs, run_actions, alerts, upload, pending, picking, badge, charts)
+_STUDIES = (matrix, measurements)
 _ADMINISTRATION = (accounts, oidc, people, settings, members, invitations, tokens, channels)
 
-urlpatterns = [pattern for views in (*_RESULTS, *_ADMINISTRATION) for pattern in views.urlpatterns]
+urlpatterns = [pattern for views in (*_RESULTS, *_STUDIES, *_ADMINISTRATION) for pattern in views.urlpatterns]

@@ -6,6 +6,7 @@ import secrets
 from apps.projects.models import Project, Scope, Token
 
 SHOWN_CHARS = 9
+UNKNOWN_TOKEN = "This token is unknown or was revoked. Make one with `benchsite token create PROJECT`."
 
 
 def create_token(project: Project, scope: Scope, name: str = "") -> str:
@@ -15,6 +16,12 @@ def create_token(project: Project, scope: Scope, name: str = "") -> str:
         project=project, scope=scope, name=name, digest=digest(text), prefix=text[:SHOWN_CHARS]
     )
     return text
+
+
+def bearer_text(authorization: str) -> str | None:
+    """The token in an Authorization header, or None if the header is of another kind."""
+    scheme, _, text = authorization.strip().partition(" ")
+    return text.strip() if scheme.lower() == "bearer" else None
 
 
 def find_token(text: str) -> Token | None:

@@ -31,8 +31,8 @@ class Query(Input):
         for name, value in parameters.items():
             family, dot, member = name.partition(".")
             if dot and family in families:
-                member = _stored_name(member)
-                families[family][member] = _stored_value(member, value)
+                member = stored_tag_name(member)
+                families[family][member] = stored_tag_value(member, value)
             elif name in families or (name in FIRST_CLASS_TAGS and families and name not in cls.model_fields):
                 example = f"{name}.NAME" if name in families else f"tag.{name}"
                 raise InputError(f"{quote(name)} is not a known field. Write {example}=VALUE.")
@@ -44,14 +44,14 @@ class Query(Input):
             raise explain(error) from None
 
 
-def _stored_name(name: str) -> str:
+def stored_tag_name(name: str) -> str:
     """A tag finds its runs when it is spelled as it was in their upload."""
     name = clean_name(name, "the tag name", MAX_TEXT_CHARS)
     return name.lower() if name.lower() in FIRST_CLASS_TAGS else name
 
 
-def _stored_value(name: str, value: str | list[str]) -> object:
+def stored_tag_value(name: str, value: str | list[str]) -> object:
     if isinstance(value, list):
-        return [_stored_value(name, one) for one in value]
+        return [stored_tag_value(name, one) for one in value]
     value = clean_name(value, f"tag {name}", MAX_TEXT_CHARS)
     return normalise_mitigations(value) if name.removeprefix("tag.") == "mitigations" else value

@@ -19,6 +19,8 @@ from apps.results.tags import matches, ordered
 
 _EPOCH = datetime(1, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+# The pattern of a run's place in a list: the microseconds of its start, and its id.
+RUN_CURSOR = r"([0-9]{1,17}|[12][0-9]{17})-[0-9]{1,10}"
 
 
 class RunQuery(Query):
@@ -27,13 +29,10 @@ class RunQuery(Query):
     branch: Text | None = None
     study: StudyName | None = None
     verdict: RunVerdict | None = None
+    excluded: bool | None = None
     limit: Annotated[int, Field(ge=1, le=1000)] = 100
     cursor: Annotated[
-        str | None,
-        Field(
-            pattern=r"^([0-9]{1,17}|[12][0-9]{17})-[0-9]{1,10}$",
-            description="From the previous page's `next`.",
-        ),
+        str | None, Field(pattern=f"^{RUN_CURSOR}$", description="From the previous page's `next`.")
     ] = None
 
 
@@ -97,21 +96,33 @@ def filter_runs(project: Project, query: RunQuery) -> QuerySet[Run]:
         )
     if query.study:
         runs = runs.filter(study__in=project.studies.filter(name=query.study))
-    exact = {"commit": query.commit, "branch": query.branch, "verdict": query.verdict}
+    exact = {
+        "commit": query.commit,
+        "branch": query.branch,
+        "verdict": query.verdict,
+        "excluded": query.excluded,
+    }
     return runs.filter(**{name: value for name, value in exact.items() if value is not None})
 
 
 def page_of_runs(runs: QuerySet[Run], query: RunQuery) -> tuple[list[Run], str | None]:
     """Newest first, and the cursor of the next page if there is one."""
     if query.cursor:
-        microseconds, run_id = map(int, query.cursor.split("-"))
-        at = _EPOCH + microseconds * _MICROSECOND
-        runs = runs.filter(Q(started_at__lt=at) | Q(id__lt=run_id), started_at__lte=at)
+        runs = older_runs(runs, query.cursor)
     found = list(runs.order_by("-started_at", "-id")[: query.limit + 1])
     if len(found) <= query.limit:
         return found, None
-    last = found[query.limit - 1]
-    return found[:-1], f"{(last.started_at - _EPOCH) // _MICROSECOND}-{last.id}"
+    return found[:-1], run_cursor(found[query.limit - 1])
+
+
+def run_cursor(run: Run) -> str:
+    return f"{(run.started_at - _EPOCH) // _MICROSECOND}-{run.id}"
+
+
+def older_runs(runs: QuerySet[Run], cursor: str, *, inclusive: bool = False) -> QuerySet[Run]:
+    microseconds, run_id = map(int, cursor.split("-"))
+    at = _EPOCH + microseconds * _MICROSECOND
+    return runs.filter(Q(started_at__lt=at) | Q(id__lt=run_id + inclusive), started_at__lte=at)
 
 
 def summarise(run: Run, origin: str) -> RunSummary:

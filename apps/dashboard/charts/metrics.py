@@ -2,22 +2,11 @@
 
 from collections.abc import Iterable
 
-from apps.formats.metrics import Better, MetricSpec, spec_of
+from apps.analysis.metric_order import by_interest as by_interest
+from apps.formats.metrics import MetricSpec, spec_of
 
-# What a report on a database leads with.
-HEADLINE_METRICS = ("qps", "tps", "nopm")
 HEADLINE_LATENCY = "latency_p95_ms"
 TIME_UNITS = ("ns", "µs", "ms", "s")
-
-
-def by_interest(names: Iterable[str]) -> list[str]:
-    """The headline metrics, then other throughputs, then the rest."""
-
-    def rank(name: str) -> tuple[int, bool, str]:
-        headline = HEADLINE_METRICS.index(name) if name in HEADLINE_METRICS else len(HEADLINE_METRICS)
-        return headline, (spec_of(name) or MetricSpec()).better != Better.HIGHER, name
-
-    return sorted(set(names), key=rank)
 
 
 def latencies_among(names: Iterable[str]) -> list[str]:

@@ -22,14 +22,14 @@ def _download(request: ProjectRequest, name: str, text: str) -> HttpResponse:
     return HttpResponse(text, content_type="text/csv; charset=utf-8", headers=headers)
 
 
-@project_page()
+@project_page(takes_token=True)
 def timelines_csv(request: ProjectRequest, id: int) -> HttpResponse:
     rows = timeline_rows(get_run(request.project, id), request.GET.get("workload"))
     return _download(request, f"run-{id}-timelines", csv_text(rows))
 
 
 def _routes(name: str, page: View, sheet_of: Callable[[ProjectRequest], Sheet]) -> list[URLPattern]:
-    @project_page()
+    @project_page(takes_token=True)
     def as_csv(request: ProjectRequest) -> HttpResponse:
         return _download(request, name, Export(sheet_of(request).sweeps).csv())
 
