@@ -43,11 +43,13 @@ class ChannelForm(forms.Form):
         return {
             name: value
             for name, value in self.cleaned_data.items()
-            if value or name not in self.kind.model_fields
+            if value or value is False or name not in self.kind.model_fields
         }
 
 
-def _field(info: FieldInfo, *, saved: bool) -> forms.CharField:
+def _field(info: FieldInfo, *, saved: bool) -> forms.Field:
+    if info.annotation is bool:
+        return forms.BooleanField(label=info.title, required=False, help_text=info.description or "")
     secret = not info.repr
     # Legible while it is typed, but never sent back.
     widget = forms.PasswordInput({"type": "text", "autocomplete": "off"}) if secret else None

@@ -29,6 +29,7 @@ class NamedFields(Input):
     base_commit: Text = Field("", description="For a run of a branch: its merge base.")
     base_committed_at: Text = Field("", description="The committer's date of `base_commit`.")
     base_branch: Text = Field("", description="The branch's target. By default the main branch.")
+    failed: Text = Field("", description="What failed while measuring, if anything. It fails the gate.")
     started_at: Text = Field("", description="By default the time in the file, else now.")
     queued_at: Text = Field("", description="Stands in for now, for an upload that had to wait.")
     study: StudyName = Field("", description="Puts the runs into this study, which is made if it is new.")
@@ -90,7 +91,8 @@ def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
         committed_at=_time(fields, "committed_at"),
         base_committed_at=_time(fields, "base_committed_at"),
         hints=_hints(fields, limits),
-        warnings=[_empty(name) for name in _FROM_PROC if host.get(name) == ""],
+        warnings=[_empty(name) for name in _FROM_PROC if host.get(name) == ""]
+        + ([Notice("failed_run", fields.failed)] if fields.failed else []),
     )
 
 

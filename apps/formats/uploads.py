@@ -197,5 +197,6 @@ def _distinct(warnings: Sequence[Notice]) -> list[Notice]:
     found = list(dict.fromkeys(warnings))
     if len(found) <= MAX_WARNINGS:
         return found
-    kept = found[: MAX_WARNINGS - 1]
+    # The gate goes by the failed runs.
+    kept = sorted(found, key=lambda warning: warning.code != "failed_run")[: MAX_WARNINGS - 1]
     return [*kept, Notice("more_warnings", "There were more warnings, which are not shown.")]

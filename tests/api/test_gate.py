@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 from django.utils import timezone
@@ -82,3 +82,88 @@ def test_a_zero_baseline_has_no_percentage_but_its_noise_is_not_called_unknown(a
 def test_runs_that_are_all_on_a_side_branch_are_told_to_name_the_main_one(api):
     *_, run = api.post(*(nightly(n) | {"branch": "develop"} for n in range(2)))
     assert "If develop is your main branch" in api.call("GET", f"runs/{run['id']}/gate/").content.decode()
+
+
+def proposed(night, factor=1.0, **options):
+    return nightly(night, factor, **options) | {"branch": "try", "commit": "abc"}
+
+
+def by_workload(run):
+    names = dict.fromkeys(result["workload"] for result in run["results"])
+    return [
+        run
+        | {"results": [result for result in run["results"] if result["workload"] == name]}
+        | {"started_at": (datetime.fromisoformat(run["started_at"]) + timedelta(hours=hour)).isoformat()}
+        for hour, name in enumerate(names)
+    ]
+
+
+@pytest.fixture
+def commit_gate(api):
+    return lambda commit="abc", **query: api.call("GET", "gate/", query={"commit": commit, **query})
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "json"])
+def test_a_benchmark_that_was_cut_off_fails_the_gate_and_is_named(api, gate, form):
+    whole = "scaling factor: 1\nnumber of clients: 4\ntps = 900.5 (without initial connection time)\n"
+    log = f"transaction type: <builtin: select only>\n{whole}"
+    log += "transaction type: <builtin: select only>\nscaling factor: 1\nnumber of clients: 64\n"
+    (run,) = api.upload(log).json()["runs"]
+    api.settle()
+    response = gate(run["id"], format=form)
+    assert response.status_code == 422
+    assert "The pgbench run at line" in response.text
+
+
+def test_missing_results_are_named_and_fail_only_a_strict_gate(api, gate, runs):
+    partial = proposed(9, workloads=3)
+    partial["results"] = [
+        r for r in partial["results"] if (r["workload"], r["concurrency"]) != ("workload-1", 256)
+    ]
+    (run,) = api.post(partial)
+    lenient, strict = gate(run["id"]), gate(run["id"], strict="true")
+    assert (lenient.status_code, strict.status_code) == (200, 422)
+    for response in (lenient, strict):
+        assert "has them: workload-1 at concurrency 256 and workload-3." in response.text
+
+
+def test_a_strict_gate_needs_a_baseline(gate, runs):
+    assert [gate(run, strict="true").status_code for run in runs] == [422, 200, 412]
+
+
+def test_a_retired_workload_is_not_missing_and_one_partial_night_hides_nothing(api, gate):
+    api.post(*(nightly(n, workloads=w) for n, w in enumerate([4, 4, 4, 3, 3, 3, 1])))
+    (whole,) = api.post(proposed(8, workloads=3))
+    (partial,) = api.post(proposed(9, workloads=2) | {"commit": "def"})
+    assert gate(whole["id"], strict="true").status_code == 200
+    assert "has them: workload-2." in gate(partial["id"]).text
+
+
+def test_one_upload_for_each_workload_lacks_nothing_until_the_commit_is_asked_about(api, gate, commit_gate):
+    api.post(*(part for n in range(6) for part in by_workload(nightly(n))))
+    *early, last = by_workload(proposed(7))
+    assert {gate(run["id"], strict="true").status_code for run in api.post(*early)} == {200}
+    assert commit_gate(strict="true").status_code == 422
+    assert "has them: workload-3." in commit_gate().text
+    api.post(last)
+    assert commit_gate(strict="true").status_code == 200
+
+
+def test_a_commit_has_the_worst_status_of_its_latest_runs(api, project, commit_gate):
+    api.post(*(nightly(n, allocator=name) for n in range(6) for name in ("glibc", "jemalloc")))
+    api.post(proposed(7, allocator="jemalloc"))
+    assert [run["tags"]["allocator"] for run in commit_gate(format="json").json()["runs"]] == ["jemalloc"]
+    api.post(proposed(7, 0.8, allocator="glibc"))
+    assert commit_gate().status_code == 412
+    assert commit_gate().text.startswith("Commit abc: regression in 1 run; ")
+    api.post(proposed(8, allocator="jemalloc"), query={"failed": "It crashed."})
+    assert commit_gate(format="markdown").status_code == 422
+    store(project, proposed(9, allocator="tcmalloc"))
+    assert (commit_gate().status_code, commit_gate()["Retry-After"]) == (503, "1")
+    assert (commit_gate("def").status_code, commit_gate("").status_code) == (404, 400)
+
+
+def test_a_whole_rerun_replaces_a_run_that_crashed(api, commit_gate, runs):
+    api.post(proposed(9, workloads=2), query={"failed": "It crashed."})
+    api.post(proposed(10))
+    assert commit_gate(strict="true").status_code == 200

@@ -41,7 +41,7 @@ def follow_up(alert: Alert, event: Action) -> None:
 
 def enqueue_run(run: Run) -> None:
     """Tell the channels that follow commits. Their report covers all of a commit's runs, so one will do."""
-    if not run.notify or not _COMMIT.fullmatch(run.commit):
+    if not run.notify or run.study_id or run.bisection_id or not _COMMIT.fullmatch(run.commit):
         return
     subject = f"commit {run.commit}"
     for channel in _channels(run.project_id, follows_commits=True):

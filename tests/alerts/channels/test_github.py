@@ -102,6 +102,20 @@ def test_a_good_run_does_not_hide_another_configurations_regression(api, github,
     assert [status["state"] for status in github.statuses] == ["failure"]
 
 
+def test_a_crash_and_missing_results_follow_the_rules_of_the_gate(api, channel, github, flush):
+    api.post(proposed(6, workloads=3), query={"failed": "The server died in workload-3."})
+    flush()
+    api.post(proposed(7, workloads=3))
+    flush()
+    channel_setup.change(channel, {"strict": True}, site_admin=False)
+    api.post(proposed(8, workloads=3))
+    flush()
+    assert [status["state"] for status in github.statuses] == ["error", "success", "error"]
+    assert github.statuses[0]["description"].startswith("The server died")
+    for text in (github.statuses[1]["description"], github.comments[0]["body"]):
+        assert "Missing, though the baseline has them: workload-3." in text
+
+
 def test_a_rerun_replaces_the_verdict(api, github, flush):
     for run in (proposed(6, 0.8), proposed(7)):
         api.post(run)

@@ -13,10 +13,11 @@ from pydantic import Field
 
 from apps.alerts.delivery import outbound
 from apps.alerts.delivery.channels.base import TEST, Message, Target, shaped
-from apps.alerts.delivery.commits import CommitReport, report_on
 from apps.alerts.delivery.failures import DeliveryError
+from apps.analysis.gate import reports, rules
 from apps.inputs.errors import InputError
-from apps.results.models import RunVerdict
+from apps.projects.models import Project
+from apps.projects.origin import site_origin
 
 # GitHub refuses a status or a comment that is any longer.
 DESCRIPTION_CHARS = 140
@@ -30,7 +31,12 @@ MAX_PAGES = 25
 ANSWER_BYTES = 8 * 2**20
 # What GitHub asks of a client that hit a rate limit and was told no time.
 RATE_LIMIT_WAIT_S = 60
-STATES = {RunVerdict.REGRESSION: "failure", RunVerdict.FAILED: "error", RunVerdict.PENDING: "pending"}
+STATES = {
+    rules.WAITING: "pending",
+    rules.BROKEN: "error",
+    rules.REGRESSED: "failure",
+    rules.PASSED: "success",
+}
 
 
 class GitHubTarget(Target):
@@ -52,20 +58,23 @@ class GitHubTarget(Target):
         title="Access token",
         description="It needs to read contents, and to write commit statuses and pull requests.",
     )
+    strict: bool = Field(
+        False, title="Strict", description="Also fail a commit that lacks results, or has no baseline."
+    )
 
     def send(self, message: Message) -> None:
         if message.type == TEST:
             self._call("GET", "/pulls?per_page=1")
-        elif report := report_on(message.project, message.data["commit"], message.data["tags"]):
+        elif gate := self._gate(message):
             sha = message.data["commit"].lower()
             context = _context(message)
             if len(sha) < FULL_SHA_CHARS:
                 sha = self._call("GET", f"/commits/{sha}?per_page=1")["sha"]
-            self._set_status(sha, context, report)
+            self._set_status(sha, context, gate)
             for pull in self._all(f"/commits/{sha}/pulls"):
                 # A late run of an earlier commit must not replace the report on the latest.
                 if pull["state"] == "open" and pull["head"]["sha"] == sha:
-                    self._comment(pull["number"], context, report)
+                    self._comment(pull["number"], context, gate)
 
     def summary(self) -> str:
         return self.repository
@@ -74,17 +83,25 @@ class GitHubTarget(Target):
         if not settings.GITHUB_API_URL:
             raise InputError("This site has no address for GitHub: BENCHSITE_GITHUB_API_URL is empty.")
 
-    def _set_status(self, sha: str, context: str, report: CommitReport) -> None:
+    def _gate(self, message: Message) -> rules.CommitGate | None:
+        """None if the commit has no run with the channel's tags any more."""
+        project, data = Project.objects.filter(slug=message.project).first(), message.data
+        return project and rules.gate_of_commit(
+            project, data["commit"], strict=self.strict, tags=data["tags"]
+        )
+
+    def _set_status(self, sha: str, context: str, gate: rules.CommitGate) -> None:
         # GitHub refuses a description with a character that takes four bytes.
-        description = re.sub("[\U00010000-\U0010ffff]", "\ufffd", report.summary)
+        description = re.sub("[\U00010000-\U0010ffff]", "\ufffd", reports.commit_summary(gate))
         if len(description) > DESCRIPTION_CHARS:
             description = description[: DESCRIPTION_CHARS - 1] + "…"
-        status = {"context": context, "description": description, "target_url": report.url}
-        self._call("POST", f"/statuses/{sha}", {"state": STATES.get(report.verdict, "success"), **status})
+        url = site_origin() + gate.runs[0].run.get_absolute_url()
+        status = {"context": context, "description": description, "target_url": url}
+        self._call("POST", f"/statuses/{sha}", {"state": STATES[gate.status], **status})
 
-    def _comment(self, pull: int, context: str, report: CommitReport) -> None:
+    def _comment(self, pull: int, context: str, gate: rules.CommitGate) -> None:
         marker = f"<!-- {context} -->\n"
-        body = marker + report.markdown(COMMENT_BYTES - len(marker))
+        body = marker + reports.commit_markdown(gate, site_origin(), COMMENT_BYTES - len(marker))
         comments = self._all(f"/issues/{pull}/comments")
         earlier = next((comment for comment in comments if comment["body"].startswith(marker.strip())), None)
         if earlier and earlier["body"] == body:
