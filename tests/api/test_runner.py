@@ -9,36 +9,17 @@ from pathlib import Path
 import pytest
 
 from apps.judging.judge import analyse
-from apps.projects.creation import ensure_project
-from apps.projects.models import Scope
-from apps.projects.tokens import create_token
 from apps.results.models import Run
 
-SCRIPT = Path(__file__).parents[2] / "apps/api/runner.sh"
 TABLE = "workload,threads,qps\nreads,1,1000\n"
 WITHOUT_KEY = f"""for word; do shift; case $word in Idempotency*) word='X-No: key';; esac; set -- "$@" "$word"; done
 exec {shutil.which("curl")} "$@"
 """
 
 
-@pytest.fixture
-def runner(live_server, tmp_path):
-    environment = {
-        "PATH": os.environ["PATH"],
-        "BENCHSITE_URL": live_server.url,
-        "BENCHSITE_PROJECT": "lab",
-        "BENCHSITE_TOKEN": create_token(ensure_project("lab"), Scope.UPLOAD),
-        "BENCHSITE_SPOOL": "spool",
-    }
+@pytest.fixture(autouse=True)
+def table(tmp_path):
     (tmp_path / "a; b.csv").write_text(TABLE)
-
-    def run(*words, **changes):
-        command = [shutil.which("dash") or "sh", SCRIPT, *words]
-        return subprocess.run(
-            command, env=environment | changes, cwd=tmp_path, capture_output=True, text=True
-        )
-
-    return run
 
 
 def fake_curl(folder, body):
@@ -47,12 +28,12 @@ def fake_curl(folder, body):
     return f"{folder}:{os.environ['PATH']}"
 
 
-def test_the_script_is_served_to_anyone(client, db):
-    assert client.get("/runner.sh").content == SCRIPT.read_bytes()
+def test_the_script_is_served_to_anyone(client, db, runner_script):
+    assert client.get("/runner.sh").content == runner_script.read_bytes()
 
 
-def test_the_script_is_clean_posix_shell():
-    assert subprocess.run([Path(sys.executable).with_name("shellcheck"), SCRIPT]).returncode == 0
+def test_the_script_is_clean_posix_shell(runner_script):
+    assert subprocess.run([Path(sys.executable).with_name("shellcheck"), runner_script]).returncode == 0
 
 
 def test_an_upload_carries_its_fields_and_the_host(runner):
@@ -70,6 +51,10 @@ def test_a_sweep_leaves_out_a_point_that_fails(runner):
     assert done.returncode == 2
     assert "[6/6]" in done.stderr
     assert sorted(Run.objects.get().measurements.values_list("value", "n")) == [(100, 2), (200, 2)]
+    assert {
+        "code": "failed_run",
+        "message": "The command failed with status 1 at 4 threads.",
+    } in Run.objects.get().warnings
 
 
 def test_a_result_whose_answer_was_lost_is_kept_and_stored_once(runner, tmp_path):

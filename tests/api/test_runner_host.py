@@ -11,11 +11,9 @@ import pytest
 from apps.formats.dates import read_time
 from apps.formats.host import read_facts
 
-SCRIPT = Path(__file__).parents[2] / "apps/api/runner.sh"
-
 
 @pytest.fixture
-def spooled(tmp_path):
+def spooled(runner_script, tmp_path):
     """Runs an upload with a curl that fails, and gives the folder in which it waits."""
     (tmp_path / "curl").write_text("#!/bin/sh\nexit 7\n")
     (tmp_path / "curl").chmod(0o755)
@@ -28,7 +26,7 @@ def spooled(tmp_path):
     }
 
     def run(*words, **changes):
-        command = [shutil.which("dash") or "sh", SCRIPT, "upload", "curl", "--retries", "0", *words]
+        command = [shutil.which("dash") or "sh", runner_script, "upload", "curl", "--retries", "0", *words]
         subprocess.run(command, env=environment | changes, cwd=tmp_path, capture_output=True)
         (entry,) = tmp_path.glob("spool/waiting/*")
         return entry

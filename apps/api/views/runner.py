@@ -1,17 +1,16 @@
 """The runner script."""
 
-from importlib.resources import files
-
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_safe
+
+from apps.api.runner import script
 
 
 @require_safe
 def runner_script(request: HttpRequest) -> HttpResponse:
     """The same for everyone, so that it can be checked against a copy. Plain text, to be read first."""
-    script = files("apps.api").joinpath("runner.sh").read_bytes()
-    return HttpResponse(script, content_type="text/plain; charset=utf-8")
+    return HttpResponse(script(), content_type="text/plain; charset=utf-8")
 
 
 urlpatterns = [path("runner.sh", runner_script, name="runner-script")]

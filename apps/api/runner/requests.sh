@@ -1,0 +1,30 @@
+# --- Calling the site, and reading its answers.
+
+# Prints each string that the last answer has under the JSON key $1.
+strings_of() {
+    awk -v key="\"$1\":" '{
+        while (match($0, key " ?\"([^\"\\\\]|\\\\.)*\"")) {
+            text = substr($0, RSTART + length(key), RLENGTH - length(key) - 1)
+            $0 = substr($0, RSTART + RLENGTH)
+            sub(/^ ?"/, "", text); gsub(/\\\\/, "\001", text)
+            gsub(/\\"/, "\"", text); gsub(/\\n/, "\n", text); gsub(/\001/, "\\", text)
+            print text
+        }
+    }' "$work/answer"
+}
+
+# The same for a list of strings that hold no quotes.
+list_of() {
+    sed -n 's/.*"'"$1"'": *\[\(\("[^"]*",* *\)*\)\].*/\1/p' "$work/answer" | awk -F '"' '{ for (i = 2; i < NF; i += 2) print $i }'
+}
+
+# Calls curl and prints the HTTP status, 000 if there is none. The token goes through a pipe, unseen by ps.
+request() {
+    : >"$work/answer"
+    printf 'header = "Authorization: Bearer %s"\n' "$token" |
+        curl -q --config - --silent --show-error --globoff --connect-timeout 10 --max-time 600 \
+            --output "$work/answer" --write-out '%{http_code}' "$@" >"$work/code" || echo 000 >"$work/code"
+    cat "$work/code"
+}
+
+is_passing() { case $1 in 000 | 408 | 429 | 5??) true ;; *) false ;; esac; }

@@ -1,0 +1,52 @@
+# --- runner.sh sweep
+
+# Runs the command with $threads for each {threads}. No shell reads its words again.
+run_point() {
+    for word; do
+        shift
+        filled=
+        while [ "${word#*"{threads}"}" != "$word" ]; do
+            filled=$filled${word%%"{threads}"*}$threads word=${word#*"{threads}"}
+        done
+        set -- "$@" "$filled$word"
+    done
+    (exec "$@") >"$work/output" 2>&1 </dev/null
+}
+
+keep_point() {
+    [ -z "$log" ] || cat "$work/output" >>"$log"
+    if [ "$each" = yes ]; then
+        open_entry "started_at=$point_started" "concurrency=$threads"
+    elif [ -z "$entry" ]; then
+        open_entry "started_at=$point_started"
+    fi
+    { cat "$work/output" && echo; } >>"$entry/files/sweep.log" || die "cannot write to $spool"
+    [ "$each" = no ] || close_entry
+}
+
+# Each round goes over the whole list, so that a slow minute cannot take all the repeats of one point.
+sweep() {
+    case "$*" in *"{threads}"*) ;; *) die "the command needs {threads}, such as --threads={threads}" ;; esac
+    command -v "$1" >/dev/null || die "there is no command $1"
+    case $thread_list in *[!0-9,\ ]*) die "--threads takes numbers such as 1,2,4, not \"$thread_list\"" ;; esac
+    thread_list=$(echo "$thread_list" | tr , ' ')
+    total=$(($(echo "$thread_list" | wc -w) * repeats)) step=0 round=0
+    [ "$total" -gt 0 ] || die "a sweep needs --threads, and at least one repeat"
+    [ -z "$log" ] || true >>"$log" || die "cannot write to $log"
+    while [ $((round += 1)) -le "$repeats" ]; do
+        for threads in $thread_list; do
+            say "[$((step += 1))/$total] threads $threads, repeat $round of $repeats"
+            point_started=$(now)
+            if run_point "$@"; then
+                keep_point
+            else
+                ended=$?
+                failures=${failures:-"The command failed with status $ended at $threads threads."}
+                say "The command failed with status $ended, so this point is left out. It ended:"
+                tail -n 5 "$work/output" >&2
+                fail_with "$FAILED"
+            fi
+        done
+    done
+    [ -z "$entry" ] || close_entry
+}

@@ -1,0 +1,30 @@
+# --- What --help prints.
+
+usage() {
+    cat <<'END'
+Usage: runner.sh upload [OPTION]... FILE...        (- is standard input)
+       runner.sh sweep [OPTION]... --threads LIST -- COMMAND with {threads}...
+       runner.sh flush [OPTION]...                 (send what was kept on disk)
+
+  --url URL          the site; or BENCHSITE_URL
+  --project NAME     or BENCHSITE_PROJECT
+  --token-file FILE  or the token itself in BENCHSITE_TOKEN
+  -F NAME=VALUE      a field of the upload: -F workload=reads -F tag.database=10.11
+  --git [DIR]        send the commit, branch and merge base of this checkout (.)
+  --pid PID          take the allocator from this process, not from LD_PRELOAD
+  --no-host          send no host facts, as when the benchmark ran elsewhere
+  --gate             wait for the verdict, and fail on a regression
+  --strict           as --gate, and also fail on missing results or no baseline
+  --wait SECONDS     how long --gate waits for it (300)
+  --retries N        further tries while the server is down (5)
+  --spool DIR        where results wait; or BENCHSITE_SPOOL (~/.local/state/benchsite)
+
+For a sweep:
+  --threads LIST     such as 1,2,4,8
+  --repeats N        rounds over the list (3)
+  --each             upload each output alone, for tools that print JSON or no thread count
+  --log FILE         also append the output to this file
+
+Exit status: 0 stored, 1 regression, 2 error, 75 kept on disk for the next call.
+END
+}
