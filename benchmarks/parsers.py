@@ -77,7 +77,7 @@ def measure(text: str, limits: Limits) -> tuple[float, str]:
     data = text.encode()
     started = time.process_time()
     try:
-        source = Source(scrub(Source(data)))
+        scrub(source := Source(data))
         parsed = [tool.parse(source, Hints(limits=limits)) for tool in TOOLS if tool.detects(source)]
         outcome = f"{sum(len(run.readings) for one in parsed for run in one.runs):,} readings"
     except TooLargeError:

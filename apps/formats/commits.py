@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from apps.formats.fields import Fields
 from apps.formats.model import ParsedRun
 from apps.inputs.notices import Notice
+from apps.inputs.secrets import masked
 from apps.inputs.validation import clean_name
 
 # Clocks and time zones are wrong by less than this; a later time would stay the newest run for too long.
@@ -30,7 +31,7 @@ def read_ancestry(runs: Sequence[ParsedRun], fields: Fields, now: datetime) -> t
 
     def name(field: str) -> str:
         stated = next(filter(None, (getattr(one, field) for one in (fields.named, *runs))), "")
-        return clean_name(stated, field, fields.hints.limits.name_chars)
+        return clean_name(masked(stated), field, fields.hints.limits.name_chars)
 
     def date(field: str) -> datetime | None:
         stated: datetime | None = next(filter(None, (getattr(one, field) for one in (fields, *runs))), None)

@@ -13,7 +13,8 @@ from apps.formats.model import Hints, Limits
 from apps.formats.tags import FIRST_CLASS_TAGS, clean_tags
 from apps.inputs.errors import InputError, located, quote
 from apps.inputs.notices import Notice
-from apps.inputs.validation import MAX_INT, Input, StudyName, Text, explain, unknown_field
+from apps.inputs.secrets import masked
+from apps.inputs.validation import MAX_INT, MAX_TEXT_CHARS, Input, StudyName, Text, explain, unknown_field
 
 
 class NamedFields(Input):
@@ -77,7 +78,7 @@ def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
         elif name not in NamedFields.model_fields:
             raise _unknown(name)
         elif value.strip():
-            named[name] = value.strip()
+            named[name] = masked(value.strip()) if len(value) <= MAX_TEXT_CHARS else value
     try:
         fields = NamedFields.model_validate(named)
     except ValidationError as error:

@@ -1,111 +1,89 @@
-"""Removes the passwords that commands and tools echo, and leaves every other byte as it was."""
+"""Keeps secrets out of what is stored.
 
-import codecs
-import re
-from collections.abc import Iterator
+A file is parsed as it came, so masking changes no value. Then the file and the names read from it are
+masked, each on its own.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 
 from apps.formats.source import Source
 from apps.formats.tools import TOOLS
-from apps.inputs.errors import TooLargeError
+from apps.inputs.errors import InputError, TooLargeError, quote
+from apps.inputs.secrets import MASK, Kind, Shape, find_secrets, kind_of, masked, shape_of, without
 
-MASK = b"***"
 # Two for each of the most measurements that an upload holds by default. More would only be slow.
 MAX_SECRETS = 200_000
 
-# Patterns are matched against the file in lower case, and each starts with literal text, for speed.
-# Their groups are what is removed. VALUE is a shell word, and CHAR one character of a bare one.
-_NAMES = (
-    # In a path, such as that of a Go sub-benchmark, it is a parameter's name.
-    "password(?<!/password)",
-    "passwd",
-    "pwd(?<=[_;.]pwd)",
-    "secret(?<!/secret)(?:_?(?:access_?)?key)?",
-    "api[-_]?key",
-    "authenticate",
-    "rediscli_auth",
-    "token(?:(?<=--token)|(?<=auth[-_]token)|(?<=access[-_]token)|(?<=api[-_]token)|(?<=hub_token)"
-    "|(?<=benchsite_token)|(?<=[ ?&]token))",
-    "pass(?:(?<=sql_pass)|(?<=sqls_pass)|(?<=maria_pass)|(?<=pg_pass)|(?<=db_pass)|(?<=db2_pass)"
-    "|(?<=tpc[ch]_pass)|(?<=userpass)|(?<=requirepass)|(?<=redis_pass))",
-)
-_BLANK = r"[ \t]++"
-# These mean a password only to these commands.
-_SHORT_OPTIONS = {
-    f"-a{_BLANK}": ("-benchmark", "_benchmark", "-cli"),
-    "-p": ("mysql", "mysqladmin", "mysqldump", "mysqlslap", "mariadb", "mariadb-admin", "mariadb-dump"),
-    rf"(?:-u|--user){_BLANK}[\w.@-]++:": ("curl",),
-}
-_BY_NAME = (
-    *(rf"""{name}(?:=|[ \t]++=[ \t]*+|:[ \t]++|\\?["'][ \t]*+:[ \t]*+(?=\\?["']))VALUE""" for name in _NAMES),
-    rf"--(?:[a-z0-9]++-){{0,3}}(?:password|passwd|pass|requirepass|authenticate|token){_BLANK}(?!-)VALUE",
-    # HammerDB, as it is configured and as it prints its script.
-    rf"pass(?:word)?{_BLANK}from{_BLANK}(\S*+){_BLANK}to{_BLANK}(\S++)",
-    rf"value{_BLANK}(\S++){_BLANK}for{_BLANK}\S{{1,60}}pass(?:word)?{_BLANK}is the same as existing "
-    r"value (\S+),",
-    rf"diset{_BLANK}\w++{_BLANK}\w{{0,60}}pass(?:word)?{_BLANK}VALUE",
-    rf"set{_BLANK}\w{{0,60}}password{_BLANK}VALUE",
-    r"authorization:[ \t]*+(?:(?:bearer|basic|token)[ \t]++)?((?:(?!')CHAR)++)",
-)
-# The search for an option ends at the next such command, so that no text is read twice.
-_BY_OPTION = tuple(
-    rf"{command}(?:{_BLANK}[^\s|;&]++(?<!{command})){{0,60}}?{_BLANK}{option}VALUE"
-    for option, commands in _SHORT_OPTIONS.items()
-    for command in commands
-)
-# A port followed by a path is no password.
-_IN_URL = (r"://[\w.%+@-]{0,200}+:(?!\d++/)(?=[^\s@]{0,200}+@)((?:CHAR){1,200})@",)
-_PATTERNS = (*_BY_NAME, *_BY_OPTION, *_IN_URL)
-# A double quote that closes a string of JSON or a cell of a table.
-_CLOSING = r'"(?:[,;:}\]\s]|\Z)'
 
-
-def scrub(source: Source) -> bytes:
-    """The file to store and to parse. JSON stays JSON, and a table keeps its cells."""
+def scrub(source: Source, known: Collection[str] = ()) -> Source:
+    """The file to store, also without the `known` secrets. JSON stays JSON, and a table keeps its cells."""
     if source.is_zip:
-        return source.data
-    wide = codecs.lookup(source.encoding).name.startswith(("utf-16", "utf-32"))
+        return replace(source, name=masked(source.name))
+    wide = source.encoding.startswith("utf-16")
     data = source.data.decode(source.encoding, "replace").encode() if wide else source.data
-    # To MySQL, -P is the port and -p the password.
-    lowered = data.replace(b" -P", b" -_").lower()
-    suspects = [pattern for pattern in _PATTERNS if _compiled(pattern, cells=False).search(lowered)]
-    if not suspects:
-        return source.data
-    cells = not any(tool.detects(source) for tool in TOOLS)
-    masked = _masked(data, _secrets(lowered, [_compiled(pattern, cells) for pattern in suspects]))
-    if masked == data:
-        return source.data
-    return masked.decode(errors="replace").encode(source.encoding) if wide else masked
-
-
-@cache
-def _compiled(pattern: str, cells: bool) -> re.Pattern[bytes]:
-    """With `cells`, a comma or semicolon ends a value, unless it is within quotes."""
-    separator = rf'[,;](?=[^"\n\r]{{0,200}}+{_CLOSING})' if cells else "[,;]"
-    char = rf'(?:[^\s"\\,;]|\\\S|{separator}|""|(?!{_CLOSING})")'
-    value = (
-        rf"""(?:'((?:(?!')(?:{char}|[ \t])){{0,200}}+)'"""
-        r'|\\"((?:[^"\\\n]|\\[^"\n]){0,200}+)\\"'
-        r'|""([^"\n]{1,200}+)""'
-        rf'|(?!{_CLOSING})"((?:[^"\\\n]|\\.){{0,2000}}+)"'
-        rf"|({char}++))"
-    )
-    return re.compile(pattern.replace("VALUE", value).replace("CHAR", char).encode())
-
-
-def _secrets(lowered: bytes, patterns: list[re.Pattern[bytes]]) -> Iterator[tuple[int, int]]:
-    matches = (found for pattern in patterns for found in pattern.finditer(lowered))
-    for found in islice(matches, MAX_SECRETS):
-        yield from (found.span(group) for group, text in enumerate(found.groups(), 1) if text)
-    if next(matches, None):
+    places = find_secrets(data, cells=not any(tool.detects(source) for tool in TOOLS))
+    clean = without(data, islice(places, MAX_SECRETS))
+    if any(True for _ in places):
         raise TooLargeError(f"the file holds over {MAX_SECRETS:,} passwords; upload it in parts")
+    for secret in known:
+        clean = clean.replace(secret.encode(), MASK.encode())
+    if clean == data:
+        return replace(source, name=masked(source.name))
+    clean = clean.decode(errors="replace").encode(source.encoding) if wide else clean
+    return replace(source, data=clean, name=masked(source.name))
 
 
-def _masked(data: bytes, spans: Iterator[tuple[int, int]]) -> bytes:
-    kept, done = [], 0
-    for start, end in sorted(spans):
-        if start >= done:
-            kept.append(data[done:start])
-        done = max(done, end)
-    return MASK.join([*kept, data[done:]])
+class NameMasker:
+    """Masks the names of one upload, and refuses to make one name of two."""
+
+    # Each is a pass over the files.
+    _MOST_KNOWN = 20
+
+    def __init__(self) -> None:
+        self._originals: dict[tuple[str, str], str] = {}
+        self.masked = cache(masked)
+        # Values that only their tag or fact shows to be secret, as in a table's column.
+        self.known: set[str] = set()
+
+    def name(self, text: str, kind: str) -> str:
+        return self._distinct(text, self.masked(text), kind)
+
+    def tags(self, tags: Mapping[str, str]) -> dict[str, str]:
+        return {self.name(name, "tag name"): self._tag(name, value) for name, value in tags.items()}
+
+    def fact(self, name: str, value: str) -> str:
+        return self._whole(value) if _is_secret(name, value) else self.masked(value)
+
+    def _tag(self, name: str, value: str) -> str:
+        if not _is_secret(name, value):
+            return self.name(value, f"tag {name}")
+        if value != MASK and shape_of(value) is not Shape.RANDOM:
+            # Masked, it would be one configuration with the next upload's variant. Kept, it might leak.
+            raise InputError(
+                f"tag {quote(name)} may hold a secret. Leave it out, or if its value only names a variant, "
+                f"call it {quote(f'{name}_kind')}"
+            )
+        return self._distinct(value, self._whole(value), f"tag {name}")
+
+    def _whole(self, value: str) -> str:
+        if shape_of(value) is Shape.RANDOM and len(self.known) < self._MOST_KNOWN:
+            self.known.add(value)
+        return MASK
+
+    def _distinct(self, text: str, name: str, kind: str) -> str:
+        if MASK in name and self._originals.setdefault((kind, name), text) != text:
+            raise InputError(
+                f"{kind} {quote(name)} stands for two that differ only in what looks like a secret, which is "
+                "not stored. Give them names that differ elsewhere, or take the secret out"
+            )
+        return name
+
+
+def _is_secret(name: str, value: str) -> bool:
+    if not value or not (kind := kind_of(name)):
+        return False
+    shape = shape_of(value)
+    return shape is not Shape.LABEL and not (kind is Kind.KEY and shape in (Shape.NUMBER, Shape.WORD))

@@ -12,12 +12,13 @@ from apps.formats.folding import SeriesName, Value, fold
 from apps.formats.host import complete_tags
 from apps.formats.metrics import MetricSpec, merge_specs, stored_name
 from apps.formats.model import Limits, ParsedRun, Timeline
-from apps.formats.secrets import scrub
+from apps.formats.secrets import NameMasker, scrub
 from apps.formats.source import Source
 from apps.formats.tags import clean_tags
 from apps.formats.timelines import thinned
 from apps.inputs.errors import InputError, TooLargeError
 from apps.inputs.notices import Notice
+from apps.inputs.secrets import masked
 from apps.inputs.validation import MAX_TEXT_CHARS, clean_name
 
 MAX_FACTS = 200
@@ -58,8 +59,7 @@ def read_upload(
     files: Sequence[Source], given: Mapping[str, str], limits: Limits, now: datetime
 ) -> Submission:
     fields = read_fields(given, limits)
-    sources = [_without_secrets(source) for source in files]
-    contents = read_files(sources, fields)
+    contents = read_files(files, fields)
     reader = _RunReader(fields, now, fields.warnings + contents.warnings)
     made = [reader.run(group) for group in reader.grouped(contents.runs)]
     runs = [run for run in made if run.values]
@@ -72,16 +72,11 @@ def read_upload(
         runs=runs,
         metrics=reader.specs(contents.metrics),
         warnings=_distinct([warning for run in made for warning in run.warnings]),
-        files=sources,
+        files=[scrub(source, reader.masker.known) for source in files],
         dry_run=fields.named.dry_run,
         notify=fields.named.notify,
         study=fields.named.study,
     )
-
-
-def _without_secrets(source: Source) -> Source:
-    data = scrub(source)
-    return source if data is source.data else replace(source, data=data)
 
 
 @dataclass(frozen=True)
@@ -97,6 +92,7 @@ class _RunReader:
     def __init__(self, fields: Fields, now: datetime, warnings: list[Notice]) -> None:
         self.fields, self.now, self.warnings = fields, now, _distinct(warnings)
         self.limits = fields.hints.limits
+        self.masker = NameMasker()
         # Most names recur, within a run and from run to run.
         self.workload = cache(self._workload)
         self.metric = cache(self._metric)
@@ -124,7 +120,7 @@ class _RunReader:
         values, warnings = fold(readings, self.workload, self.metric)
         facts = {name: value for part in parts for name, value in part.run.facts.items()}
         if works := sorted({reading.work for reading in readings} - {""}):
-            facts["work"] = ", ".join(works)[:MAX_TEXT_CHARS]
+            facts["work"] = ", ".join(map(self.masker.masked, works))[:MAX_TEXT_CHARS]
         ancestry, doubts = read_ancestry([part.run for part in parts], self.fields, self.now)
         warnings = [*warnings, *doubts]
         return NewRun(
@@ -156,11 +152,13 @@ class _RunReader:
         if len(run.facts) > MAX_FACTS:
             raise InputError(f"there are {len(run.facts):,} facts; the limit is {MAX_FACTS}")
         facts = {
-            self._name(name, "the fact name"): clean_name(value, f"fact {name}", MAX_TEXT_CHARS)
+            self._name(name, "the fact name"): clean_name(
+                self.masker.fact(name, value), f"fact {name}", MAX_TEXT_CHARS
+            )
             for name, value in run.facts.items()
         }
         typed = clean_tags(run.tags.items(), self.limits) | dict(self.fields.tags)
-        tags, warnings = complete_tags(typed, facts)
+        tags, warnings = complete_tags(self.masker.tags(typed), facts)
         given = self.fields.named
         run = replace(
             run,
@@ -181,7 +179,7 @@ class _RunReader:
         return started_at
 
     def _name(self, text: str, kind: str) -> str:
-        return clean_name(text, kind, self.limits.name_chars)
+        return clean_name(self.masker.name(text, kind), kind, self.limits.name_chars)
 
     def _workload(self, text: str | None) -> str:
         return self._name(text or "", "workload") or DEFAULT_WORKLOAD
@@ -195,8 +193,8 @@ class _RunReader:
 
 def _distinct(warnings: Sequence[Notice]) -> list[Notice]:
     found = list(dict.fromkeys(warnings))
-    if len(found) <= MAX_WARNINGS:
-        return found
-    # The gate goes by the failed runs.
-    kept = sorted(found, key=lambda warning: warning.code != "failed_run")[: MAX_WARNINGS - 1]
-    return [*kept, Notice("more_warnings", "There were more warnings, which are not shown.")]
+    if len(found) > MAX_WARNINGS:
+        # The gate goes by the failed runs.
+        kept = sorted(found, key=lambda warning: warning.code != "failed_run")[: MAX_WARNINGS - 1]
+        found = [*kept, Notice("more_warnings", "There were more warnings, which are not shown.")]
+    return [replace(warning, message=masked(warning.message)) for warning in found]

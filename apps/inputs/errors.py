@@ -3,8 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from apps.inputs.secrets import masked
+
 # Enough of a user's text to recognise it by, without echoing a whole file back.
 QUOTE_CHARS = 60
+# Enough to tell a secret that starts within them.
+_SECRET_CHARS = 500
 
 
 class InputError(ValueError):
@@ -31,7 +35,7 @@ def located(place: str) -> Iterator[None]:
 
 
 def quote(text: object) -> str:
-    """A user's text, shortened and made printable, for use in a message."""
-    whole = str(text)
+    """A user's text, shortened, made printable and without its secrets, for use in a message."""
+    whole = masked(str(text)[:_SECRET_CHARS])
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in whole[:QUOTE_CHARS])
     return f'"{shown}…"' if len(whole) > QUOTE_CHARS else f'"{shown}"'

@@ -11,6 +11,7 @@ from apps.formats.model import Limits, Parsed, ParsedRun, Reading, Timeline
 from apps.formats.tools.results import FailedRunError, Outcome, Progress, Result
 from apps.inputs.errors import InputError, TooLargeError
 from apps.inputs.notices import Notice
+from apps.inputs.secrets import masked
 
 # Further warnings of a kind, and values of a fact, would only bury the result.
 MOST_SHOWN = 10
@@ -163,7 +164,8 @@ def _facts(results: Iterable[Result], chars: int) -> dict[str, str]:
 
 def _fitted(name: str, chars: int) -> str:
     """As one line of plain text. One that is too long ends in a checksum, so that it stays distinct."""
-    if len(name) > chars:
+    # A secret that was cut would not be known for one, and a checksum would give it away.
+    if len(name) > chars and len(name := masked(name)) > chars:
         checksum = f"…{zlib.crc32(name.encode(errors='replace')):08x}"
         name = name[: chars - len(checksum)] + checksum
     if not name.isprintable():

@@ -66,7 +66,7 @@ def test_a_sample_is_read_by_its_tool_alone_without_warnings(name):
     assert [tool.name for tool in detected(sample(name))] == [name.partition("/")[0]]
     assert not warnings(sample(name))
     assert all(spec_of(reading.metric) for reading in readings(sample(name)))
-    assert scrub(source_of(sample(name))) == sample(name).encode()
+    assert scrub(source_of(sample(name))).data == sample(name).encode()
 
 
 @pytest.mark.parametrize("way", SAVED)
@@ -210,7 +210,7 @@ def mangled(draw, tool):
 @settings(derandomize=True, deadline=None, max_examples=80)
 @given(data=st.data())
 def test_mangled_output_gives_values_or_a_refusal(tool, data):
-    source = source_of(scrub(source_of(data.draw(mangled(tool)))))
+    source = scrub(source_of(data.draw(mangled(tool))))
     with suppress(InputError):
         for run in FORMATS[tool].parse(source, Hints()).runs:
             assert run.readings
