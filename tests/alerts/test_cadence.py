@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from apps.alerts.cadence import period_of
+from apps.alerts.silence.cadence import period_of
 
 MONDAY = datetime(2025, 1, 6, 2, tzinfo=UTC)
 

@@ -107,6 +107,15 @@ def test_a_dismissed_silence_stays_dismissed_and_a_late_old_run_fixes_none(api, 
     assert alerts_on(17) == ["dismissed"]
 
 
+@pytest.mark.parametrize("outside", [{"branch": "try"}, {"study": "tuning"}])
+def test_runs_outside_the_main_branch_neither_hide_nor_end_a_silence(upload, alerts_on, outside):
+    upload(range(10))
+    upload([11], **outside)
+    assert alerts_on(11.6) == ["open"]
+    upload([12], **outside)
+    assert alerts_on(12.1) == ["open"]
+
+
 def test_the_check_makes_no_more_queries_for_more_runs(upload, alerts_on):
     def queries_after(days):
         upload(days)

@@ -72,10 +72,12 @@ def _message(
 
 
 def _silence_lines(alert: Alert, event: Action) -> Iterator[str]:
-    if event == Action.OPENED:
+    if event == Action.OPENED and alert.stopped:
+        yield f"Their last run started at {alert.run.started_at:%Y-%m-%d %H:%M} UTC. Do they fail?"
+    elif event == Action.OPENED:
         yield f"The last run started at {alert.run.started_at:%Y-%m-%d %H:%M} UTC. Is its job still running?"
     else:
-        yield "Runs are arriving again."
+        yield f"{'These results' if alert.stopped else 'Runs'} are arriving again."
     yield f"Track: {tag_list(alert.track.tags)}."
 
 

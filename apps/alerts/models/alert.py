@@ -46,7 +46,7 @@ MARKS = ("run", "opened_by", "confirmed_by", "closed_by", "recovered_by")
 
 
 class Alert(models.Model):
-    """One cause of a loss in one configuration, or a track's silence."""
+    """One cause of a loss in one configuration, or the silence of a track or of some of its series."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="alerts", db_index=False)
     track = models.ForeignKey(Track, models.CASCADE, related_name="alerts")
@@ -62,6 +62,8 @@ class Alert(models.Model):
     title = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
+    # Where only some series of a track fell silent: [workload, metric, concurrency] of each.
+    stopped = models.JSONField(null=True)
 
     # The rest describes a regression only.
     onset = models.CharField(max_length=6, choices=Onset, blank=True)
@@ -85,7 +87,9 @@ class Alert(models.Model):
     class Meta:
         indexes = [models.Index(fields=["project", "state", "id"], name="alerts_by_state")]
         constraints = [
-            models.UniqueConstraint("run", condition=models.Q(kind="silence"), name="one_silence_a_run")
+            models.UniqueConstraint(
+                "run", condition=models.Q(kind="silence", stopped__isnull=True), name="one_silence_a_run"
+            )
         ]
 
     def get_absolute_url(self) -> str:

@@ -98,6 +98,7 @@ def alert_page(request: ProjectRequest, id: int) -> HttpResponse:
         "alert": describe(alert, "", inventory),
         "run": alert.run,
         "pair": pair,
+        "stopped": len(alert.stopped or ()),
         "markdown": pair and pair_markdown(pair),
         "events": events_of(alert),
         "moves": _moves(alert.state),

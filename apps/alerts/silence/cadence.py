@@ -1,8 +1,9 @@
-"""Whether a track reports regularly, and when its silence becomes news."""
+"""Whether a track or a series reports regularly, and when its silence becomes news."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import accumulate, pairwise
+from statistics import median_low
 
 WEEK = timedelta(weeks=1)
 # The habit that counts is that of the last weeks, or for a slow track that of its last runs.
@@ -20,6 +21,13 @@ GRACE_PERIODS = 1.5
 MIN_GRACE = timedelta(hours=2)
 # The earlier weeks that show which hours are always quiet.
 WEEKS_COMPARED = (1, 2, 3)
+# A series has a habit after so many steps from pass to pass, over this long; before, it may be a trial.
+MIN_REGULAR_STEPS = 5
+MIN_SERIES_AGE = timedelta(days=4)
+# Of its latest passes, so many show the habit: two weeks of a job that runs every hour.
+RECENT_PASSES = 336
+# Forgives one missed pass.
+MISSED_PASSES = 2
 
 
 def period_of(starts: Sequence[datetime]) -> timedelta | None:
@@ -46,3 +54,24 @@ def deadline(last: datetime, period: timedelta, waits: Iterable[timedelta]) -> d
     """When the silence is too long. `waits` is how long the next run took from each of those moments."""
     usual = max([period, *(wait + period / 2 for wait in waits)])
     return last + usual + max(GRACE_PERIODS * period, MIN_GRACE)
+
+
+def series_deadline(passes: Sequence[int], starts: Sequence[datetime], missed: int) -> datetime | None:
+    """When a series' absence from its track is too long. None if it has no habit, or has missed too little.
+
+    It came in the passes with those numbers, at those times, oldest first, and in none of the `missed` since.
+    Counting passes keeps a pause of the whole track, or a sweep that is still coming in, from being held
+    against it; counting time does the same for a few reruns of something else.
+    """
+    passes, starts = passes[-RECENT_PASSES:], starts[-RECENT_PASSES:]
+    steps = sorted(later - earlier for earlier, later in pairwise(passes))
+    gaps = sorted(later - earlier for earlier, later in pairwise(starts))
+    if len(steps) < MIN_REGULAR_STEPS:
+        return None
+    usual = median_low(steps)
+    in_step = sum(abs(step / usual - 1) <= TOLERANCE for step in steps) >= MIN_REGULAR_SHARE * len(steps)
+    # The longest step and gap may be one holiday, so the second longest stand for what is usual.
+    if not (in_step or period_of(starts[::-1])) or missed < MISSED_PASSES * steps[-2]:
+        return None
+    wait = max(GRACE_PERIODS * gaps[len(gaps) // 2], (1 + TOLERANCE) * gaps[-2], MIN_GRACE)
+    return starts[-1] + wait if starts[-1] - starts[0] >= MIN_SERIES_AGE else None
