@@ -45,6 +45,14 @@ class Catalogue(Inventory):
         """The wanted tags that match this configuration and no other."""
         return {name: tags.get(name, "") for name in self.varying}
 
+    def exact(self, tags: Tags) -> dict[str, str]:
+        """A selector that goes on matching it when the project gains configurations."""
+        return self.selector(tags) | dict(tags)
+
+    def track_of(self, tags: Tags) -> list[Span]:
+        fixed = {name: value for name, value in self.exact(tags).items() if name not in self.moving}
+        return self.configurations(fixed)
+
     def measured(self, configurations: Iterable[Span]) -> list[SeriesKey]:
         """The series that any of these configurations holds, in the order of their first uploads."""
         layouts = Layout.objects.filter(configuration__in=[span.id for span in configurations])

@@ -1,18 +1,19 @@
 """The charts of a comparison, and its table of every configuration against the first baseline."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from apps.analysis.answers.pair import Pair, PairPoint, PairSide, PairWorkload
 from apps.analysis.answers.sweep import Sweep, SweepPoint
-from apps.analysis.text.wording import percent
+from apps.analysis.text.wording import interval, percent, verdict_name
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.curves import CONCURRENCY, NO_VALUE, Curve, Drawing, View, sweep_figures
 from apps.dashboard.charts.looks import Legend, legend_of
 from apps.dashboard.charts.metrics import by_interest
 from apps.dashboard.charts.model import (
     MAX_CHARTS,
+    MAX_REMARKS,
     Callout,
     Figure,
     Look,
@@ -38,6 +39,7 @@ _Value = tuple[float, float | None, int | None, int | None]  # With its stddev, 
 class _Plotted:
     """One pair's result in one workload and metric."""
 
+    pair: Pair
     result: PairWorkload
     baseline: Curve
     candidate: Curve
@@ -59,11 +61,17 @@ class ComparisonCharts:
         self._curves = {place: _curves(results) for place, results in plotted.items()}
         self.leading = self._leading()
 
-    def sheet(self, view: View = View.ABSOLUTE, log_values: bool = False) -> Sheet:
+    def sheet(
+        self, view: View = View.ABSOLUTE, log_values: bool = False, chart: Mapping[str, str] | None = None
+    ) -> Sheet:
+        """`chart` may name a workload and a metric, which are then drawn even if they do not lead."""
+        named = [
+            place for place in self._curves if chart and place == (chart.get("workload"), chart.get("metric"))
+        ]
         drawing = Drawing(self._legend, view, log_values)
         figures = [
             _with_worst(figure, self._plotted[place], view)
-            for place in self.leading[:MAX_CHARTS]
+            for place in named or self.leading[:MAX_CHARTS]
             for figure in sweep_figures(self._curves[place], drawing)
         ]
         return Sheet(figures, [curve.sweep for curves in self._curves.values() for curve in curves])
@@ -109,7 +117,7 @@ def _plot(pair: Pair, result: PairWorkload, old: Look, new: Look) -> _Plotted:
     before = [(p.baseline, p.baseline_stddev, p.baseline_n, p.baseline_run) for p in result.points]
     after = [(p.candidate, p.candidate_stddev, p.candidate_n, p.candidate_run) for p in result.points]
     baseline = Curve(old, _sweep(pair.baseline, result, before))
-    return _Plotted(result, baseline, Curve(new, _sweep(pair.candidate, result, after), baseline))
+    return _Plotted(pair, result, baseline, Curve(new, _sweep(pair.candidate, result, after), baseline))
 
 
 def _sweep(side: PairSide, result: PairWorkload, values: list[_Value]) -> Sweep:
@@ -135,10 +143,11 @@ def _curves(results: list[_Plotted]) -> list[Curve]:
 
 def _with_worst(figure: Figure, results: list[_Plotted], view: View) -> Figure:
     """Adds the most urgent verdict, and an arrow across the widest gap that has it."""
-    urgent = min((each.result for each in results), key=_urgency).verdict
+    results = sorted(results, key=lambda each: list(Verdict).index(each.result.verdict))
+    urgent = results[0].result.verdict
+    figure = replace(figure, plot=replace(figure.plot, verdict=urgent, remarks=_remarks(results)))
     if urgent not in _URGENCY:
         return figure
-    figure = replace(figure, verdict=urgent)
     moved = [
         point
         for each in results
@@ -154,6 +163,21 @@ def _with_worst(figure: Figure, results: list[_Plotted], view: View) -> Figure:
     worst = max(moved, key=lambda point: abs(span(point)[1] - span(point)[0]))
     callout = Callout(worst.concurrency or 0, percent(worst.change_pct), verdict_colour(urgent), span(worst))
     return replace(figure, plot=replace(figure.plot, callouts=[callout]))
+
+
+def _remarks(results: list[_Plotted]) -> list[str]:
+    """Each pair's finding, and then what to know before believing it."""
+    findings = [
+        f"{each.candidate.look.label} against {each.baseline.look.label}: "
+        f"{verdict_name(each.result.verdict)}, {percent(each.result.change_pct)} "
+        f"({interval(each.result.interval_pct)})."
+        for each in results[:MAX_REMARKS]
+    ]
+    if len(results) > MAX_REMARKS:
+        findings.append(f"These are the worst {MAX_REMARKS} of {len(results)} pairs.")
+    advice = (each.pair.next_run.sentence for each in results if each.pair.next_run)
+    warnings = (warning.message for each in results for warning in each.pair.warnings)
+    return findings + list(dict.fromkeys([*warnings, *advice]))[:MAX_REMARKS]
 
 
 def _urgency(result: PairWorkload) -> int:

@@ -8,9 +8,11 @@ from functools import cached_property
 
 from apps.analysis.answers.sweep import Sweep, SweepPoint
 from apps.analysis.text.wording import counted, number, percent
+from apps.dashboard.charts.addresses import CHART
 from apps.dashboard.charts.looks import Legend
 from apps.dashboard.charts.model import (
     Axis,
+    Derived,
     Figure,
     Line,
     Look,
@@ -115,8 +117,13 @@ class _Viewed:
 
     point: Point
     cell: str
-    concurrency: int | None
+    measured: SweepPoint
+    # Beside the value, unless it is the value.
     change_pct: float | None
+    derived: dict[str, object]
+
+    def with_change(self, text: str) -> str:
+        return text if self.change_pct is None else f"{text} ({percent(self.change_pct)})"
 
 
 # The curves that have something to show.
@@ -133,53 +140,80 @@ def sweep_figures(curves: Sequence[Curve], drawing: Drawing) -> list[Figure]:
         shown = [
             (curve, kept)
             for curve, points in viewed
-            if (kept := [each for each in points if each and (each.concurrency is not None) == swept])
+            if (kept := [one for one in points if one and (one.measured.concurrency is not None) == swept])
         ]
         if shown:
-            levels = {each.concurrency for _, points in shown for each in points}
-            figures.append((_lines if len(levels) > 1 else _bars)(shown, drawing))
+            levels = {each.measured.concurrency for _, points in shown for each in points}
+            plot, table = (_lines if len(levels) > 1 else _bars)(shown, drawing)
+            sweeps = [_part(curve.sweep, swept) for curve in curves]
+            name = name_of(sweeps[0]) | {f"{CHART}concurrency": "any" if swept else "none"}
+            figures.append(Figure(plot, table, name, sweeps, _derived(shown)))
     return figures
+
+
+def name_of(sweep: Sweep) -> dict[str, str | None]:
+    return {f"{CHART}workload": sweep.workload, f"{CHART}metric": sweep.metric}
+
+
+def _part(sweep: Sweep, swept: bool) -> Sweep:
+    return replace(sweep, points=[one for one in sweep.points if (one.concurrency is not None) == swept])
+
+
+def _derived(shown: _Shown) -> Derived:
+    viewed = (each for _, points in shown for each in points)
+    return {(each.measured.run, each.measured.concurrency): each.derived for each in viewed if each.derived}
 
 
 def _viewed(curve: Curve, point: SweepPoint, view: View) -> _Viewed | None:
     whole, change = curve.measured(point), curve.change_pct(point)
+    derived: dict[str, object]
     if view == View.RELATIVE:
-        if change is None:
+        if change is None or not curve.baseline:
             return None
-        y, error = change, point.stddev and 100 * point.stddev / abs(curve.reference(point) or 1)
+        reference = curve.reference(point) or 1
+        y, error = change, point.stddev and 100 * point.stddev / abs(reference)
         cell = value = percent(y)
+        derived = {"change_pct": y, "baseline": curve.baseline.look.label, "baseline_value": reference}
     elif view == View.PER_CLIENT:
         if not point.concurrency:
             return None
         y, error = point.value / point.concurrency, point.stddev and point.stddev / point.concurrency
         cell = spread(y, error)
-        value = f"{cell} per client"
+        value, derived = f"{cell} per client", {"per_client": y}
     else:
-        return _Viewed(whole, spread(point.value, point.stddev), point.concurrency, change)
+        return _Viewed(whole, spread(point.value, point.stddev), point, change, {})
     drawn = Point(whole.x, y, whole.place, value, f"{whole.value}\n{whole.detail}".strip(), point.run, error)
-    return _Viewed(drawn, cell, point.concurrency, None if view == View.RELATIVE else change)
+    return _Viewed(drawn, cell, point, None if view == View.RELATIVE else change, derived)
 
 
-def _lines(shown: _Shown, drawing: Drawing) -> Figure:
+def _lines(shown: _Shown, drawing: Drawing) -> tuple[Plot, Table]:
     lines = [Line(curve.look, [each.point for each in points]) for curve, points in shown]
-    table = by_level([(curve.look, {each.point.x: each.cell for each in points}) for curve, points in shown])
-    sweep = shown[0][0].sweep
-    return Figure(_plot(sweep, lines, drawing.level_axis(lines), drawing), table, sweep.workload)
+    cells = [
+        (curve.look, {each.point.x: each.with_change(each.cell) for each in points})
+        for curve, points in shown
+    ]
+    table = _with_baselines(by_level(cells, drawing.legend), [curve for curve, _ in shown])
+    return _plot(shown[0][0].sweep, lines, drawing.level_axis(lines), drawing), table
 
 
-def _bars(shown: _Shown, drawing: Drawing) -> Figure:
+def _bars(shown: _Shown, drawing: Drawing) -> tuple[Plot, Table]:
     """A single concurrency, or none, makes no curve."""
-    of_look = {curve.look: points[0] for curve, points in shown}
-    bars = {look: of_look[look] for look in by_colour(of_look)}
-    lines = [Line(look, [replace(bar.point, value=_caption(bar))]) for look, bar in bars.items()]
-    sweep = shown[0][0].sweep
-    plot = _plot(sweep, lines, Axis("", Scale.BARS), drawing, lines[0].points[0].place)
-    table = Table(["configuration", plot.subtitle], [[look.label, bar.cell] for look, bar in bars.items()])
-    return Figure(plot, table, sweep.workload)
+    of_look = {curve.look: (curve, points[0]) for curve, points in shown}
+    bars = [of_look[look] for look in by_colour(of_look)]
+    lines = [
+        Line(curve.look, [replace(bar.point, value=bar.with_change(bar.point.value))]) for curve, bar in bars
+    ]
+    plot = _plot(shown[0][0].sweep, lines, Axis("", Scale.BARS), drawing, lines[0].points[0].place)
+    rows = [[curve.look.label, bar.with_change(bar.cell)] for curve, bar in bars]
+    table = Table([drawing.legend.heading, plot.y.title], rows)
+    return plot, _with_baselines(table, [curve for curve, _ in bars])
 
 
-def _caption(bar: _Viewed) -> str:
-    return bar.point.value if bar.change_pct is None else f"{bar.point.value} ({percent(bar.change_pct)})"
+def _with_baselines(table: Table, curves: list[Curve]) -> Table:
+    """A last column says what each row's percentages are measured from."""
+    baselines = (curve.baseline.look.label if curve.baseline else "" for curve in curves)
+    rows = [[*row, baseline] for row, baseline in zip(table.rows, baselines, strict=True)]
+    return Table([*table.header, "against"], rows).without_empty_columns()
 
 
 def _plot(sweep: Sweep, lines: list[Line], x: Axis, drawing: Drawing, place: str = "") -> Plot:
@@ -193,10 +227,10 @@ def _plot(sweep: Sweep, lines: list[Line], x: Axis, drawing: Drawing, place: str
     return drawing.plot(sweep.workload, subtitle, x, y, lines)
 
 
-def by_level(rows: list[tuple[Look, dict[float, str]]]) -> Table:
+def by_level(rows: list[tuple[Look, dict[float, str]]], legend: Legend) -> Table:
     """A row for each line, and a column for each concurrency."""
     levels = sorted({level for _, cells in rows for level in cells})
     return Table(
-        [CONCURRENCY, *(f"{level:,}" for level in levels)],
+        [f"{legend.heading}, by {CONCURRENCY}", *(f"{level:,}" for level in levels)],
         [[look.label, *(cells.get(level, NO_VALUE) for level in levels)] for look, cells in rows],
     )

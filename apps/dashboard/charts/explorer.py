@@ -12,6 +12,7 @@ from pydantic import Field
 from apps.analysis.answers.sweep import Sweep
 from apps.analysis.compare.sweeps import sweeps_of
 from apps.analysis.queries import DEFAULT_LAST, Last
+from apps.dashboard.charts.addresses import CHART, ChartQuery
 from apps.dashboard.charts.baselines import Baselines
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.curves import Curve, Drawing, View, sweep_figures
@@ -23,7 +24,6 @@ from apps.dashboard.charts.shapes import latency_figures, scalability_figures
 from apps.formats.metrics import Better
 from apps.inputs.validation import Id, StudyName, Text
 from apps.projects.models import Project
-from apps.results.queries import Query
 from apps.stats.samples import SeriesKey
 
 # A project that tags each night's build gains configurations without end: older ones wait to be asked for.
@@ -32,7 +32,7 @@ DEFAULT_CONFIGURATIONS = 100
 _OF_THROUGHPUT = (View.PER_CLIENT, View.LATENCY, View.SCALABILITY)
 
 
-class ExploreQuery(Query):
+class ExploreQuery(ChartQuery):
     tag: Annotated[dict[Text, list[Text]], Field(json_schema_extra={"x-family": True})]
     study: StudyName | None = None
     workload: Text | None = None
@@ -72,13 +72,14 @@ class Explorer:
 
     @cached_property
     def metrics(self) -> list[str]:
-        return by_interest(series.metric for series in self.measured if self._suits(series))
+        of_workload = (series for series in self.measured if self.query.workload in (None, series.workload))
+        return by_interest(series.metric for series in of_workload if self._suits(series))
 
     @cached_property
     def metric(self) -> str | None:
-        """A latency that was chosen in another view gives way to a throughput in a view that needs one."""
-        unsuited = {series.metric for series in self.measured if not self._suits(series)}
-        return None if self.query.metric in unsuited else self.query.metric
+        """One that was chosen for another workload or view gives way to what this one has."""
+        known = any(series.metric == self.query.metric for series in self.measured)
+        return None if known and self.query.metric not in self.metrics else self.query.metric
 
     @cached_property
     def latencies(self) -> list[str]:
@@ -113,13 +114,12 @@ class Explorer:
             self.catalogue.study,
         ):
             found[sweep.workload, sweep.metric][sweep.configuration] = sweep
-        figures, used = [], []
+        figures = []
         for workload, metric in self.page:
             sweeps = found[workload, metric]
             delays = next(filter(None, (found[workload, name] for name in self._latencies_sought)), {})
-            figures += self._figures(self._curves(sweeps), delays)
-            used += [*sweeps.values(), *delays.values()]
-        return Sheet(figures, used)
+            figures += map(_narrowing, self._figures(self._curves(sweeps), delays))
+        return Sheet(figures)
 
     def _figures(self, curves: list[Curve], latencies: dict[int, Sweep]) -> list[Figure]:
         query = self.query
@@ -148,3 +148,10 @@ class Explorer:
             self.query.view not in _OF_THROUGHPUT
             or self.catalogue.metrics[series.metric].better != Better.LOWER
         )
+
+
+def _narrowing(figure: Figure) -> Figure:
+    """No verdict here depends on the other charts, so a figure's address can set the page's own lists."""
+    name = dict(figure.name)
+    own = {part: name.pop(f"{CHART}{part}") for part in ("workload", "metric")}
+    return replace(figure, name=own | name | {"page": None})

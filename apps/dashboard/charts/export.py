@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from apps.analysis.answers.sweep import Sweep, SweepPoint
 from apps.dashboard.charts.metrics import by_interest
-from apps.formats.tables.escaping import escape
+from apps.dashboard.charts.model import Sheet
+from apps.formats.tables.escaping import SHOWN, escape
 from apps.results.models import Run
 from apps.results.tags import in_order
 
@@ -25,45 +26,42 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return BYTE_ORDER_MARK + text.getvalue()
 
 
-class Export:
-    """A row for each run, workload and concurrency. A pooled value stands under its latest run."""
-
-    def __init__(self, sweeps: Sequence[Sweep]) -> None:
-        self._sweeps = sweeps
-        self._runs = _runs({point.run for sweep in sweeps for point in sweep.points})
-
-    def csv(self, workload: str | None = None) -> str:
-        sweeps = [sweep for sweep in self._sweeps if workload in (None, sweep.workload)]
-        return csv_text(self._rows(sweeps))
-
-    def _rows(self, sweeps: list[Sweep]) -> Iterator[list[object]]:
-        tags = in_order(name for run in self._runs.values() for name in run.configuration.tags)
-        columns = _columns(sweeps)
-        measures = [f"{part}.{metric}" for metric, part in columns]
-        yield [
-            *(f"tag.{name}" for name in tags),
-            "workload",
-            "concurrency",
-            *measures,
-            "started_at",
-            "commit",
-            "branch",
-        ]
-        results = _results(sweeps)
-        for run in self._runs.values():
-            for place, points in results[run.id].items():
-                values = [getattr(points.get(metric), _PARTS[part], None) for metric, part in columns]
-                yield [
-                    *map(run.configuration.tags.get, tags),
-                    *place,
-                    *values,
-                    run.started_at.isoformat(),
-                    run.commit,
-                    run.branch,
-                ]
+def sheet_rows(sheet: Sheet) -> Iterator[list[object]]:
+    """A header, and a row for each run, workload and concurrency. A pooled value is under its last run."""
+    sweeps = sheet.sweeps or [sweep for figure in sheet.figures for sweep in figure.sweeps]
+    results, columns = _results(sweeps), _columns(sweeps)
+    runs = _runs(results)
+    tags = in_order(name for run in runs for name in run.configuration.tags)
+    derived = {
+        (run, figure.sweeps[0].workload, level): {"metric": figure.sweeps[0].metric, **cells}
+        for figure in sheet.figures
+        for (run, level), cells in figure.derived.items()
+    }
+    shown = list(dict.fromkeys(name for cells in derived.values() for name in cells))
+    yield [
+        *(f"tag.{name}" for name in tags),
+        "workload",
+        "concurrency",
+        *(f"{part}.{metric}" for metric, part in columns),
+        "started_at",
+        "commit",
+        "branch",
+        *(SHOWN + name for name in shown),
+    ]
+    for run in runs:
+        for place, points in results[run.id].items():
+            yield [
+                *map(run.configuration.tags.get, tags),
+                *place,
+                *(getattr(points.get(metric), _PARTS[part], None) for metric, part in columns),
+                run.started_at.isoformat(),
+                run.commit,
+                run.branch,
+                *map(derived.get((run.id, *place), {}).get, shown),
+            ]
 
 
-def _results(sweeps: list[Sweep]) -> dict[int, dict[tuple[str, int | None], dict[str, SweepPoint]]]:
+def _results(sweeps: Sequence[Sweep]) -> dict[int, dict[tuple[str, int | None], dict[str, SweepPoint]]]:
     """The points by run, then by workload and concurrency, then by metric."""
     results: dict[int, dict[tuple[str, int | None], dict[str, SweepPoint]]] = defaultdict(
         lambda: defaultdict(dict)
@@ -74,9 +72,9 @@ def _results(sweeps: list[Sweep]) -> dict[int, dict[tuple[str, int | None], dict
     return results
 
 
-def _runs(ids: Iterable[int]) -> dict[int, Run]:
-    runs = Run.objects.filter(id__in=ids).select_related("configuration").order_by("started_at", "id")
-    return {run.id: run for run in runs.only("started_at", "commit", "branch", "configuration__tags")}
+def _runs(ids: Iterable[int]) -> list[Run]:
+    runs = Run.objects.filter(id__in=list(ids)).select_related("configuration").order_by("started_at", "id")
+    return list(runs.only("started_at", "commit", "branch", "configuration__tags"))
 
 
 def _columns(sweeps: Sequence[Sweep]) -> list[tuple[str, str]]:

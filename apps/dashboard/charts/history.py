@@ -1,16 +1,28 @@
 """One series over time: its noise bands, its change points, and the alerts and notes on its runs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC
-from itertools import pairwise
+from functools import cached_property
+from itertools import groupby, pairwise
 
 from apps.alerts.models import Alert
 from apps.analysis.answers.history import History, HistoryChange, HistoryNote, HistoryPoint, HistorySeries
 from apps.analysis.answers.sweep import Sweep, SweepPoint
-from apps.analysis.text.wording import change_list, number, percent, short_commit, tag_list
+from apps.analysis.text.wording import (
+    MAX_LISTED,
+    change_list,
+    counted,
+    number,
+    percent,
+    short_commit,
+    tag_list,
+    tag_value,
+)
+from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.model import (
+    MAX_REMARKS,
     Axis,
     Band,
     Callout,
@@ -20,7 +32,6 @@ from apps.dashboard.charts.model import (
     Plot,
     Point,
     Scale,
-    Sheet,
     Stroke,
     Table,
     joined,
@@ -28,14 +39,20 @@ from apps.dashboard.charts.model import (
     which_way,
     with_unit,
 )
+from apps.dashboard.charts.zoom import around
+from apps.results.models import RunVerdict
+from apps.results.tags import Changed, Tags, in_order
 
 RUNS = Look("run", "series-1")
+WATCHED = Look("watched: may be noise", "series-6", dash=1, bare=True)
 ALERTS = Look("alert", "bad", marker=1, bare=True)
 NOTES = Look("note", "warn", dash=1, marker=3, bare=True)
 # Nobody reads further in a table; the CSV has them all.
 TABLE_ROWS = 200
 # Runs this close together were imported at once, and their times say nothing.
 SAME_TIME_S = 1
+# Enough to see the level on both sides of an event, and few enough to tap one on a phone.
+RUNS_AROUND_EVENT = 20
 
 
 @dataclass(frozen=True)
@@ -48,11 +65,13 @@ class Event:
     change: HistoryChange | None
     alerts: list[Alert]
     notes: list[HistoryNote]
+    # The parameters that zoom to it.
+    zoom: dict[str, str | None]
 
 
-def events(history: History, alerts: Sequence[Alert]) -> list[Event]:
-    """Newest first."""
-    changes = {change.run: change for change in history.changes}
+def events(history: History, alerts: Sequence[Alert], shown: range) -> list[Event]:
+    """Of the runs in view, newest first."""
+    points, changes = history.points, {change.run: change for change in history.changes}
     alerts_of, notes_of = defaultdict(list), defaultdict(list)
     for alert in alerts:
         alerts_of[alert.run_id].append(alert)
@@ -61,104 +80,185 @@ def events(history: History, alerts: Sequence[Alert]) -> list[Event]:
     eventful = {*changes, *alerts_of, *notes_of}
     return [
         Event(
-            point,
-            before.run if before else None,
-            changes.get(point.run),
-            alerts_of[point.run],
-            notes_of[point.run],
+            points[at],
+            points[at - 1].run if at else None,
+            changes.get(run),
+            alerts_of[run],
+            notes_of[run],
+            around(points, at, RUNS_AROUND_EVENT),
         )
-        for before, point in zip([None, *history.points], history.points, strict=False)
-        if point.run in eventful
-    ][::-1]
+        for at in reversed(shown)
+        if (run := points[at].run) in eventful
+    ]
 
 
 def in_order_by_default(points: Sequence[HistoryPoint]) -> bool:
-    """Whether most runs would hide each other on a time axis."""
+    """Whether most runs would hide each other on a time axis, or it would lose the order of their commits."""
     ties = sum((b.started_at - a.started_at).total_seconds() < SAME_TIME_S for a, b in pairwise(points))
-    return 2 * ties >= len(points) - 1
+    return 2 * ties >= len(points) - 1 or not _in_time_order(points)
 
 
-def history_sheet(history: History, alerts: Sequence[Alert], in_order: bool, scale: Scale) -> Sheet:
-    if not (series := history.series) or not history.points:
-        return Sheet([], [])
-    points = {
-        point.run: _point(point, place if in_order else point.started_at.timestamp() * 1000, series.unit)
-        for place, point in enumerate(history.points, 1)
-    }
-    marks = [
-        _marks(ALERTS, ((alert.run_id, alert.title) for alert in alerts), points),
-        _marks(NOTES, ((note.run, f"{note.author}: {note.text}") for note in history.notes), points),
-    ]
-    bands = [
-        Band(points[each.first_run].x, points[each.last_run].x, each.level, each.low, each.high)
-        for each in history.stretches
-        if each.low is not None and each.high is not None
-    ]
-    level = "" if series.concurrency is None else f"concurrency {series.concurrency:,}"
-    plot = Plot(
-        title=series.workload,
-        subtitle=joined(with_unit(series.metric, series.unit), level, which_way(series.better)),
-        x=Axis("runs, in order", Scale.ORDER) if in_order else Axis("started (UTC)", Scale.TIME),
-        y=Axis.of(series.unit or series.metric, scale, (point.value for point in history.points)),
-        lines=[Line(RUNS, list(points.values()), Stroke.TRACE), *(line for line in marks if line.points)],
-        key="The band holds about 95% of the runs at each level" if bands else "",
-        about=tag_list(series.tags),
-        bands=bands,
-        callouts=[Callout(points[c.run].x, _label(c), verdict_colour(c.verdict)) for c in history.changes],
-        zoom=True,
-    )
-    return Sheet([Figure(plot, _table(series, history.points))], [_as_sweep(series, history.points)])
+@dataclass(frozen=True)
+class HistoryChart:
+    """Of the runs in view, and of no others."""
+
+    series: HistorySeries
+    history: History
+    # By run.
+    tags: Mapping[int, Tags]
+    verdicts: Mapping[int, str]
+    alerts: Sequence[Alert]
+
+    @cached_property
+    def shared(self) -> dict[str, str]:
+        return shared_tags(self._configurations)
+
+    @cached_property
+    def moved(self) -> Changed:
+        """The tags that differ among the runs, each with its first value and the last of its others."""
+        return {name: (values[0], values[-1]) for name, values in self._versions.items()}
+
+    def figure(self, in_order: bool, scale: Scale, first_place: int, branch: str) -> Figure:
+        series, history = self.series, self.history
+        points = {
+            point.run: self._point(point, place if in_order else point.started_at.timestamp() * 1000)
+            for place, point in enumerate(history.points, first_place)
+        }
+        # A line or a band through times that go back would join runs that are not neighbours.
+        ordered = in_order or _in_time_order(history.points)
+        bands = [
+            Band(points[each.first_run].x, points[each.last_run].x, each.level, each.low, each.high)
+            for each in history.stretches
+            if ordered and each.low is not None and each.high is not None
+        ]
+        runs = Line(RUNS, list(points.values()), Stroke.TRACE if ordered else Stroke.DOTS)
+        level = "" if series.concurrency is None else f"concurrency {series.concurrency:,}"
+        plot = Plot(
+            title=series.workload,
+            subtitle=joined(with_unit(series.metric, series.unit), level, which_way(series.better)),
+            x=self._axis(points, in_order, ordered),
+            y=Axis.of(series.unit or series.metric, scale, (point.value for point in history.points)),
+            lines=[runs, *self._marks(points)],
+            key="The band holds about 95% of the runs at each level" if bands else "",
+            about=joined(self._about(), branch and f"branch {branch}", self._dates()),
+            bands=bands,
+            callouts=[
+                Callout(points[c.run].x, _label(c), verdict_colour(c.verdict)) for c in history.changes
+            ],
+            remarks=[
+                *(f"Run {change.run}: {change.sentence}" for change in history.changes[-MAX_REMARKS:]),
+                *(warning.message for warning in history.warnings),
+            ],
+        )
+        return Figure(plot, self._table(), sweeps=[self._sweep()])
+
+    @cached_property
+    def _configurations(self) -> list[Tags]:
+        """In turn. One that comes back is there again."""
+        return [tags for tags, _ in groupby(self.tags[point.run] for point in self.history.points)]
+
+    @cached_property
+    def _versions(self) -> dict[str, list[str | None]]:
+        names = in_order(name for tags in self._configurations for name in tags if name not in self.shared)
+        return {name: list(dict.fromkeys(tags.get(name) for tags in self._configurations)) for name in names}
+
+    def _version(self, run: int) -> dict[str, str | None]:
+        return {name: self.tags[run].get(name) for name in self._versions}
+
+    def _axis(self, points: dict[int, Point], in_order: bool, ordered: bool) -> Axis:
+        """Each version is named at its first run."""
+        stretches = groupby(points, lambda run: joined(*map(tag_value, self._version(run).values())))
+        names = [(points[next(runs)].x, name) for name, runs in stretches if name and ordered]
+        if in_order:
+            return Axis(joined(*self._versions, "runs, in order"), Scale.ORDER, names)
+        return Axis("started (UTC)", Scale.TIME, names)
+
+    def _about(self) -> str:
+        def course(values: list[str | None]) -> str:
+            few = values if len(values) <= MAX_LISTED else [values[0], "…", values[-1]]
+            return " → ".join(map(tag_value, few))
+
+        tags = self.shared | {name: course(values) for name, values in self._versions.items()}
+        return tag_list(tags) if tags else ""
+
+    def _dates(self) -> str:
+        times = [point.started_at.astimezone(UTC) for point in self.history.points]
+        days = dict.fromkeys(f"{end:%Y-%m-%d}" for end in (min(times), max(times)))
+        return f"{counted(len(times), 'run')}, {' to '.join(days)}"
+
+    def _point(self, point: HistoryPoint, x: float) -> Point:
+        commit = point.commit and f"commit {short_commit(point.commit)}"
+        version = tag_list(self._version(point.run)) if self._versions else ""
+        value = f"{number(point.value)} {self.series.unit}"
+        return Point(
+            x, point.value, _when(point), value, joined(f"run {point.run}", commit, version), point.run
+        )
+
+    @cached_property
+    def _remarks(self) -> dict[Look, dict[int, list[str]]]:
+        """What each kind of mark says of each run."""
+        watched = (run for run, verdict in self.verdicts.items() if verdict == RunVerdict.INCONCLUSIVE)
+        return {
+            WATCHED: _by_run((run, "Inconclusive: later runs will tell") for run in watched),
+            ALERTS: _by_run((alert.run_id, alert.title) for alert in self.alerts),
+            NOTES: _by_run((note.run, f"{note.author}: {note.text}") for note in self.history.notes),
+        }
+
+    def _said_of(self, run: int) -> list[str]:
+        return [text for of_run in self._remarks.values() for text in of_run.get(run, ())]
+
+    def _marks(self, points: dict[int, Point]) -> Iterable[Line]:
+        for look, of_run in self._remarks.items():
+            if marked := [
+                replace(point, detail="\n".join([point.detail, *self._said_of(run)]))
+                for run, point in points.items()
+                if run in of_run
+            ]:
+                yield Line(look, marked, Stroke.MARKS)
+
+    def _table(self) -> Table:
+        points, changes = self.history.points, {c.run: percent(c.change_pct) for c in self.history.changes}
+        measured = with_unit(self.series.metric, self.series.unit)
+        rows = [
+            [
+                _when(point),
+                str(point.run),
+                short_commit(point.commit),
+                *map(tag_value, self._version(point.run).values()),
+                number(point.value),
+                changes.get(point.run, ""),
+                joined(*self._said_of(point.run)),
+            ]
+            for point in reversed(points[-TABLE_ROWS:])
+        ]
+        cut = f"These are the latest {TABLE_ROWS} of {len(points):,} runs. The CSV has them all."
+        header = ["started", "run", "commit", *self._versions, measured, "change of level", "remarks"]
+        return Table(header, rows, cut if len(points) > TABLE_ROWS else "").without_empty_columns()
+
+    def _sweep(self) -> Sweep:
+        series = self.series
+        values = [SweepPoint(series.concurrency, p.value, None, None, p.run) for p in self.history.points]
+        return Sweep(
+            0, series.tags, series.workload, series.metric, series.unit, series.better, values, None, None
+        )
 
 
-def _point(point: HistoryPoint, x: float, unit: str) -> Point:
-    commit = point.commit and f"commit {short_commit(point.commit)}"
-    return Point(
-        x,
-        point.value,
-        _when(point),
-        f"{number(point.value)} {unit}",
-        joined(f"run {point.run}", commit),
-        point.run,
-    )
+def _in_time_order(points: Sequence[HistoryPoint]) -> bool:
+    return all(a.started_at <= b.started_at for a, b in pairwise(points))
 
 
 def _when(point: HistoryPoint) -> str:
     return f"{point.started_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def _marks(look: Look, texts: Iterable[tuple[int, str]], points: dict[int, Point]) -> Line:
+def _by_run(texts: Iterable[tuple[int, str]]) -> dict[int, list[str]]:
     of_run = defaultdict(list)
     for run, text in texts:
         of_run[run].append(text)
-    marked = [
-        replace(point, detail="\n".join([point.detail, *of_run[run]]))
-        for run, point in points.items()
-        if run in of_run
-    ]
-    return Line(look, marked, Stroke.MARKS)
+    return of_run
 
 
 def _label(change: HistoryChange) -> str:
     commit = change.commits and f"commit {short_commit(change.commits[1])}"
     cause = change_list(change.changed or change.facts_changed) or commit or ""
     return f"{percent(change.change_pct)} {cause}".strip()
-
-
-def _table(series: HistorySeries, points: list[HistoryPoint]) -> Table:
-    return Table(
-        ["started", "run", "commit", with_unit(series.metric, series.unit)],
-        [
-            [_when(p), str(p.run), short_commit(p.commit), number(p.value)]
-            for p in reversed(points[-TABLE_ROWS:])
-        ],
-        f"These are the latest {TABLE_ROWS} of {len(points):,} runs. The CSV has them all."
-        if len(points) > TABLE_ROWS
-        else "",
-    )
-
-
-def _as_sweep(series: HistorySeries, points: list[HistoryPoint]) -> Sweep:
-    values = [SweepPoint(series.concurrency, point.value, None, None, point.run) for point in points]
-    return Sweep(
-        0, series.tags, series.workload, series.metric, series.unit, series.better, values, None, None
-    )

@@ -29,6 +29,11 @@ class Legend:
         return tag_list(self.shared) if self.shared else ""
 
     @property
+    def heading(self) -> str:
+        """Of a column of the labels."""
+        return joined(*map(str.strip, self.names)) or "configuration"
+
+    @property
     def roles(self) -> str:
         """As in "allocator (colour) · kernel (dash) · mitigations"."""
         role = dict.fromkeys(self.markers, " (marker)") | {self.dash: " (dash)", self.colour: " (colour)"}

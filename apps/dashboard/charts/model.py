@@ -1,14 +1,17 @@
 """A chart, as the browser gets it. frontend/src/charts/model.ts mirrors `Plot` and its parts."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from apps.analysis.answers.sweep import Sweep
 from apps.analysis.text import markdown
+from apps.dashboard.charts.addresses import Address
 
 # On one page. It fills rows of two, three or four.
 MAX_CHARTS = 48
+# Of one kind, under a chart that stands outside its page. More would not be read.
+MAX_REMARKS = 5
 # A page of such tables is slow to load unless they stay folded.
 LARGE_TABLE_CELLS = 200
 # More do not fit a laptop's screen.
@@ -65,6 +68,7 @@ class Scale(StrEnum):
     LOG2 = "log2"
     TIME = "time"  # Milliseconds since 1970.
     ORDER = "order"  # Whole numbers from 1.
+    NAMES = "names"  # The axis' names, evenly spaced.
     BARS = "bars"  # Each line is a bar of its one point.
 
 
@@ -72,6 +76,8 @@ class Scale(StrEnum):
 class Axis:
     title: str
     scale: Scale
+    # Places on it that have a name, such as a version.
+    names: Sequence[tuple[float, str]] = ()
 
     @classmethod
     def of(cls, title: str, scale: Scale, values: Iterable[float]) -> "Axis":
@@ -116,7 +122,9 @@ class Plot:
     about: str = ""
     bands: Sequence[Band] = ()
     callouts: Sequence[Callout] = ()
-    zoom: bool = False
+    verdict: str = ""
+    # Findings and warnings, for when the chart stands outside the page that tells them.
+    remarks: Sequence[str] = ()
 
     @property
     def looks(self) -> list[Look]:
@@ -144,28 +152,62 @@ class Table:
     def markdown(self) -> str:
         return markdown.table(self.header, self.rows)
 
+    def without_empty_columns(self) -> "Table":
+        kept = [at for at in range(len(self.header)) if any(row[at] for row in self.rows)]
+        header, *rows = ([row[at] for at in kept] for row in (self.header, *self.rows))
+        return Table(header, rows, self.note)
+
+
+@dataclass(frozen=True)
+class ZoomStep:
+    # The key that takes it, and its button's text and name.
+    key: str
+    text: str
+    label: str
+    # What it changes in the address. None where it would change nothing.
+    changes: Mapping[str, str | None] | None
+
+
+# The columns that a view works out, such as `change_pct`, by run and concurrency.
+Derived = Mapping[tuple[int, int | None], Mapping[str, object]]
+
 
 @dataclass(frozen=True)
 class Figure:
-    """A plot, and the same in a table for screen readers and reports."""
+    """A plot, the same in a table for screen readers and reports, and the values behind it."""
 
     plot: Plot
     table: Table
-    # With a page's query, it names this figure alone.
-    workload: str = ""
-    verdict: str = ""
+    # The parameters that turn its page's address into its own.
+    name: Mapping[str, str | None] = field(default_factory=dict)
+    sweeps: Sequence[Sweep] = ()
+    derived: Derived = field(default_factory=dict)
+    zoom: Sequence[ZoomStep] = ()
+    # Shows this figure alone. `Sheet.at` sets it.
+    address: Address = field(default_factory=Address)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """The figures of a page, and the values behind them."""
+    """The figures of a page."""
 
     figures: list[Figure]
-    sweeps: list[Sweep]
+    # The values behind the whole page, where it tells more than its figures do.
+    sweeps: Sequence[Sweep] = ()
 
     @property
     def looks(self) -> list[Look]:
         return by_colour(look for figure in self.figures for look in figure.plot.looks)
+
+    def at(self, address: Address) -> "Sheet":
+        """The figures that the page's address picks, each with its own address."""
+        picked = address.picked.items()
+        figures = [
+            replace(figure, address=address.changed(figure.name))
+            for figure in self.figures
+            if picked <= figure.name.items()
+        ]
+        return Sheet(figures, () if picked else self.sweeps)
 
 
 def by_colour(looks: Iterable[Look]) -> list[Look]:

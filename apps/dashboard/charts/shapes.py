@@ -7,8 +7,8 @@ import numpy as np
 
 from apps.analysis.answers.sweep import Sweep
 from apps.analysis.text.wording import number, size_of
-from apps.dashboard.charts.curves import NO_VALUE, Curve, Drawing, by_level, spread
-from apps.dashboard.charts.model import Figure, Line, Point, Stroke, Table, joined, with_unit
+from apps.dashboard.charts.curves import NO_VALUE, Curve, Drawing, by_level, name_of, spread
+from apps.dashboard.charts.model import Derived, Figure, Line, Point, Stroke, Table, joined, with_unit
 from apps.stats.scalability import MIN_LEVELS
 
 # Enough for a curve to look smooth at full width.
@@ -32,13 +32,9 @@ def latency_figures(
     x = drawing.value_axis(with_unit(sweep.metric, sweep.unit), lines, "x")
     y = drawing.value_axis(with_unit(latency.metric, latency.unit), lines)
     subtitle = joined(f"{latency.metric} against {sweep.metric}", "lower right is better")
-    return [
-        Figure(
-            drawing.plot(sweep.workload, subtitle, x, y, lines),
-            by_level(cells),
-            sweep.workload,
-        )
-    ]
+    plot = drawing.plot(sweep.workload, subtitle, x, y, lines)
+    sweeps = [*(curve.sweep for curve in curves), *latencies.values()]
+    return [Figure(plot, by_level(cells, drawing.legend), name_of(sweep), sweeps)]
 
 
 def _against(curve: Curve, latency: Sweep) -> dict[float, Point]:
@@ -74,14 +70,20 @@ def scalability_figures(curves: Sequence[Curve], drawing: Drawing) -> list[Figur
         with_unit(sweep.metric, sweep.unit), f"the Universal Scalability Law fits {len(fits)} of {len(dots)}"
     )
     table = Table(
-        ["configuration", "peak", "at concurrency", *FIT_COLUMNS],
+        [drawing.legend.heading, "peak", "at concurrency", *FIT_COLUMNS],
         [[curve.look.label, *_parameters(curve.sweep)] for curve in swept],
         ""
         if len(fits) == len(dots)
         else f"A sweep has no fit if it has under {MIN_LEVELS} levels, or the law describes it poorly.",
     )
     plot = drawing.plot(sweep.workload, subtitle, drawing.level_axis(dots), y, dots + fits)
-    return [Figure(plot, table, sweep.workload)]
+    fitted: Derived = {
+        (point.run, point.concurrency): {"fitted": fit.throughput(point.concurrency)}
+        for curve in swept
+        for point in curve.sweep.points
+        if (fit := curve.sweep.fit) and point.concurrency
+    }
+    return [Figure(plot, table, name_of(sweep), [curve.sweep for curve in swept], fitted)]
 
 
 def _fitted(sweep: Sweep, measured: Line) -> Line | None:

@@ -1,6 +1,7 @@
 """A run's own curves, for when there is nothing to compare it with."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 
 from apps.analysis.answers.sweep import Sweep
@@ -12,12 +13,16 @@ from apps.dashboard.charts.model import MAX_CHARTS, Sheet
 from apps.results.models import Run
 
 
-def run_sheet(run: Run) -> Sheet:
-    """A chart of each workload's main metric."""
+def run_sheet(run: Run, chart: Mapping[str, str]) -> Sheet:
+    """A chart of each workload's main metric, or of the workload and metric that `chart` names."""
     sweeps = sweeps_of_run(run)
     of_workload: defaultdict[str, dict[str, Sweep]] = defaultdict(dict)
     for sweep in sweeps:
-        of_workload[sweep.workload][sweep.metric] = sweep
+        if (chart.get("workload", sweep.workload), chart.get("metric", sweep.metric)) == (
+            sweep.workload,
+            sweep.metric,
+        ):
+            of_workload[sweep.workload][sweep.metric] = sweep
     legend = legend_of([run.configuration.tags])
     look, drawing = replace(legend.looks[0], label=f"run {run.id}"), Drawing(legend)
     curves = [Curve(look, metrics[by_interest(metrics)[0]]) for metrics in of_workload.values()]

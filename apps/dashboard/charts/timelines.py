@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from apps.analysis.text.wording import number
+from apps.dashboard.charts.addresses import CHART
 from apps.dashboard.charts.curves import CONCURRENCY
 from apps.dashboard.charts.looks import legend_of
 from apps.dashboard.charts.metrics import by_interest
@@ -56,7 +57,8 @@ def _figure(workload: str, metric: str, timelines: list[Timeline]) -> Figure:
     table = Table(
         ["line", "reports", "first", "lowest", "highest", "last"], [_summary(line) for line in lines]
     )
-    return Figure(Plot(workload, with_unit(metric, unit), x, y, lines, legend.roles), table, workload)
+    name = {f"{CHART}workload": workload, f"{CHART}metric": metric}
+    return Figure(Plot(workload, with_unit(metric, unit), x, y, lines, legend.roles), table, name)
 
 
 def _names(timelines: list[Timeline]) -> list[dict[str, str]]:

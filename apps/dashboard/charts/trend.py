@@ -1,7 +1,8 @@
 """Finds the history that an address stands for, which may name no series or only a part of one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Literal, TypeVar
 from urllib.parse import urlencode
@@ -11,22 +12,33 @@ from pydantic import Field
 from apps.alerts.models import Alert
 from apps.analysis.answers.history import History
 from apps.analysis.history.series import history
-from apps.analysis.queries import HistoryQuery
+from apps.analysis.inventory import Span
+from apps.analysis.queries import MAX_HISTORY_POINTS, HistoryQuery
 from apps.dashboard.charts.catalogue import Catalogue
-from apps.dashboard.charts.history import history_sheet, in_order_by_default
+from apps.dashboard.charts.following import cropped, followed
+from apps.dashboard.charts.history import HistoryChart, in_order_by_default
 from apps.dashboard.charts.metrics import by_interest
 from apps.dashboard.charts.model import Scale, Sheet
 from apps.dashboard.charts.picks import family
+from apps.dashboard.charts.zoom import in_view, zoom_steps
+from apps.inputs.notices import Notice
 from apps.inputs.validation import Id
+from apps.results.models import Run
 from apps.results.tags import Tags
 
 _Part = TypeVar("_Part")
+
+_PARTS = ("workload", "metric", "concurrency")
+_REPLACED = Notice("no_match", "The series that was asked for was not measured here, so this is another.")
+_NOT_IN_VIEW = Notice(
+    "no_match", "This history has no run in the stretch that was asked for, so all are shown."
+)
 
 
 class TrendQuery(HistoryQuery):
     x: Literal["time", "order"] | None = None
     y: Literal["linear", "from_zero", "log"] = "linear"
-    # The first and last run in view. Only the browser zooms.
+    # The first and last run in view.
     zoom_from: Annotated[Id | None, Field(alias="from")] = None
     zoom_to: Annotated[Id | None, Field(alias="to")] = None
 
@@ -41,7 +53,7 @@ class SeriesChoice:
     metrics: list[str]
     concurrency: int | None
     levels: list[int | None]
-    # Whether a part that was asked for is not measured, and another stands in for it.
+    # Whether a part that was asked for was never measured here. One that only another workload has is not.
     replaced: bool
 
 
@@ -53,8 +65,9 @@ class Trend:
     @cached_property
     def choice(self) -> SeriesChoice:
         """By default the first workload, its main metric, and the highest concurrency."""
-        query = self.query
-        measured = self.catalogue.measured(self.catalogue.configurations(query.tag))
+        query, catalogue = self.query, self.catalogue
+        track = catalogue.track_of(self._matching[0].tags) if self._matching else []
+        measured = catalogue.measured([*self._matching, *track])
         workloads = list(dict.fromkeys(key.workload for key in measured))
         workload = _among(workloads, query.workload)
         metrics = by_interest(key.metric for key in measured if key.workload == workload)
@@ -62,18 +75,29 @@ class Trend:
         found = [key.concurrency for key in measured if (key.workload, key.metric) == (workload, metric)]
         levels = sorted(found, key=lambda level: (level is None, -(level or 0)))
         level = _among(levels, query.concurrency)
-        parts = ((query.workload, workload), (query.metric, metric), (query.concurrency, level))
-        replaced = any(asked not in (None, chosen) for asked, chosen in parts)
+        replaced = any(
+            getattr(query, part) not in (None, *(getattr(key, part) for key in measured)) for part in _PARTS
+        )
         return SeriesChoice(workload, workloads, metric, metrics, level, levels, replaced)
 
-    @cached_property
+    @property
+    def configuration(self) -> Span | None:
+        """The one that the address asks for. The history goes on past it."""
+        return self._read[0]
+
+    @property
     def history(self) -> History:
-        series = {name: getattr(self.choice, name) for name in ("workload", "metric", "concurrency")}
-        return history(self.catalogue.project, self.query.model_copy(update=series))
+        """With the runs that a zoom leaves out."""
+        return self._read[1]
+
+    @cached_property
+    def shown(self) -> range:
+        """The places of the runs in view."""
+        return self._zoomed or range(len(self.history.points))
 
     @cached_property
     def alerts(self) -> list[Alert]:
-        return list(Alert.objects.filter(run__in=[point.run for point in self.history.points]))
+        return list(Alert.objects.filter(run__in=[self.history.points[at].run for at in self.shown]))
 
     @cached_property
     def default_x(self) -> str:
@@ -83,9 +107,70 @@ class Trend:
     def x(self) -> str:
         return self.query.x or self.default_x
 
-    @property
+    @cached_property
+    def chart(self) -> HistoryChart | None:
+        if not self.history.series or not self.history.points:
+            return None
+        warnings = [_REPLACED] * self.choice.replaced + [_NOT_IN_VIEW] * (not self._zoomed)
+        visible = replace(cropped(self.history, self.shown), warnings=warnings + self.history.warnings)
+        runs = Run.objects.filter(id__in=[point.run for point in visible.points])
+        rows = list(runs.values_list("id", "configuration__tags", "verdict"))
+        tags, verdicts = ({row[0]: row[column] for row in rows} for column in (1, 2))
+        return HistoryChart(self.history.series, visible, tags, verdicts, self.alerts)
+
+    @cached_property
     def sheet(self) -> Sheet:
-        return history_sheet(self.history, self.alerts, self.x == "order", Scale(self.query.y))
+        if not self.chart or not self.configuration:
+            return Sheet([])
+        figure = self.chart.figure(self.x == "order", Scale(self.query.y), self.shown.start + 1, "")
+        # What was left to a default is spelled out, since the defaults move with the next upload.
+        series = {part: None if value is None else str(value) for part, value in self._series.items()}
+        name = family("tag", self.catalogue.exact(self.configuration.tags)) | series
+        return Sheet([replace(figure, name=name, zoom=zoom_steps(self.history.points, self.shown))])
+
+    @cached_property
+    def _matching(self) -> list[Span]:
+        """The latest first. One with just these tags is meant, though others have them and more."""
+        found = self.catalogue.configurations(self.query.tag)
+        wanted = {name: value for name, value in self.query.tag.items() if value}
+        exact = [span for span in found if wanted and span.tags == wanted]
+        return sorted(exact or found, key=lambda span: span.latest, reverse=True)
+
+    @property
+    def _series(self) -> dict[str, object]:
+        return {part: getattr(self.choice, part) for part in _PARTS}
+
+    @cached_property
+    def _read(self) -> tuple[Span | None, History]:
+        """A zoom stays on its runs when they are no longer among the latest."""
+        start, found = self._followed(self.query.limit)
+        if found.older and any(at < found.points[0].started_at for at in self._ends.values()):
+            return self._followed(MAX_HISTORY_POINTS)
+        return start, found
+
+    def _followed(self, limit: int) -> tuple[Span | None, History]:
+        catalogue = self.catalogue
+
+        def of_tags(tags: Tags) -> History:
+            query = self.query.model_copy(update={**self._series, "tag": tags, "limit": limit})
+            return history(catalogue.project, query)
+
+        def of(span: Span) -> History:
+            return of_tags(catalogue.exact(span.tags))
+
+        own = of(self._matching[0]) if len(self._matching) == 1 else of_tags(self.query.tag)
+        measuring = (span for span in self._matching if not own.series or span.tags == own.series.tags)
+        start = next(measuring, None)
+        return start, followed(own, start, catalogue.track_of(start.tags), of) if start else own
+
+    @cached_property
+    def _ends(self) -> dict[int, datetime]:
+        ends = [run for run in (self.query.zoom_from, self.query.zoom_to) if run]
+        return dict(self.catalogue.project.runs.filter(id__in=ends).values_list("id", "started_at"))
+
+    @cached_property
+    def _zoomed(self) -> range:
+        return in_view(self.history.points, self.query.zoom_from, self.query.zoom_to, self._ends)
 
 
 def series_query(
@@ -94,7 +179,7 @@ def series_query(
     """The query of one configuration's history of one series."""
     level = {} if concurrency is None else {"concurrency": concurrency}
     return urlencode(
-        {**family("tag", catalogue.selector(tags)), "workload": workload, "metric": metric, **level}
+        {**family("tag", catalogue.exact(tags)), "workload": workload, "metric": metric, **level}
     )
 
 

@@ -1,45 +1,39 @@
 """Charts for any page: `{% load charts %}`, with `{% chart_assets %}` in its head."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import fields
 from operator import attrgetter
 from typing import Any
-from urllib.parse import quote
 
 from django.http import QueryDict
 from django.template import Library, RequestContext
 from django.urls import reverse
-from django.utils.html import escape, format_html, format_html_join
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import mark_safe
 from pydantic_core import to_json
 
 from apps.analysis.answers.pair import Pair
 from apps.analysis.text.reports import summary_lines
 from apps.analysis.text.sentences import extreme_point, worst_first
+from apps.dashboard.access import origin
+from apps.dashboard.charts.addresses import Address
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.comparison import ComparisonCharts
-from apps.dashboard.charts.export import Export
 from apps.dashboard.charts.heat_map import heat_map
 from apps.dashboard.charts.model import Figure, Look, Plot, Point, Sheet
 from apps.dashboard.charts.single_run import run_sheet
+from apps.dashboard.charts.takeaways import figure_frame, figure_markdown
 from apps.dashboard.charts.timelines import timeline_figures
 from apps.dashboard.charts.trend import Trend, TrendQuery, series_query
 from apps.results.models import Configuration, Run
 
 register = Library()
 register.filter(summary_lines)
+register.filter("under", Address.under)
 
 # Fewer runs show no more than the comparison beside them does.
 _LEAST_HISTORY = 4
 _POINT_VALUES = attrgetter(*(field.name for field in fields(Point)))
-_FRAME = '<iframe src="{}" title="{}" width="100%" height="480" frameborder="0"></iframe>'
-
-
-@dataclass(frozen=True)
-class Links:
-    csv: str = ""
-    enlarge: str = ""
-    # The HTML to paste into another site.
-    embed: str = ""
 
 
 @register.inclusion_tag("charts/parts/assets.html")
@@ -47,22 +41,48 @@ def chart_assets() -> dict[str, Any]:
     return {}
 
 
+@register.inclusion_tag("charts/parts/figure.html", takes_context=True)
+def chart(
+    context: RequestContext,
+    figure: Figure,
+    own_legend: bool = True,
+    away: bool = False,
+    embedded: bool = False,
+) -> dict[str, Any]:
+    """One figure of `Sheet.at`. `away` from its page, it says what that page would: its tags and remarks."""
+    request, project = context.request, context["project"]
+    return {
+        "project": project,
+        "can_edit": context.get("can_edit"),
+        "figure": figure,
+        "plot": figure.plot,
+        "own_legend": own_legend,
+        "away": away or embedded,
+        "embedded": embedded,
+        # A zoom stays within the frame.
+        "part": "embed/" if embedded else "",
+        "enlarged": context.get("alone") and request.path == figure.address.path,
+        "markdown": figure_markdown(figure, origin(request)),
+        "frame": figure_frame(figure, origin(request)) if project.public else "",
+    }
+
+
 @register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
-def page_charts(context: RequestContext, sheet: Sheet, page: str) -> dict[str, Any]:
-    """The charts of the explorer, of a comparison or of a history, which their addresses share."""
-    return _sheet(
-        context, sheet, [_links(context, figure, page, context.request.GET) for figure in sheet.figures]
-    )
+def page_charts(context: RequestContext, sheet: Sheet) -> dict[str, Any]:
+    """The charts that the page's own address stands for."""
+    return _sheet(context, sheet, Address.of(context.request.path, context.request.GET))
 
 
 @register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
 def pair_charts(context: RequestContext, pair: Pair) -> dict[str, Any]:
-    return _standalone(context, ComparisonCharts([pair], _catalogue(context)).sheet())
+    """On the page of a run or an alert."""
+    sheet = ComparisonCharts([pair], _catalogue(context)).sheet()
+    return _sheet(context, sheet, Address(f"{context.request.path}charts/"))
 
 
 @register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
 def run_charts(context: RequestContext, run: Run) -> dict[str, Any]:
-    return _standalone(context, run_sheet(run))
+    return _sheet(context, run_sheet(run, {}), Address(f"{run.get_absolute_url()}charts/"))
 
 
 @register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
@@ -72,20 +92,13 @@ def history_chart(
     catalogue = _catalogue(context)
     query = QueryDict(series_query(catalogue, configuration.tags, workload, metric, concurrency))
     trend = Trend(catalogue, TrendQuery.read(query))
-    sheet = trend.sheet if len(trend.history.points) >= _LEAST_HISTORY else Sheet([], [])
-    return _sheet(context, sheet, [_links(context, figure, "history", query) for figure in sheet.figures])
+    sheet = trend.sheet if len(trend.history.points) >= _LEAST_HISTORY else Sheet([])
+    return _sheet(context, sheet, Address.of(reverse("pages:history", args=[catalogue.project.slug]), query))
 
 
-@register.inclusion_tag("charts/parts/timelines.html", takes_context=True)
+@register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
 def timeline_charts(context: RequestContext, run: Run) -> dict[str, Any]:
-    project = context["project"]
-
-    def links(figure: Figure) -> Links:
-        return Links(
-            reverse("pages:timelines-csv", args=[project.slug, run.id], query={"workload": figure.workload})
-        )
-
-    return {"project": project, "figures": [(figure, links(figure)) for figure in timeline_figures(run)]}
+    return _sheet(context, Sheet(timeline_figures(run)), Address(f"{run.get_absolute_url()}timelines/"))
 
 
 @register.inclusion_tag("charts/parts/heat_map.html", takes_context=True)
@@ -132,6 +145,11 @@ def plot_script(plot: Plot) -> str:
 
 
 @register.filter
+def changed(address: Address, changes: Mapping[str, str | None]) -> Address:
+    return address.changed(changes)
+
+
+@register.filter
 def look_json(look: Look) -> str:
     return to_json(look).decode()
 
@@ -141,33 +159,13 @@ def _catalogue(context: RequestContext) -> Catalogue:
     return context.get("catalogue") or Catalogue(context["project"])
 
 
-def _sheet(context: RequestContext, sheet: Sheet, links: list[Links]) -> dict[str, Any]:
+def _sheet(context: RequestContext, sheet: Sheet, address: Address) -> dict[str, Any]:
+    sheet = sheet.at(address)
     return {
         "project": context["project"],
+        "can_edit": context.get("can_edit"),
         "sheet": sheet,
-        "figures": list(zip(sheet.figures, links, strict=True)),
+        "alone": len(sheet.figures) == 1,
+        "away": context.get("away", False),
+        "unpicked": address.unpicked if address.picked else None,
     }
-
-
-def _standalone(context: RequestContext, sheet: Sheet) -> dict[str, Any]:
-    """Charts that no query repeats carry their CSV in the page."""
-    export = Export(sheet.sweeps)
-    texts = (export.csv(figure.workload) for figure in sheet.figures)
-    return _sheet(context, sheet, [Links(f"data:text/csv;charset=utf-8,{quote(text)}") for text in texts])
-
-
-def _links(context: RequestContext, figure: Figure, page: str, given: QueryDict) -> Links:
-    request, project = context.request, context["project"]
-    query = given.copy()
-    if figure.workload:
-        query["workload"] = figure.workload
-
-    def address(route: str) -> str:
-        return f"{reverse(f'pages:{route}', args=[project.slug])}?{query.urlencode()}"
-
-    source = request.build_absolute_uri(address(f"{page}-embed"))
-    return Links(
-        csv=address(f"{page}-csv"),
-        enlarge=address(page),
-        embed=_FRAME.format(escape(source), escape(figure.plot.title)) if project.public else "",
-    )

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from django.core.paginator import Page, Paginator
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import urlencode
 
@@ -13,6 +13,7 @@ from apps.analysis.effects.tag_effects import effects
 from apps.analysis.queries import CompareQuery, PooledQuery
 from apps.analysis.text.markdown import comparison_markdown
 from apps.dashboard.access import ProjectRequest, project_page
+from apps.dashboard.charts.addresses import ChartQuery
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.comparison import ComparisonCharts
 from apps.dashboard.charts.curves import View
@@ -23,12 +24,13 @@ from apps.dashboard.charts.picker import pickers
 from apps.dashboard.charts.picks import family, unpacking_picks
 from apps.dashboard.charts.sections import pair_id, sections
 from apps.inputs.validation import Id
+from apps.projects.models import Project
 
 # They make 50 lines on a chart.
 PAIRS_PER_PAGE = 25
 
 
-class ComparePageQuery(CompareQuery):
+class ComparePageQuery(CompareQuery, ChartQuery):
     view: Literal["absolute", "relative"] = "absolute"
     y: Literal["linear", "log"] = "linear"
     page: Id = 1
@@ -41,7 +43,7 @@ class ComparePageQuery(CompareQuery):
 def page(request: ProjectRequest) -> HttpResponse:
     query = ComparePageQuery.read(request.GET)
     catalogue = Catalogue.of(request.project, query.study)
-    comparison = _compare(request, query)
+    comparison = _compare(request.project, query)
     pairs = _page_of(comparison, query)
     charts = ComparisonCharts(list(pairs), catalogue)
     measured = catalogue.series(None, None).values()
@@ -63,16 +65,16 @@ def page(request: ProjectRequest) -> HttpResponse:
     return render(request, "charts/compare.html", context | _results(list(pairs), charts, query))
 
 
-def sheet(request: ProjectRequest) -> Sheet:
-    query = ComparePageQuery.read(request.GET)
-    pairs = _page_of(_compare(request, query), query)
-    return ComparisonCharts(list(pairs), Catalogue.of(request.project, query.study)).sheet(
-        View(query.view), query.y == "log"
+def sheet(project: Project, parameters: QueryDict) -> Sheet:
+    query = ComparePageQuery.read(parameters)
+    charts = ComparisonCharts(
+        list(_page_of(_compare(project, query), query)), Catalogue.of(project, query.study)
     )
+    return charts.sheet(View(query.view), query.y == "log", query.chart)
 
 
-def _compare(request: ProjectRequest, query: CompareQuery) -> PairList:
-    return compare(request.project, query) if query.baseline or query.candidate else PairList([], [])
+def _compare(project: Project, query: CompareQuery) -> PairList:
+    return compare(project, query) if query.baseline or query.candidate else PairList([], [])
 
 
 def _page_of(comparison: PairList, query: ComparePageQuery) -> "Page[Pair]":
@@ -85,7 +87,7 @@ def _results(pairs: list[Pair], charts: ComparisonCharts, query: ComparePageQuer
     return {
         "same_change": all(pair.changed == pairs[0].changed for pair in pairs),
         "advice": list(dict.fromkeys(pair.next_run.sentence for pair in pairs if pair.next_run)),
-        "sheet": charts.sheet(View(query.view), query.y == "log"),
+        "sheet": charts.sheet(View(query.view), query.y == "log", query.chart),
         "charts": charts,
         "markdown": comparison_markdown(PairList(pairs, [])),
     }

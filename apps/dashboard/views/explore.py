@@ -1,6 +1,6 @@
 """The explorer's page."""
 
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import urlencode
 
@@ -8,11 +8,12 @@ from apps.dashboard.access import ProjectRequest, project_page
 from apps.dashboard.charts.explorer import ExploreQuery, Explorer
 from apps.dashboard.charts.facets import facets
 from apps.dashboard.charts.model import Sheet
+from apps.projects.models import Project
 
 
 @project_page()
 def page(request: ProjectRequest) -> HttpResponse:
-    explorer = _explorer(request)
+    explorer = _explorer(request.project, request.GET)
     context = {
         "explorer": explorer,
         "query": explorer.query,
@@ -27,9 +28,9 @@ def page(request: ProjectRequest) -> HttpResponse:
     return render(request, "charts/explore.html", context)
 
 
-def sheet(request: ProjectRequest) -> Sheet:
-    return _explorer(request).sheet
+def sheet(project: Project, parameters: QueryDict) -> Sheet:
+    return _explorer(project, parameters).sheet
 
 
-def _explorer(request: ProjectRequest) -> Explorer:
-    return Explorer(request.project, ExploreQuery.read_repeated(request.GET))
+def _explorer(project: Project, parameters: QueryDict) -> Explorer:
+    return Explorer(project, ExploreQuery.read_repeated(parameters))

@@ -1,6 +1,6 @@
 """The page of one series' history."""
 
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import urlencode
@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from apps.alerts.models import ACTIVE
 from apps.dashboard.access import ProjectRequest, project_page
+from apps.dashboard.charts.addresses import Address
 from apps.dashboard.charts.catalogue import Catalogue, Option
 from apps.dashboard.charts.history import events
 from apps.dashboard.charts.model import Sheet
@@ -32,21 +33,21 @@ class _RunNote(NewNote, Query):
 def page(request: ProjectRequest) -> HttpResponse:
     if not request.GET and (alerted := _latest_alerted(request.project)):
         return redirect(f"{request.path}?{alerted}")
-    trend = _trend(request)
+    trend = _trend(request.project, request.GET)
     catalogue, history = trend.catalogue, trend.history
 
     def option(tags: Tags) -> Option:
-        return Option(urlencode(family("tag", catalogue.selector(tags))), catalogue.label(tags))
+        return Option(urlencode(family("tag", catalogue.exact(tags))), catalogue.label(tags))
 
     context = {
         "trend": trend,
         "query": trend.query,
         "choice": trend.choice,
         "history": history,
-        "sheet": trend.sheet,
-        "events": events(history, trend.alerts),
+        "sheet": trend.sheet.at(Address.of(request.path, request.GET)),
+        "events": events(history, trend.alerts, trend.shown),
         "configurations": [option(tags) for tags in reversed(catalogue.tags)],
-        "configuration": history.series and option(history.series.tags),
+        "configuration": trend.configuration and option(trend.configuration.tags),
         "limits": sorted({*LIMITS, trend.query.limit}),
     }
     return render(request, "charts/history.html", context)
@@ -61,8 +62,8 @@ def note(request: ProjectRequest) -> HttpResponse:
     return redirect(reverse("pages:history", args=[request.project.slug], query=request.GET))
 
 
-def sheet(request: ProjectRequest) -> Sheet:
-    return _trend(request).sheet
+def sheet(project: Project, parameters: QueryDict) -> Sheet:
+    return _trend(project, parameters).sheet
 
 
 def _latest_alerted(project: Project) -> str | None:
@@ -74,5 +75,5 @@ def _latest_alerted(project: Project) -> str | None:
     return series_query(Catalogue(project), alert.configuration.tags, *place)
 
 
-def _trend(request: ProjectRequest) -> Trend:
-    return Trend(Catalogue(request.project), TrendQuery.read(request.GET))
+def _trend(project: Project, parameters: QueryDict) -> Trend:
+    return Trend(Catalogue(project), TrendQuery.read(parameters))

@@ -1,7 +1,9 @@
-"""The apostrophe that keeps a spreadsheet from running a user's text as a formula."""
+"""What an export adds and an upload removes, such as the apostrophe that keeps text from being a formula."""
 
 import unicodedata
 
+# Starts the header of a column that a chart worked out from the others. An upload passes over it.
+SHOWN = "shown."
 _RISKY = ("=", "+", "-", "@", "\t", "\r", "'")
 
 

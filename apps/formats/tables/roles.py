@@ -7,6 +7,7 @@ from apps.formats.model import Hints
 from apps.formats.tables import headers
 from apps.formats.tables.columns import DETAILS, Column, unexplained
 from apps.formats.tables.details import attach_details
+from apps.formats.tables.escaping import SHOWN
 from apps.formats.tables.headers import Role, metric_named, snake
 from apps.formats.tables.layout import Table
 from apps.formats.tables.numbers import DASHES, EMPTY, is_number, split
@@ -58,6 +59,7 @@ def _wanted(table: Table, ignore: Sequence[str]) -> list[int]:
         return snake(header) or header.strip()
 
     ignored = set(map(key, ignore))
+    ignored |= {key(header) for header in table.headers if header.startswith(SHOWN)}
     return [index for index, header in enumerate(table.headers) if not header or key(header) not in ignored]
 
 

@@ -32,7 +32,13 @@ export function roomForLabels({ callouts, y }: Plot) {
 }
 
 function band({ start, end, level, low, high }: Band): AnnotationOptions[] {
-  const along = { xMin: start, xMax: end, drawTime: "beforeDatasetsDraw", adjustScaleRange: false } as const;
+  const along = {
+    xScaleID: "x",
+    xMin: start,
+    xMax: end,
+    drawTime: "beforeDatasetsDraw",
+    adjustScaleRange: false,
+  } as const;
   const middle = {
     ...along,
     type: "line",
@@ -103,7 +109,6 @@ function changePoint({ x, label, colour }: Callout, index: number, all: Callout[
     scaleID: "x",
     value: x,
     adjustScaleRange: false,
-    display: ({ chart }) => !(x < (chart.scales.x?.min ?? x) || x > (chart.scales.x?.max ?? x)),
     borderColor: ink(colour),
     borderWidth: 1.25,
     borderDash: [4, 3],

@@ -1,5 +1,6 @@
 import type { Scale, ScaleOptions, Tick } from "chart.js";
-import type { Axis, Plot } from "./model";
+import type { Axis, Plot, Point } from "./model";
+import { namedTicks } from "./names";
 import { ink } from "./paint";
 
 type Options = ScaleOptions<"linear" | "logarithmic">;
@@ -13,6 +14,9 @@ const PIXELS_PER_DATE = 110;
 const MAX_LEVEL_TICKS = 14;
 // An axis that reaches this far writes all its thousands as "k".
 const COMPACT_FROM = 10_000;
+
+// In steps between names, beyond the first and the last.
+const NAMES_MARGIN = 0.3;
 
 const THOUSANDS = ["", "k", "M", "B", "T"];
 
@@ -48,6 +52,31 @@ export function axisOptions(plot: Plot, of: "x" | "y"): Options {
   return { ...common, ...special, ticks: { ...common.ticks, ...ticks } } as Options;
 }
 
+/** A time axis has dates below it, so its versions stand above. */
+export function versionAxis({ x, lines }: Plot): Record<string, Options> {
+  if (x.scale !== "time" || !x.names.length) return {};
+  const { ticks, ...named } = namedTicks(x);
+  const points = lines[0]?.points ?? [];
+  const versions = {
+    ...named,
+    type: "linear",
+    position: "top",
+    min: points[0]?.x,
+    max: points.at(-1)?.x,
+    border: { display: false },
+    grid: { drawOnChartArea: false, tickLength: 5, tickColor: ink("muted") },
+    ticks: { ...ticks, color: ink("text"), padding: 2 },
+  };
+  return { versions: versions as Options };
+}
+
+/** The ends of a point's error bar. The lower stops at an axis that cannot reach below zero. */
+export function errorEnds({ y: { scale }, lines }: Plot): (point: Point) => number[] {
+  const least = lines.flatMap(({ points }) => points).reduce((low, { y }) => Math.min(low, y), Infinity);
+  const floor = scale === "log" ? least / 2 : scale === "from_zero" && least >= 0 ? 0 : -Infinity;
+  return ({ y, error }) => (error ? [Math.max(y - error, floor), y + error] : []);
+}
+
 function ofScale(axis: Axis, values: () => number[]): Options {
   switch (axis.scale) {
     case "from_zero":
@@ -63,7 +92,10 @@ function ofScale(axis: Axis, values: () => number[]): Options {
     case "log2":
       return levels([...new Set(values())].sort((a, b) => a - b));
     case "order":
+      if (axis.names.length) return { bounds: "data", ...namedTicks(axis) };
       return { bounds: "data", ticks: { precision: 0, includeBounds: false } };
+    case "names":
+      return { min: -NAMES_MARGIN, max: axis.names.length - 1 + NAMES_MARGIN, ...namedTicks(axis) };
     case "time":
       return { bounds: "data", ...withTicks(dates), ticks: { callback: dateLabel } };
     default:

@@ -1,24 +1,50 @@
 // Results with no concurrency: a bar for each line, with its name and value written above it.
 import { Chart, type ChartConfiguration, type Plugin } from "chart.js";
 import { toFont } from "chart.js/helpers";
-import { axisOptions } from "./axes";
+import { axisOptions, errorEnds } from "./axes";
 import type { Plot } from "./model";
-import { fit, ink } from "./paint";
+import { errorStyle, ink, textWidth, wrap } from "./paint";
 
 const BAR_PIXELS = 14;
+const TEXT_PIXELS = 14;
+// A bar with one line of text. apps/dashboard/charts/takeaways.py sizes a frame by these two.
 const ROW_PIXELS = 44;
 const AXIS_PIXELS = 56;
+// What the axis' outer labels may take from the width of the bars.
+const SIDE_PIXELS = 44;
 // A bar's shade stands in for a line's dash.
 const SHADES = [0.9, 0.4, 0.08];
 
-export function barsHeight(plot: Plot): number {
-  return plot.lines.length * ROW_PIXELS + AXIS_PIXELS;
+/** A name is never cut, since any part may be the one that tells it apart. It wraps beside its value. */
+function names({ lines }: Plot, width: number): string[][] {
+  const font = toFont(Chart.defaults.font).string;
+  const whole = width - SIDE_PIXELS;
+  return lines.map(({ look, points }) => {
+    const beside = whole - textWidth(points[0]?.value ?? "", font) - BAR_PIXELS;
+    if (beside > whole / 2) return wrap(look.label, font, beside);
+    const rows = wrap(look.label, font, whole);
+    return textWidth(rows.at(-1) ?? "", font) > beside ? [...rows, ""] : rows;
+  });
 }
 
-export function barChart(plot: Plot): ChartConfiguration {
+function rowHeight(texts: string[][]): number {
+  return ROW_PIXELS + TEXT_PIXELS * (Math.max(...texts.map(({ length }) => length)) - 1);
+}
+
+/** With any less, a name would stand in the bar above its own. */
+export function barsHeight(plot: Plot, width: number): number {
+  return plot.lines.length * rowHeight(names(plot, width)) + AXIS_PIXELS;
+}
+
+export function barChart(plot: Plot, width: number): ChartConfiguration<"barWithErrorBars"> {
+  const texts = names(plot, width);
+  const ends = errorEnds(plot);
   const datasets = plot.lines.map(({ look, points }, row) => ({
     label: look.label,
-    data: points.map((point) => ({ ...point, x: point.y, y: row })),
+    data: points.map((point) => {
+      const [xMin, xMax] = ends(point);
+      return { x: point.y, y: row, xMin, xMax };
+    }),
     backgroundColor: ink(look.colour, SHADES[look.dash % SHADES.length]),
     borderColor: ink(look.colour),
     borderWidth: 1.5,
@@ -26,43 +52,40 @@ export function barChart(plot: Plot): ChartConfiguration {
     borderSkipped: false,
     barThickness: BAR_PIXELS,
     grouped: false,
+    ...errorStyle(ink("text"), true),
   }));
+  // A row ends a little below its bar, and the rest of it is above, for the text.
+  const below = (BAR_PIXELS + 2) / rowHeight(texts);
   const rows = {
     type: "linear",
     display: false,
     offset: false,
-    min: -0.7,
-    max: datasets.length - 0.6,
-  } as const;
-  return {
-    type: "bar",
-    data: { datasets },
-    options: {
-      indexAxis: "y",
-      parsing: false,
-      scales: { x: axisOptions(plot, "y"), y: { ...rows, reverse: true } },
-    },
-    plugins: [captions(plot)],
+    min: below - 1,
+    max: datasets.length - 1 + below,
   };
+  return {
+    type: "barWithErrorBars",
+    data: { datasets },
+    options: { indexAxis: "y", scales: { x: axisOptions(plot, "y"), y: { ...rows, reverse: true } } },
+    plugins: [captions(plot, texts)],
+  } as ChartConfiguration<"barWithErrorBars">;
 }
 
-function captions(plot: Plot): Plugin {
+function captions(plot: Plot, texts: string[][]): Plugin {
   return {
     id: "captions",
     afterDatasetsDraw({ ctx: pen, chartArea: { left, right }, scales }) {
-      Object.assign(pen, { font: toFont(Chart.defaults.font).string, textBaseline: "bottom" });
-      plot.lines.forEach(({ look, points }, row) => {
+      const font = toFont(Chart.defaults.font).string;
+      Object.assign(pen, { font, textBaseline: "bottom", fillStyle: ink("text") });
+      for (const [row, name] of texts.entries()) {
         const bottom = (scales.y?.getPixelForValue(row) ?? 0) - BAR_PIXELS / 2 - 3;
-        const value = points[0]?.value ?? "";
-        Object.assign(pen, { textAlign: "right", fillStyle: ink("text") });
-        pen.fillText(value, right, bottom);
+        pen.textAlign = "right";
+        pen.fillText(plot.lines[row]?.points[0]?.value ?? "", right, bottom);
         pen.textAlign = "left";
-        pen.fillText(
-          fit(pen, look.label, right - left - pen.measureText(value).width - BAR_PIXELS),
-          left + 4,
-          bottom,
-        );
-      });
+        for (const [at, text] of name.entries()) {
+          pen.fillText(text, left + 4, bottom - (name.length - 1 - at) * TEXT_PIXELS);
+        }
+      }
     },
   };
 }

@@ -1,24 +1,29 @@
 import {
-  BarController,
   BarElement,
   Chart,
   type ChartConfiguration,
   type ChartOptions,
   LinearScale,
+  LineController,
   LineElement,
   LogarithmicScale,
   type Plugin,
   PointElement,
 } from "chart.js";
 import { merge } from "chart.js/helpers";
+import {
+  BarWithErrorBar,
+  BarWithErrorBarsController,
+  LineWithErrorBarsController,
+  PointWithErrorBar,
+} from "chartjs-chart-error-bars";
 import annotationPlugin from "chartjs-plugin-annotation";
 import { barChart } from "./bars";
 import { lineChart } from "./lines";
 import type { Plot } from "./model";
-import { PlainLines } from "./plain-lines";
-import { whiskers } from "./whiskers";
 
-Chart.register(BarController, BarElement, PlainLines, LineElement, PointElement);
+Chart.register(BarElement, LineController, LineElement, PointElement);
+Chart.register(BarWithErrorBar, BarWithErrorBarsController, LineWithErrorBarsController, PointWithErrorBar);
 Chart.register(LinearScale, LogarithmicScale, annotationPlugin);
 Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
@@ -35,10 +40,12 @@ export function draw(
   options: ChartOptions = {},
   plugins: Plugin[] = [],
 ): Chart {
-  const config = plot.x.scale === "bars" ? barChart(plot) : (lineChart(plot) as ChartConfiguration);
+  const config = (
+    plot.x.scale === "bars" ? barChart(plot, canvas.width) : lineChart(plot)
+  ) as ChartConfiguration;
   return new Chart(canvas, {
     ...config,
     options: merge(config.options ?? {}, options) as ChartOptions,
-    plugins: [...(config.plugins ?? []), whiskers(plot), ...plugins],
+    plugins: [...(config.plugins ?? []), ...plugins],
   });
 }

@@ -1,15 +1,12 @@
 // One chart of a page, with what a visitor can do to it.
 import type { Chart } from "chart.js";
-import zoomPlugin from "chartjs-plugin-zoom";
 import { barsHeight } from "./bars";
 import { draw } from "./drawing";
 import { type Plot, readPlot } from "./model";
-import { ink } from "./paint";
 import { downloadPng } from "./png";
 import { Pointer } from "./pointer";
-import { zoomBy, zoomOptions } from "./zoom";
+import { enableZoom } from "./zoom";
 
-const ZOOM_KEYS: Record<string, number> = { "+": 0.5, "=": 0.5, "-": 2, "0": Infinity };
 const FADED = 0.12;
 
 export class Figure {
@@ -24,13 +21,15 @@ export class Figure {
     this.plot = readPlot(element.querySelector("script")?.textContent ?? "");
     this.canvas = element.querySelector(".plot > canvas") as HTMLCanvasElement;
     this.pointer = new Pointer(this.canvas, this.plot, () => this.chart as Chart);
-    element
-      .querySelector("[data-png]")
-      ?.addEventListener("click", () => this.chart && downloadPng(this.plot, this.chart));
-    if (this.plot.x.scale === "bars")
-      element.style.setProperty("--plot-height", `${barsHeight(this.plot)}px`);
-    if (this.plot.zoom) this.enableZoom();
-    new ResizeObserver(() => this.measure()).observe(this.frame);
+    element.querySelector("[data-png]")?.addEventListener("click", () => downloadPng(this.plot));
+    enableZoom(
+      element,
+      this.plot,
+      () => this.chart,
+      () => this.pointer.point,
+    );
+    // An observer may not change the size that it observes, so it waits for the next frame.
+    new ResizeObserver(() => requestAnimationFrame(() => this.measure())).observe(this.frame);
     // Moving to another screen may change only the pixels' density.
     addEventListener("resize", () => this.measure());
   }
@@ -42,6 +41,9 @@ export class Figure {
   /** A page measures all its figures before it draws any. Chart.js would lay it out again for each. */
   measure(): void {
     const { chart, size } = this;
+    const bars = this.plot.x.scale === "bars";
+    if (bars)
+      this.frame.style.setProperty("--bars-height", `${barsHeight(this.plot, this.frame.clientWidth)}px`);
     const { clientWidth: width, clientHeight: height } = this.frame;
     this.size = { width, height };
     if (
@@ -49,7 +51,9 @@ export class Figure {
       height !== size.height ||
       chart?.currentDevicePixelRatio !== devicePixelRatio
     ) {
-      chart?.resize(width, height);
+      // Bars' names wrap to the width.
+      if (bars && chart) this.draw();
+      else chart?.resize(width, height);
     }
   }
 
@@ -64,9 +68,7 @@ export class Figure {
     const { canvas, plot } = this;
     Object.assign(canvas, this.size);
     try {
-      this.chart = plot.zoom
-        ? draw(canvas, plot, zoomOptions(plot, ink("accent", 0.15)), [this.fading, zoomPlugin])
-        : draw(canvas, plot, {}, [this.fading]);
+      this.chart = draw(canvas, plot, {}, [this.fading]);
       this.element.dataset.state = "drawn";
     } catch (error) {
       this.element.dataset.state = "failed";
@@ -90,16 +92,4 @@ export class Figure {
       ctx.globalAlpha = 1;
     },
   };
-
-  private enableZoom(): void {
-    const zoom = (key = "") => {
-      const factor = ZOOM_KEYS[key];
-      if (factor && this.chart) zoomBy(factor, this.plot, this.chart, this.pointer.point);
-    };
-    addEventListener("popstate", () => this.draw());
-    this.canvas.addEventListener("keydown", (event) => event.ctrlKey || event.metaKey || zoom(event.key));
-    for (const button of this.element.querySelectorAll<HTMLElement>("[data-zoom]")) {
-      button.addEventListener("click", () => zoom(button.dataset.zoom));
-    }
-  }
 }

@@ -1,30 +1,34 @@
 import type { ChartConfiguration, ChartDataset } from "chart.js";
 import { annotations, roomForLabels } from "./annotations";
-import { axisOptions } from "./axes";
-import type { Line, Plot } from "./model";
-import { dashOf, fillOf, ink, markerOf } from "./paint";
-import { PlainLines } from "./plain-lines";
+import { axisOptions, errorEnds, versionAxis } from "./axes";
+import type { Line, Plot, Point } from "./model";
+import { dashOf, errorStyle, fillOf, ink, markerOf } from "./paint";
 
 // With more lines than this, or more points in a trace, markers would hide the shape.
 // They stay where nothing else tells two lines apart.
 const CROWDED_LINES = 12;
 const CROWDED_POINTS = 400;
 
-export function isCrowded(plot: Plot): boolean {
-  return plot.lines.length > CROWDED_LINES;
-}
-
 export function lineChart(plot: Plot): ChartConfiguration<"line"> {
-  const crowded = isCrowded(plot);
+  const crowded = plot.lines.length > CROWDED_LINES;
+  const ends = errorEnds(plot);
   const strokes = new Set(plot.lines.map(({ look }) => `${look.colour} ${look.dash}`));
   const marked = !crowded || strokes.size < plot.lines.length;
   return {
     type: "line",
-    data: { datasets: plot.lines.map((line) => dataset(line, crowded, marked)) },
+    data: {
+      datasets: plot.lines.map((line) => ({
+        ...dataset(line, crowded, marked),
+        ...errorBars(line, ends, crowded),
+      })),
+    },
     options: {
-      // Only a zoom leaves points outside the axes.
-      ...(plot.zoom ? {} : { clip: false }),
-      scales: { x: axisOptions(plot, "x"), y: { ...axisOptions(plot, "y"), ...roomForLabels(plot) } },
+      clip: false,
+      scales: {
+        x: axisOptions(plot, "x"),
+        y: { ...axisOptions(plot, "y"), ...roomForLabels(plot) },
+        ...versionAxis(plot),
+      },
       plugins: { annotation: { annotations: annotations(plot) } },
     },
   };
@@ -33,18 +37,29 @@ export function lineChart(plot: Plot): ChartConfiguration<"line"> {
 function dataset(line: Line, crowded: boolean, marked: boolean): ChartDataset<"line"> {
   const { look, points } = line;
   return {
-    type: PlainLines.id as "line",
+    xAxisID: "x",
     label: look.label,
     data: points,
     borderColor: ink(look.colour),
     backgroundColor: fillOf(look),
     borderDash: dashOf(look),
+    borderJoinStyle: "round",
     borderWidth: crowded ? 1.25 : 2,
     pointStyle: markerOf(look),
     pointRadius: marked || points.length === 1 ? (crowded ? 2 : 3.25) : 0,
     pointBorderWidth: crowded ? 1 : 1.5,
     ...ofStroke(line),
   };
+}
+
+/** Among many lines, caps would merge into bars. */
+function errorBars({ look, points }: Line, ends: (point: Point) => number[], crowded: boolean): object {
+  if (!points.some(({ error }) => error)) return {};
+  const data = points.map((point) => {
+    const [yMin, yMax] = ends(point);
+    return { ...point, yMin, yMax };
+  });
+  return { type: "lineWithErrorBars", data, ...errorStyle(ink(look.colour), !crowded) };
 }
 
 function ofStroke({ stroke, points }: Line): Partial<ChartDataset<"line">> {

@@ -26,7 +26,8 @@ export interface Line {
 
 export interface Axis {
   title: string;
-  scale: "linear" | "from_zero" | "percent" | "log" | "log2" | "time" | "order" | "bars";
+  scale: "linear" | "from_zero" | "percent" | "log" | "log2" | "time" | "order" | "names" | "bars";
+  names: [number, string][];
 }
 
 export interface Band {
@@ -54,7 +55,8 @@ export interface Plot {
   about: string;
   bands: Band[];
   callouts: Callout[];
-  zoom: boolean;
+  verdict: string;
+  remarks: string[];
 }
 
 /** A point's place in a plot, as Chart.js names it. */

@@ -7,6 +7,9 @@ const MARKERS: PointStyle[] = ["circle", "triangle", "rect", "rectRot", "crossRo
 const DASHES = [[], [6, 4], [1.5, 3.5], [12, 4]];
 const RAMP = ["ramp-1", "ramp-2", "ramp-3", "ramp-4"];
 
+const CAP_PIXELS = 6;
+
+const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
 const resolved = new Map<string, string>();
 
 export function forgetColours(): void {
@@ -54,10 +57,33 @@ export function shorten(text: string, most: number): string {
   return `${letters.slice(0, half).join("")}…${letters.slice(-half).join("")}`;
 }
 
-export function fit(pen: CanvasRenderingContext2D, text: string, width: number): string {
-  let shown = text;
-  for (let most = text.length - 1; most > 2 && pen.measureText(shown).width > width; most -= 2) {
-    shown = shorten(text, most);
+export function errorStyle(colour: string, capped: boolean) {
+  return {
+    errorBarColor: colour,
+    errorBarLineWidth: 1,
+    errorBarWhiskerColor: colour,
+    errorBarWhiskerLineWidth: 1,
+    errorBarWhiskerRatio: 0,
+    errorBarWhiskerSize: capped ? CAP_PIXELS : 0,
+  };
+}
+
+export function textWidth(text: string, font: string): number {
+  ruler.font = font;
+  return ruler.measureText(text).width;
+}
+
+/** Breaks between words, and within a word that is longer than a row. */
+export function wrap(text: string, font: string, width: number): string[] {
+  const fits = (row: string) => textWidth(row.trimEnd(), font) <= width;
+  const rows: string[] = [];
+  let row = "";
+  for (const piece of text.split(/(?<= )/).flatMap((word) => (fits(word) ? [word] : [...word]))) {
+    if (row && !fits(row + piece)) {
+      rows.push(row);
+      row = "";
+    }
+    row += piece;
   }
-  return shown;
+  return [...rows, row];
 }

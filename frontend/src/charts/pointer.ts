@@ -68,14 +68,11 @@ export class Pointer {
     this.tooltip.style.translate = `${left}px ${top}px`;
   }
 
-  /** The points in view that stand for measurements, line by line. */
+  /** The points that stand for measurements, line by line. */
   private spots(): Spot[][] {
-    const { min = -Infinity, max = Infinity } = (this.plot.zoom && this.chart().scales.x) || {};
     return this.plot.lines
       .map(({ points }, datasetIndex) =>
-        points.flatMap(({ x, value }, index) =>
-          value && x >= min && x <= max ? [{ datasetIndex, index }] : [],
-        ),
+        points.flatMap(({ value }, index) => (value ? [{ datasetIndex, index }] : [])),
       )
       .filter((line) => line.length > 0);
   }

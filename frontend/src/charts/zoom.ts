@@ -1,54 +1,79 @@
-// Zooming along a history. The address holds the first and last run in view, so Back undoes a zoom.
-import type { Chart, ChartOptions } from "chart.js";
+// Zooming along a history. The server crops it to the runs that the address names, so a zoom is a link.
+import type { Chart } from "chart.js";
+import { make } from "../site/dom";
+import { loadView } from "./controls";
 import type { Plot, Point } from "./model";
 
 // A shorter drag is a click.
 const DRAG_PIXELS = 8;
+const CANVAS = "[data-zooms]";
 
-function pointsOf(plot: Plot): Point[] {
-  return plot.lines[0]?.points ?? [];
-}
-
-/** The options of a chart that shows what the address names, and writes a new zoom to it. */
-export function zoomOptions(plot: Plot, band: string): ChartOptions {
-  const query = new URLSearchParams(location.search);
-  const [min, max] = ["from", "to"].map(
-    (end) => pointsOf(plot).find(({ run }) => `${run}` === query.get(end))?.x,
-  );
-  const drag = { enabled: true, threshold: DRAG_PIXELS, backgroundColor: band };
-  const onZoomComplete = ({ chart }: { chart: Chart }) => {
-    const shown = inView(plot, chart);
-    // The plugin still has work to do with the chart that this replaces.
-    setTimeout(() => zoomTo(shown.length > 1 ? shown : undefined));
+export function enableZoom(
+  figure: HTMLElement,
+  plot: Plot,
+  chart: () => Chart | undefined,
+  pointed: () => Point | undefined,
+): void {
+  const canvas = figure.querySelector<HTMLElement>(CANVAS);
+  if (!canvas) return;
+  const runs = plot.lines[0]?.points ?? [];
+  const zoomTo = (shown: Point[]) => {
+    if (shown.length < 2 || shown.length === runs.length) return;
+    const url = new URL(canvas.dataset.zooms ?? "", location.href);
+    url.searchParams.set("from", `${shown[0]?.run}`);
+    url.searchParams.set("to", `${shown.at(-1)?.run}`);
+    loadView(url.href, CANVAS);
   };
-  return {
-    scales: { x: min !== undefined && max !== undefined && min < max ? { min, max } : {} },
-    plugins: { zoom: { zoom: { mode: "x", drag, onZoomComplete } } },
-  };
-}
-
-/** Multiplies the number of runs in view, keeping those around a point or else the latest. */
-export function zoomBy(factor: number, plot: Plot, chart: Chart, around: Point | undefined): void {
-  const [all, shown] = [pointsOf(plot), inView(plot, chart)];
-  const count = Math.max(2, Math.ceil(shown.length * factor));
-  const indexOf = (point?: Point) => all.findIndex(({ run }) => run === point?.run);
-  const end = around ? indexOf(around) + Math.ceil(count / 2) : indexOf(shown.at(-1)) + 1;
-  const first = Math.max(0, Math.min(end, all.length) - count);
-  zoomTo(count < all.length ? all.slice(first, first + count) : []);
-}
-
-function inView(plot: Plot, { scales }: Chart): Point[] {
-  const { min = -Infinity, max = Infinity } = scales.x ?? {};
-  return pointsOf(plot).filter(({ x }) => x >= min && x <= max);
-}
-
-/** No points stand for all of them, and undefined for those that were in view. */
-function zoomTo(points: Point[] | undefined): void {
-  const url = new URL(location.href);
-  for (const [end, point] of points ? Object.entries({ from: points[0], to: points.at(-1) }) : []) {
-    if (point) url.searchParams.set(end, `${point.run}`);
-    else url.searchParams.delete(end);
+  onDrag(canvas, (left, right) => {
+    const pixel = (x: number) => chart()?.scales.x?.getPixelForValue(x) ?? Number.NaN;
+    zoomTo(runs.filter(({ x }) => pixel(x) >= left && pixel(x) <= right));
+  });
+  const steps = [...figure.querySelectorAll<HTMLAnchorElement>("[data-zoom][href]")];
+  canvas.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+    const step = steps.find(({ dataset }) => dataset.zoom === key.replace("=", "+"));
+    if (!step || ctrlKey || metaKey) return;
+    const at = runs.findIndex(({ run }) => run === pointed()?.run);
+    if (step.dataset.zoom === "+" && at >= 0) zoomTo(halfAround(runs, at));
+    else loadView(step.href, CANVAS);
+  });
+  for (const step of steps) {
+    step.addEventListener("click", (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      loadView(step.href, `[data-zoom="${step.dataset.zoom}"][href]`);
+    });
   }
-  if (url.href !== location.href) history.pushState(null, "", url);
-  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+function halfAround(runs: Point[], at: number): Point[] {
+  const count = Math.ceil(runs.length / 2);
+  const first = Math.max(0, Math.min(at - Math.floor(count / 2), runs.length - count));
+  return runs.slice(first, first + count);
+}
+
+/** With a mouse or a finger. A finger that moves up or down scrolls the page, which cancels the drag. */
+function onDrag(canvas: HTMLElement, done: (left: number, right: number) => void): void {
+  const band = Object.assign(make("div", "chart-drag"), { hidden: true });
+  canvas.after(band);
+  let start: number | undefined;
+  const stop = () => {
+    start = undefined;
+    band.hidden = true;
+  };
+  canvas.addEventListener("pointerdown", ({ button, offsetX, pointerId }) => {
+    if (button !== 0) return;
+    start = offsetX;
+    canvas.setPointerCapture(pointerId);
+  });
+  canvas.addEventListener("pointermove", ({ offsetX }) => {
+    if (start === undefined) return;
+    const end = Math.max(0, Math.min(offsetX, canvas.clientWidth));
+    band.hidden = Math.abs(end - start) < DRAG_PIXELS;
+    Object.assign(band.style, { left: `${Math.min(start, end)}px`, width: `${Math.abs(end - start)}px` });
+  });
+  canvas.addEventListener("pointerup", ({ offsetX }) => {
+    if (start !== undefined && !band.hidden) done(Math.min(start, offsetX), Math.max(start, offsetX));
+    stop();
+  });
+  canvas.addEventListener("pointercancel", stop);
 }
