@@ -57,7 +57,7 @@ def _figure(workload: str, metric: str, timelines: list[Timeline]) -> Figure:
     table = Table(
         ["line", "reports", "first", "lowest", "highest", "last"], [_summary(line) for line in lines]
     )
-    name = {f"{CHART}workload": workload, f"{CHART}metric": metric}
+    name = {"workload": workload, f"{CHART}metric": metric}
     return Figure(Plot(workload, with_unit(metric, unit), x, y, lines, legend.roles), table, name)
 
 

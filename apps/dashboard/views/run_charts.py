@@ -37,7 +37,7 @@ def of_timelines(project: Project, parameters: QueryDict, id: int) -> Sheet:
 
 
 def reports(project: Project, parameters: QueryDict, id: int) -> Iterator[list[object]]:
-    return timeline_rows(get_run(project, id), parameters.get("workload") or parameters.get("chart.workload"))
+    return timeline_rows(get_run(project, id), parameters.get("workload"))
 
 
 @project_page()

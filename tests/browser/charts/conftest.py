@@ -1,4 +1,5 @@
 import pytest
+from playwright.sync_api import expect
 
 # What Chart.js holds for a canvas: {label: [[x, y], …]}.
 _DRAWN = """canvas => Object.fromEntries(
@@ -44,3 +45,15 @@ def chart(page):
 def choose(page):
     """`with choose():` waits for the view that a control loads."""
     return page.expect_navigation
+
+
+@pytest.fixture
+def clipboard(page):
+    """`clipboard()` waits for a copy, and gives its text."""
+
+    def clipboard():
+        expect(page.locator("#toast")).to_have_text("Copied")
+        page.locator("#toast").evaluate("toast => toast.replaceChildren()")
+        return page.evaluate("navigator.clipboard.readText()")
+
+    return clipboard

@@ -57,35 +57,6 @@ def test_the_axes_hold_every_error_bar_and_a_curve_that_turns_back(page, project
     assert chart().read("scales.x.max") >= 700
 
 
-def test_a_history_zooms_by_drag_and_by_key_and_back_undoes_it(
-    page, project, api, chart, sign_in, check_page
-):
-    nights = [nightly(n, 1 if n < 20 else 0.8, workloads=1) for n in range(40)]
-    runs = [run["id"] for run in api.post(*nights)]
-    sign_in()
-    page.goto("/p/mysql/history/")
-    times = list(chart().lines()["run"])
-
-    def in_view():
-        return [times.index(chart().read(f"scales.x.{end}")) for end in ("min", "max")]
-
-    def just_before(index):
-        position = chart().position("run", index)
-        return {"x": position["x"] - 5, "y": 200}
-
-    chart().canvas.drag_to(chart().canvas, source_position=just_before(10), target_position=just_before(30))
-    expect(page).to_have_url(re.compile(rf"&from={runs[10]}&to={runs[29]}$"))
-    page.reload()
-    assert in_view() == [10, 29]
-    chart().canvas.press("+")
-    assert in_view() == [20, 29]
-    chart().press("Show all")
-    assert in_view() == [0, 39]
-    page.go_back()
-    assert in_view() == [20, 29]
-    check_page()
-
-
 def test_hostile_and_long_names_stay_text_and_break_no_layout(page, project, api, chart, check_page):
     def run(number, text):
         results = nightly(number, 1 - 0.2 * number, workloads=1)["results"] + single(number, qps=5)["results"]

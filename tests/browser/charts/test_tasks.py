@@ -31,11 +31,6 @@ def visit(page):
     return visit
 
 
-def clipboard(page):
-    expect(page.locator("#toast")).to_have_text("Copied")
-    return page.evaluate("navigator.clipboard.readText()")
-
-
 def test_find_the_worst_loss_in_the_mariadb_study(page, visit, choose, chart, check_page):
     visit("mariadb-allocators", "compare/")
     with choose():
@@ -88,7 +83,7 @@ def test_separate_the_kernel_from_pti(page, visit, choose, chart, check_page):
     check_page()
 
 
-def test_a_view_lives_in_its_address_and_back_undoes_a_choice(page, visit, choose, chart):
+def test_a_view_lives_in_its_address_and_back_undoes_a_choice(page, visit, choose, chart, clipboard):
     visit("mariadb-allocators", "explore/")
     with choose():
         page.get_by_label("tcmalloc").first.check()
@@ -96,7 +91,7 @@ def test_a_view_lives_in_its_address_and_back_undoes_a_choice(page, visit, choos
         page.get_by_label("Log", exact=True).check()
     expect(page.get_by_label("Log", exact=True)).to_be_focused()
     page.get_by_role("button", name="Copy link").click()
-    link, shown = clipboard(page), chart().lines()
+    link, shown = clipboard(), chart().lines()
     assert link.endswith("explore/?tag.allocator=tcmalloc&y=log")
 
     page.go_back()
@@ -107,11 +102,11 @@ def test_a_view_lives_in_its_address_and_back_undoes_a_choice(page, visit, choos
     assert (chart().lines(), chart().read("scales.y.type")) == (shown, "logarithmic")
 
 
-def test_take_a_chart_into_a_report(page, visit, chart):
+def test_take_a_chart_into_a_report(page, visit, chart, clipboard):
     visit("mariadb-allocators", "explore/")
     wanted = chart("oltp_read_write")
     wanted.press("Markdown")
-    assert re.search(r"\| glibc · 4.4.0-109 · pti=on \|.*\| 164,281 \|", clipboard(page))
+    assert re.search(r"\| glibc · 4.4.0-109 · pti=on \|.*\| 164,281 \(−27.7%\) \|", clipboard())
 
     with page.expect_download() as csv:
         wanted.press("CSV")
@@ -126,11 +121,11 @@ def test_take_a_chart_into_a_report(page, visit, chart):
     assert {"0,114,178,255", "213,94,0,255"} <= set(picture["legend"])
 
 
-def test_embed_a_chart_in_another_page(page, visit, chart):
+def test_embed_a_chart_in_another_page(page, visit, chart, clipboard):
     visit("mariadb-allocators", "explore/?view=per_client")
     shown = chart("oltp_read_write").lines()
     chart("oltp_read_write").press("Embed")
-    frame = clipboard(page)
+    frame = clipboard()
     page.route("**/blog/", lambda route: route.fulfill(content_type="text/html", body=frame))
     page.goto("/blog/")
     assert chart(within=page.frame_locator("iframe")).lines() == shown

@@ -22,7 +22,7 @@ def test_each_workload_has_a_chart_with_a_line_for_each_configuration(mariadb, s
         ("oltp_read_write", "log2", 4),
     ]
     assert page.lines("oltp_read_write")[NEW][256] == 164_281
-    assert "<td>164,281</td>" in page.html
+    assert "<td>164,281 (−27.7%)</td>" in page.html
 
 
 def test_ticks_are_any_of_a_tags_values_and_all_of_the_tags(mariadb, show):

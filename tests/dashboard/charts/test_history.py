@@ -33,7 +33,7 @@ def test_a_change_is_labelled_with_its_cause_between_two_noise_bands(upgraded, s
 
 def test_an_alert_is_marked_on_its_run_and_linked(upgraded, project, show):
     page, alert = show("history/"), project.alerts.get()
-    [mark] = page.plots[0]["lines"][1]["points"]
+    [mark] = page.plots[0]["lines"][-1]["points"]
     assert mark["run"] == upgraded[12]
     assert alert.title in mark["detail"]
     assert f'href="/p/mysql/alerts/{alert.id}/"' in page.html

@@ -25,7 +25,7 @@ def test_a_timeline_downloads_as_csv(project, show, client):
     ):
         run.timelines.create(workload=workload, concurrency=8, seconds=[1, 2], metrics=metrics)
     address = f"{run.get_absolute_url()}timelines/csv/?workload=%3Dw"
-    assert f'href="{address}"' in show(f"runs/{run.id}/").html
+    assert f'href="{address}&amp;' in show(f"runs/{run.id}/").html
     assert client.get(address).content.decode("utf-8-sig").splitlines() == [
         "workload,concurrency,repeat,second,qps,tps",
         "'=w,8,1,1,10,",
