@@ -98,7 +98,7 @@ def describe(alert: Alert, origin: str, inventory: Inventory | None = None) -> A
     after = latest_suspect(alert)
     before = alert.previous_run or after
     old, new = before.configuration.tags, after.configuration.tags
-    differences = changed(old, new)
+    differences, commits = changed(old, new), ([before.commit], [after.commit])
     return AlertAnswer(
         id=alert.id,
         url=origin + alert.get_absolute_url(),
@@ -119,8 +119,8 @@ def describe(alert: Alert, origin: str, inventory: Inventory | None = None) -> A
         commits=CommitRange(before.commit, after.commit)
         if "" != before.commit != after.commit != ""
         else None,
-        confounders=causes.confounders(old, new),
-        next_run=causes.next_run(old, new, is_measured=(inventory or Inventory(alert.project)).is_measured),
+        confounders=causes.confounders(old, new, commits=commits),
+        next_run=causes.next_run(old, new, (), (inventory or Inventory(alert.project)).is_measured, commits),
         change_pct=alert.change_pct,
         worst=WorstPoint(**alert.worst) if alert.worst else None,
     )

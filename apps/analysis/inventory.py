@@ -78,8 +78,11 @@ class Inventory:
         }
         return [span for span in self.configurations(wanted) if span.id in holders]
 
-    def is_measured(self, tags: Tags) -> bool:
-        return meaning(tags) in self._meanings
+    def is_measured(self, tags: Tags, commit: str | None = None) -> bool:
+        if commit is None:
+            return meaning(tags) in self._meanings
+        runs = Run.objects.filter(self.scope, project=self.project, commit=commit, excluded=False)
+        return meaning(tags) in map(meaning, runs.values_list("configuration__tags", flat=True).distinct())
 
     @cached_property
     def _meanings(self) -> set[Meaning]:

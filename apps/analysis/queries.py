@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 from apps.formats.metrics import stored_name
 from apps.inputs.validation import MAX_INT, Id, StudyName, Text
 from apps.results.queries import Family, Query
+from apps.stats.samples import SeriesKey
 
 # Ten runs cut a mean's noise to a third, and are still recent.
 DEFAULT_LAST = 10
@@ -25,6 +26,9 @@ class SeriesQuery(Query):
     @property
     def metrics(self) -> list[str] | None:
         return None if self.metric is None else [self.metric]
+
+    def selects(self, key: SeriesKey) -> bool:
+        return self.workload in (None, key.workload) and self.metric in (None, key.metric)
 
 
 class PooledQuery(SeriesQuery):

@@ -35,7 +35,7 @@ def test_of_three_tags_the_next_run_changes_the_one_asked_about():
 
 
 def test_a_run_that_exists_is_not_asked_for_again():
-    advice = next_run(UNPATCHED, PATCHED, is_measured=lambda tags: tags == SWITCHED_OFF)
+    advice = next_run(UNPATCHED, PATCHED, is_measured=lambda tags, commit: tags == SWITCHED_OFF)
     assert advice.measured
     assert "see the effects" in advice.sentence
 
@@ -49,3 +49,29 @@ def test_facts_are_reported_unless_a_tag_accounts_for_them_or_one_side_lacks_the
     new = {"kernel": "6.2", "vulnerability.mds": "b", "microcode": "0x2"}
     assert unexplained_facts(old, new, ["kernel"]) == {"microcode": ("0x1", "0x2")}
     assert list(unexplained_facts(old, new, [])) == ["kernel", "microcode", "vulnerability.mds"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "commits", "expected"),
+    [
+        ({"kernel": "6.1"}, {"kernel": "6.6"}, (["a"], ["b"]), ["kernel", "commit"]),
+        ({"kernel": "6.1"}, {"kernel": "6.6"}, (["b", "a"], ["c", "b"]), []),
+        ({"kernel": "6.1"}, {"kernel": "6.6"}, ([""], ["b"]), []),
+        ({"kernel": "6.1"}, {"kernel": "6.1"}, (["a"], ["b"]), []),
+        ({"version": "8.4-g1111111"}, {"version": "8.4-g2222222"}, (["1" * 40], ["2" * 40]), []),
+    ],
+)
+def test_the_commit_is_a_confounder_only_where_it_changed_beside_a_tag(old, new, commits, expected):
+    assert confounders(old, new, commits=commits) == expected
+    assert bool(next_run(old, new, commits=commits)) == bool(expected)
+
+
+def test_of_two_tags_and_the_commit_the_next_run_changes_one_tag_alone():
+    advice = next_run(UNPATCHED, PATCHED, commits=(["a"], ["b"]))
+    assert (advice.tags, advice.commit) == (SWITCHED_OFF, "a")
+
+
+def test_the_new_commit_on_the_old_kernel_separates_them_too():
+    old, new = {"kernel": "6.1"}, {"kernel": "6.6"}
+    advice = next_run(old, new, (), lambda *run: run == (old, "b"), (["a"], ["b"]))
+    assert (advice.tags, advice.commit, advice.measured) == (old, "b", True)

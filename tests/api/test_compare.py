@@ -3,7 +3,7 @@ import pytest
 from apps.analysis.compare import comparing, pairing
 from apps.projects.creation import ensure_project
 from apps.results.models import Run
-from tests.samples import nightly, single, store
+from tests.samples import nightly, single, store, study
 
 KERNELS = {"baseline.kernel": "6.1", "candidate.kernel": "6.2"}
 
@@ -278,3 +278,56 @@ def test_a_broad_loss_is_named_beside_a_deeper_one_at_a_single_level(project, pa
     slow["results"][-1]["metrics"]["qps"] *= 0.7
     store(project, nightly(0, workloads=2, noise=0), slow)
     assert pair(KERNELS)["sentence"].endswith(f"over a whole sweep, {broad} qps moved most, by −20.0%.")
+
+
+def test_choosing_a_workload_or_a_metric_changes_no_verdict_or_interval(project, api, compare):
+    study(project, "nuc-sysbench")
+    sides = {"baseline.kernel": "4.8.0-36", "candidate.kernel": "4.13.0-26"}
+
+    def results(**narrowing):
+        pairs = compare(sides | narrowing)["pairs"]
+        return {
+            (str(pair["candidate"]["tags"]), one["workload"], one["metric"]): one | {"scalability": None}
+            for pair in pairs
+            for one in pair["workloads"]
+        }
+
+    whole = results()
+    _, workload, metric = min(whole)
+    assert results(workload=workload) == {key: one for key, one in whole.items() if key[1] == workload}
+    assert results(metric=metric) == {key: one for key, one in whole.items() if key[2] == metric}
+    pair = compare(sides | {"workload": workload, "metric": metric})["pairs"][0]
+    assert pair["summary"][0]["interval_pct"] == pair["workloads"][0]["interval_pct"]
+    (as_effect,) = (
+        one
+        for effect in api.get("effects/", {"workload": workload, "metric": metric})["effects"]
+        for one in effect["pairs"]
+        if (one["baseline"], one["candidate"]) == (pair["baseline"]["tags"], pair["candidate"]["tags"])
+    )
+    assert as_effect["interval_pct"] == pytest.approx(pair["workloads"][0]["interval_pct"])
+
+
+def test_a_commit_that_changed_with_the_kernel_is_a_suspect_until_both_sides_have_one(project, api, pair):
+    api.post(*(nightly(n) | {"commit": f"c{n}"} for n in range(6)))
+    api.post(nightly(6, 0.8, kernel="6.2") | {"commit": "c6"})
+    (alert,), (effect,) = api.get("alerts/")["results"], api.get("effects/")["effects"]
+    assert alert["confounders"] == ["kernel", "commit"]
+    assert pair(KERNELS)["confounders"] == effect["confounders"] == ["commit"]
+    for answer in (alert, effect, pair(KERNELS)):
+        assert answer["next_run"]["sentence"].endswith("To separate them, run commit c5 with kernel 6.2.")
+        assert (answer["next_run"]["commit"], answer["next_run"]["measured"]) == ("c5", False)
+    store(project, nightly(7, 0.8, kernel="6.2") | {"commit": "c5"})
+    assert (pair(KERNELS)["confounders"], pair(KERNELS)["next_run"]) == ([], None)
+    assert api.get("effects/")["effects"][0]["confounders"] == []
+    assert api.get("alerts/")["results"][0]["next_run"]["measured"]
+
+
+def test_where_throughput_and_latency_both_regress_throughput_leads(api, pair):
+    def run(night, qps, kernel):
+        results = [{"workload": name, "metrics": {"qps": qps, "latency_ms": 8000 / qps}} for name in "ab"]
+        return nightly(night, kernel=kernel) | {"results": results}
+
+    api.post(*(run(night, 1000 + night, "6.1") for night in range(6)), run(6, 500, "6.2"))
+    assert pair(KERNELS)["worst"]["metric"] == api.get("alerts/")["results"][0]["worst"]["metric"] == "qps"
+    assert "qps fell 50.1%" in pair(KERNELS)["sentence"]
+    assert "latency" not in pair(KERNELS)["sentence"]

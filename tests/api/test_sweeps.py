@@ -1,6 +1,8 @@
 import pytest
 
+from apps.analysis.compare import pools
 from apps.analysis.compare.sweeps import sweeps_of_run
+from apps.results.models import Run
 from tests.samples import nightly, single, store
 
 
@@ -54,3 +56,15 @@ def test_filters_narrow_the_list(project, api):
     (sweep,) = api.get("sweeps/", {"workload": "workload-1", "metric": "qps", "tag.allocator": ""})["results"]
     assert (sweep["workload"], sweep["tags"]) == ("workload-1", {"hardware": "box", "kernel": "6.1"})
     assert api.get("sweeps/", {"metric": "tps"}) == {"results": [], "next": None}
+
+
+def test_a_page_reads_only_its_own_series_and_is_full_despite_excluded_runs(project, api, monkeypatch):
+    wide, _ = store(project, nightly(0, workloads=9), nightly(1) | {"results": nightly(1)["results"][5:]})
+    Run.objects.filter(id=wide.id).update(excluded=True)
+    read, latest_values = [], pools.latest_values
+    monkeypatch.setattr(
+        pools, "latest_values", lambda *a, **k: read.append(len(k["series_ids"])) or latest_values(*a, **k)
+    )
+    page = api.get("sweeps/", {"limit": 2})
+    assert [sweep["workload"] for sweep in page["results"]] == ["workload-1", "workload-2"]
+    assert max(read) == 10

@@ -77,9 +77,11 @@ class WorstPoint:
 
 @dataclass(frozen=True)
 class NextRun:
-    """The configuration that tells apart tags that changed together."""
+    """The run that tells apart tags that changed together, or a tag and the commit."""
 
     tags: dict[str, str]
+    # The commit to measure, where the commit changed too.
+    commit: str | None
     # Whether the project has runs of it already.
     measured: bool
     sentence: str
@@ -104,6 +106,22 @@ class Pair:
     # By workload, then metric.
     workloads: list[PairWorkload]
     warnings: list[Notice]
+
+    @property
+    def size(self) -> int:
+        """How many workloads and metrics were compared."""
+        return len(self.workloads)
+
+
+@dataclass(frozen=True)
+class BriefPair(Pair):
+    """For a page or a report: `workloads` holds only some, but the other fields describe all."""
+
+    compared: int
+
+    @property
+    def size(self) -> int:
+        return self.compared
 
 
 @dataclass(frozen=True)

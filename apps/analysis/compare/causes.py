@@ -1,12 +1,13 @@
-"""Which tags may have caused a change, and the run that would tell them apart."""
+"""Which tags, or whether the commit, may have caused a change, and the run that would tell them apart."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from apps.analysis.answers.pair import NextRun
-from apps.analysis.text.wording import listed, tag_list
+from apps.analysis.text.wording import listed, short_commit, tag_list
 from apps.results.tags import Changed, Tags, changed, ordered
 
 MITIGATIONS = "mitigations"
+COMMIT = "commit"
 # A kernel that has no PTI, and one that has it switched off, both run without it.
 NO_MITIGATIONS = "none"
 PTI_OFF = "pti=off"
@@ -19,7 +20,12 @@ _IMPLIED_FACTS = {
     MITIGATIONS: ("pti", "mitigation_", "vulnerability."),
     "allocator": ("allocator_",),
 }
+# A hash as Git shortens it in a version's name.
+_SHORT_HASH_CHARS = 7
 
+# The commits behind two sides' values, newest first. A run with no commit has "".
+Commits = tuple[Sequence[str], Sequence[str]]
+NO_COMMITS: Commits = ((), ())
 # Tags as far as they can affect speed, in a form that can be hashed.
 Meaning = frozenset[tuple[str, str]]
 
@@ -37,9 +43,25 @@ def real_changes(old: Tags, new: Tags) -> Changed:
     }
 
 
-def confounders(old: Tags, new: Tags, asked: Collection[str] = ()) -> list[str]:
-    """The tags that differ but were not asked about. Where nothing was asked, a lone tag is the cause."""
-    differing = real_changes(old, new)
+def commit_change(old: Tags, new: Tags, commits: Commits) -> tuple[str, str] | None:
+    """Each side's newest commit, if the commit changed together with a tag.
+
+    It did not if one commit was measured on both sides, or if a tag that changed only names the commit.
+    """
+    before, after = ([commit for commit in side if commit] for side in commits)
+    if not (before and after) or not set(before).isdisjoint(after) or COMMIT in {*old, *new}:
+        return None
+    tags = real_changes(old, new).values()
+    if all(_names(was, before[0]) and _names(now, after[0]) for was, now in tags):
+        return None
+    return before[0], after[0]
+
+
+def confounders(
+    old: Tags, new: Tags, asked: Collection[str] = (), commits: Commits = NO_COMMITS
+) -> list[str]:
+    """What differs but was not asked about. Where nothing was asked, a lone tag is the cause."""
+    differing = [*real_changes(old, new), *([COMMIT] if commit_change(old, new, commits) else [])]
     return [name for name in differing if name not in asked] if asked or len(differing) > 1 else []
 
 
@@ -54,26 +76,48 @@ def unexplained_facts(old: Tags, new: Tags, changed_tags: Collection[str]) -> Ch
 
 
 def next_run(
-    old: Tags, new: Tags, asked: Collection[str] = (), is_measured: Callable[[Tags], bool] | None = None
+    old: Tags,
+    new: Tags,
+    asked: Collection[str] = (),
+    is_measured: Callable[[Tags, str | None], bool] = lambda tags, commit: False,
+    commits: Commits = NO_COMMITS,
 ) -> NextRun | None:
-    """Where several tags changed at once, the configuration between the two that separates one of them.
+    """Where several things changed at once, the run between the two sides that separates one of them.
 
-    That one is the first that was asked about. `is_measured` says whether a configuration has runs.
+    That one is the first that was asked about. `is_measured` says whether some tags have runs, of a commit.
     """
-    differing = list(real_changes(old, new))
+    tags_changed, moved = list(real_changes(old, new)), commit_change(old, new, commits)
+    differing = [*tags_changed, *([COMMIT] if moved else [])]
     if len(differing) < 2:
         return None
     focus = next((name for name in differing if name in asked), differing[0])
-    tags = _between(old, new, focus, differing)
-    known = bool(is_measured and is_measured(tags))
-    run = tag_list({name: tags.get(name) for name in differing})
-    advice = (
-        f"The runs with {run} separate them: see the effects."
-        if known
-        else f"To separate {'them' if len(differing) == 2 else f'{focus} from the others'}, run {run}."
-    )
+    options: list[tuple[dict[str, str], str | None]]
+    if not moved:
+        options = [(_between(old, new, focus, differing), None)]
+    elif focus == COMMIT or len(tags_changed) == 1:
+        # Either will do, but an old commit is easier to bring back than an old kernel.
+        options = [(ordered(new), moved[0]), (ordered(old), moved[1])]
+    else:
+        tags = _between({**old, COMMIT: moved[0]}, {**new, COMMIT: moved[1]}, focus, differing)
+        options = [(tags, tags.pop(COMMIT))]
+    known = next((option for option in options if is_measured(*option)), None)
+    tags, commit = known or options[0]
+    run = tag_list({name: tags.get(name) for name in tags_changed})
+    if not known:
+        what = f"commit {short_commit(commit)} with {run}" if commit else run
+        advice = f"To separate {'them' if len(differing) == 2 else f'{focus} from the others'}, run {what}."
+    elif commit:
+        advice = f"Commit {short_commit(commit)} has run with {run}: compare that run with each side."
+    else:
+        advice = f"The runs with {run} separate them: see the effects."
     together = f"Changes of {listed(differing)} came together, so this comparison cannot tell them apart."
-    return NextRun(tags, known, f"{together} {advice}")
+    return NextRun(tags, commit, known is not None, f"{together} {advice}")
+
+
+def _names(value: str | None, commit: str) -> bool:
+    """As `version=8.4-g9f2c1e0` does."""
+    start = commit[:_SHORT_HASH_CHARS]
+    return value == commit or (len(start) == _SHORT_HASH_CHARS and start in (value or ""))
 
 
 def _meant(name: str, value: str) -> str:

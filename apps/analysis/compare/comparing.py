@@ -1,19 +1,19 @@
 """Compares the configurations, runs, commits or branches that a query names."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from apps.analysis.answers.pair import Pair, PairList
-from apps.analysis.compare.pairing import Side, build_pair
-from apps.analysis.compare.pools import Pool, Pooler, assess_pools
+from apps.analysis.answers.pair import PairList
+from apps.analysis.compare.pairing import Compared, Side
+from apps.analysis.compare.pools import Pool, Pooler, RunsBehind, assess_pools
 from apps.analysis.compare.selection import Selector, nearest, without
 from apps.analysis.inventory import Inventory, Span, unmatched
 from apps.analysis.queries import CompareQuery
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
-from apps.results.models import Run
-from apps.results.values import Position, Segment, run_values
-from apps.stats.comparison import outcome_of
+from apps.results.values import Segment, run_values
+from apps.stats.comparison import Ranking, narrowed
+from apps.stats.samples import SeriesKey
 from apps.stats.verdicts import Verdict
 
 # Each pair is a screen of charts; more than this is a query that was meant to be narrower.
@@ -26,31 +26,46 @@ _SAME_RUNS = Notice("same_runs", "Both sides select the same runs, which are com
 _NOTHING_ELSE = Notice("no_match", "There is nothing else to compare with. Name both sides, or upload more.")
 
 
+@dataclass(frozen=True)
+class Comparison:
+    # Worst verdict first.
+    pairs: list[Compared]
+    warnings: list[Notice]
+
+
 def compare(project: Project, query: CompareQuery) -> PairList:
     """Pair each candidate configuration with the baseline that differs from it least.
 
-    A side that is not given stands for everything else.
+    A side that is not given stands for everything else. Every series is judged, and `workload` and `metric`
+    only choose which are shown, so that they change no verdict.
     """
-    inventory = Inventory.of(project, query.study)
+    comparison = comparison_of(Inventory.of(project, query.study), query)
+    return PairList([one.whole() for one in comparison.pairs], comparison.warnings)
+
+
+def comparison_of(inventory: Inventory, query: CompareQuery) -> Comparison:
+    project = inventory.project
     sides = _Sides(
         *(Selector.read(project, side, getattr(query, side)) for side in ("baseline", "candidate"))
     )
     if sides.old.is_empty and sides.new.is_empty:
-        return PairList([], [_NOTHING_ASKED])
+        return Comparison([], [_NOTHING_ASKED])
     baselines, candidates = sides.old.spans(inventory, query.tag), sides.new.spans(inventory, query.tag)
     if warnings := [
         unmatched(f"run for the {side}", query.tag | getattr(query, side))
         for side, spans in (("baseline", baselines), ("candidate", candidates))
         if not spans
     ]:
-        return PairList([], warnings)
-    if not (series := inventory.series(query.workload, query.metrics)):
-        return PairList([], [unmatched("result", {"workload": query.workload, "metric": query.metric})])
+        return Comparison([], warnings)
+    series = inventory.series(None, None)
+    if not (shown := {key for key in series.values() if query.selects(key)}):
+        return Comparison([], [unmatched("result", {"workload": query.workload, "metric": query.metric})])
     baselines, candidates = sides.apart(baselines, candidates)
     couples = sides.couples(baselines, candidates[-MAX_PAIRS:], project.moving_tags)
-    pairs = sides.pairs(Pooler(inventory, series, query.last), couples)
-    pairs.sort(key=lambda pair: (not pair.workloads, list(Verdict).index(pair.verdict)))
-    return PairList(pairs, _warnings(pairs, len(candidates)))
+    pooler = Pooler(inventory, series, query.last)
+    pairs = [pair for batch in pooler.batches(couples) for pair in sides.pairs(pooler, batch, query, shown)]
+    pairs.sort(key=lambda pair: pair.ranking.verdicts.min(initial=len(Verdict)))
+    return Comparison(pairs, _warnings(pairs, len(candidates)))
 
 
 @dataclass(frozen=True)
@@ -80,19 +95,21 @@ class _Sides:
             )
         ]
 
-    def pairs(self, pooler: Pooler, couples: Sequence[tuple[Span, Span]]) -> list[Pair]:
+    def pairs(
+        self, pooler: Pooler, couples: Sequence[tuple[Span, Span]], query: CompareQuery, shown: set[SeriesKey]
+    ) -> Iterator[Compared]:
         segments = [self._segments(*couple) for couple in couples]
         old_pools = _read(pooler, self.old, [old for old, _ in segments])
         new_pools = _read(pooler, self.new, [new for _, new in segments])
-        runs = _Runs.of([*old_pools, *new_pools])
-        inventory, pairs = pooler.inventory, []
+        runs = RunsBehind([*old_pools, *new_pools])
+        inventory, asked = pooler.inventory, self.old.asked | self.new.asked
         for (old, new), old_pool, new_pool in zip(couples, old_pools, new_pools, strict=True):
-            if not (old_pool.keys or new_pool.keys):
-                continue
-            outcome = outcome_of(assess_pools(inventory.rules, old_pool, new_pool), inventory.rules)
-            baseline, candidate = runs.side(old, old_pool), runs.side(new, new_pool)
-            pairs.append(build_pair(inventory, outcome, baseline, candidate, self.old.asked | self.new.asked))
-        return pairs
+            baseline = _side(old, old_pool.only(shown), runs)
+            candidate = _side(new, new_pool.only(shown), runs)
+            if baseline.runs or candidate.runs:
+                whole = assess_pools(inventory.rules, old_pool, new_pool)
+                ranking = Ranking(narrowed(whole, query.workload, query.metrics), inventory.rules)
+                yield Compared(inventory, ranking, baseline, candidate, asked)
 
     def _distinct(self, baseline: Span, candidate: Span) -> bool:
         """Whether the sides can be given different runs, or were plainly meant to have the same."""
@@ -132,27 +149,14 @@ def _chosen(pooler: Pooler, selector: Selector, segments: Sequence[Segment]) -> 
     return [pool.with_past(history) for pool, history in zip(pools, histories, strict=True)]
 
 
-@dataclass(frozen=True)
-class _Runs:
-    by_id: dict[int, Run]
-
-    @classmethod
-    def of(cls, pools: Sequence[Pool]) -> "_Runs":
-        ids = {run_id for pool in pools for run_id in pool.runs}
-        return cls(
-            {run.id: run for run in Run.objects.filter(id__in=ids).only("started_at", "commit", "facts")}
-        )
-
-    def side(self, span: Span, pool: Pool) -> Side:
-        runs = sorted(
-            (self.by_id[id_] for id_ in pool.runs & self.by_id.keys()), key=Position.of, reverse=True
-        )
-        if not runs:
-            return Side(span.tags)
-        return Side(span.tags, [run.id for run in runs], runs[0].commit, runs[0].facts, pool.points())
+def _side(span: Span, pool: Pool, runs: RunsBehind) -> Side:
+    if not (behind := runs.of(pool)):
+        return Side(span.tags)
+    newest, earlier = behind[0], [run.commit for run in behind[1:]]
+    return Side(span.tags, [run.id for run in behind], newest.commit, newest.facts, pool.points(), earlier)
 
 
-def _warnings(pairs: Sequence[Pair], candidates: int) -> list[Notice]:
+def _warnings(pairs: Sequence[Compared], candidates: int) -> list[Notice]:
     warnings = [] if pairs else [_NOTHING_ELSE]
     if any(pair.baseline.runs and pair.baseline.runs == pair.candidate.runs for pair in pairs):
         warnings.append(_SAME_RUNS)

@@ -4,18 +4,28 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
 
-from apps.analysis.answers.pair import MetricSummary, Pair, PairPoint, PairSide, PairWorkload, WorstPoint
+from apps.analysis.answers.pair import (
+    BriefPair,
+    MetricSummary,
+    Pair,
+    PairPoint,
+    PairSide,
+    PairWorkload,
+    WorstPoint,
+)
 from apps.analysis.answers.sweep import SweepPoint
 from apps.analysis.compare import causes
 from apps.analysis.inventory import Inventory
-from apps.analysis.text.sentences import extreme_point, pair_sentence, worst_first
+from apps.analysis.text.reports import MAX_ROWS
+from apps.analysis.text.sentences import extreme_point, pair_sentence
 from apps.analysis.text.wording import counted, listed, place
 from apps.inputs.notices import Notice
 from apps.results.models import Metric
 from apps.results.tags import Tags, changed, ordered
-from apps.stats.comparison import Outcome, PointResult, SweepResult
-from apps.stats.noise import Noise
+from apps.stats.comparison import Outcome, PointResult, Ranking, SweepResult
 from apps.stats.samples import SeriesKey
 from apps.stats.scalability import Bottleneck, bottleneck, fit_scalability
 from apps.stats.verdicts import OBVIOUS, Verdict
@@ -42,33 +52,79 @@ class Side:
     facts: Tags = field(default_factory=dict)
     # Where given, each point's spread and latest run.
     points: Mapping[SeriesKey, SweepPoint] = field(default_factory=dict)
+    # Those of the runs before the newest, where they count too.
+    earlier_commits: Sequence[str] = ()
+
+    @property
+    def commits(self) -> list[str]:
+        return [self.commit, *self.earlier_commits]
+
+
+@dataclass(frozen=True)
+class Compared:
+    """Two sides with their verdicts, to be spelled out as far as an answer needs."""
+
+    inventory: Inventory
+    ranking: Ranking
+    baseline: Side
+    candidate: Side
+    asked: Collection[str] = ()
+
+    def whole(self) -> Pair:
+        return self._pair(self.ranking.outcome(range(len(self.ranking.names))))
+
+    @cached_property
+    def brief(self) -> Pair:
+        """With the workloads that its sentence and its reports speak of."""
+        return self._pair(brief_outcome(self.ranking))
+
+    def showing(self, numbers: Sequence[int]) -> Pair:
+        """With these sweeps of the ranking as its workloads, in this order."""
+        known = {(one.workload, one.metric): one for one in self.brief.workloads}
+        workloads = [
+            known.get((sweep.workload, sweep.metric))
+            or _workload(sweep, self.inventory.metrics[sweep.metric], self.baseline, self.candidate)
+            for sweep in self.ranking.sweeps(numbers)
+        ]
+        return BriefPair(**vars(self.brief) | {"workloads": workloads, "compared": self.brief.size})
+
+    def _pair(self, outcome: Outcome) -> Pair:
+        return build_pair(self.inventory, outcome, self.baseline, self.candidate, self.asked)
+
+
+def brief_outcome(ranking: Ranking) -> Outcome:
+    """It gives the same sentence and reports as the whole."""
+    return ranking.outcome(ranking.notable(MAX_ROWS, MAX_FITTED))
 
 
 def build_pair(
     inventory: Inventory, outcome: Outcome, baseline: Side, candidate: Side, asked: Collection[str] = ()
 ) -> Pair:
     """`asked` names the tags that the comparison is about. No values are read."""
-    sweeps = sorted(outcome.sweeps, key=lambda sweep: (sweep.workload, sweep.metric))
-    workloads = [_workload(sweep, inventory.metrics[sweep.metric], baseline, candidate) for sweep in sweeps]
-    workloads = _with_scalability(workloads, inventory.metrics)
-    differences, summary = changed(baseline.tags, candidate.tags), _summary(outcome)
+    sweeps = sorted(outcome.sweeps, key=lambda sweep: sweep.rank)
+    worst = [_workload(sweep, inventory.metrics[sweep.metric], baseline, candidate) for sweep in sweeps]
+    worst = _with_scalability(worst, inventory.metrics)
+    old, new, commits = baseline.tags, candidate.tags, (baseline.commits, candidate.commits)
+    differences, summary = changed(old, new), _summary(outcome)
     verdict = outcome.verdict or Verdict.INCONCLUSIVE
-    runs = _runs_to_settle(workloads) if verdict == Verdict.INCONCLUSIVE else None
-    return Pair(
-        baseline=PairSide(ordered(baseline.tags), list(baseline.runs), baseline.commit),
-        candidate=PairSide(ordered(candidate.tags), list(candidate.runs), candidate.commit),
+    runs = _runs_to_settle(worst) if verdict == Verdict.INCONCLUSIVE else None
+    pair = Pair(
+        baseline=PairSide(ordered(old), list(baseline.runs), baseline.commit),
+        candidate=PairSide(ordered(new), list(candidate.runs), candidate.commit),
         changed=differences,
         facts_changed=causes.unexplained_facts(baseline.facts, candidate.facts, differences),
-        confounders=causes.confounders(baseline.tags, candidate.tags, asked),
-        next_run=causes.next_run(baseline.tags, candidate.tags, asked, inventory.is_measured),
+        confounders=causes.confounders(old, new, asked, commits),
+        next_run=causes.next_run(old, new, asked, inventory.is_measured, commits),
         verdict=verdict,
-        sentence=pair_sentence(differences, workloads, summary, runs),
-        worst=_worst(workloads) if verdict == Verdict.REGRESSION else None,
+        sentence=pair_sentence(differences, worst, summary, outcome.counts, runs),
+        worst=_worst(worst[0]) if verdict == Verdict.REGRESSION else None,
         runs_to_settle=runs,
         summary=summary,
-        workloads=workloads,
-        warnings=[*_left_out(outcome), *_doubts(workloads)],
+        workloads=sorted(worst, key=lambda one: (one.workload, one.metric)),
+        warnings=[*_left_out(outcome), *_doubts(outcome, inventory.metrics)],
     )
+    is_whole = len(sweeps) == outcome.counts.sweeps
+    return pair if is_whole else BriefPair(**vars(pair), compared=outcome.counts.sweeps)
 
 
 def _workload(sweep: SweepResult, metric: Metric, baseline: Side, candidate: Side) -> PairWorkload:
@@ -108,11 +164,14 @@ def _point(point: PointResult, old: SweepPoint | None, new: SweepPoint | None) -
     )
 
 
-def _with_scalability(workloads: Sequence[PairWorkload], metrics: Mapping[str, Metric]) -> list[PairWorkload]:
+def _with_scalability(worst: Sequence[PairWorkload], metrics: Mapping[str, Metric]) -> list[PairWorkload]:
     called = (Verdict.REGRESSION, Verdict.IMPROVEMENT)
-    rates = worst_first(one for one in workloads if one.better == "higher" and one.verdict in called)
-    found = {(one.workload, one.metric): _scalability(one, metrics[one.metric]) for one in rates[:MAX_FITTED]}
-    return [replace(one, scalability=found.get((one.workload, one.metric))) for one in workloads]
+    rates = (at for at, one in enumerate(worst) if one.better == "higher" and one.verdict in called)
+    fitted = set(islice(rates, MAX_FITTED))
+    return [
+        replace(one, scalability=_scalability(one, metrics[one.metric])) if at in fitted else one
+        for at, one in enumerate(worst)
+    ]
 
 
 def _scalability(sweep: PairWorkload, metric: Metric) -> str | None:
@@ -142,42 +201,35 @@ def _summary(outcome: Outcome) -> list[MetricSummary]:
     ]
 
 
-def _worst(workloads: Sequence[PairWorkload]) -> WorstPoint:
-    leader = worst_first(workloads)[0]
+def _worst(leader: PairWorkload) -> WorstPoint:
     point = extreme_point(leader)
     return WorstPoint(leader.workload, leader.metric, point.concurrency, point.change_pct)
 
 
-def _runs_to_settle(workloads: Sequence[PairWorkload]) -> int | None:
+def _runs_to_settle(worst: Sequence[PairWorkload]) -> int | None:
     """For the workload that moved most."""
-    return next((one.runs_to_settle for one in worst_first(workloads) if one.runs_to_settle), None)
+    return next((one.runs_to_settle for one in worst if one.runs_to_settle), None)
 
 
 def _left_out(outcome: Outcome) -> Iterator[Notice]:
-    from_zero = [
-        SeriesKey(sweep.workload, sweep.metric, point.concurrency)
-        for sweep in outcome.sweeps
-        for point in sweep.points
-        if point.baseline == 0 and point.candidate != 0
-    ]
     for code, keys, why in (
         ("only_in_baseline", outcome.only_baseline, "that only the baseline has"),
         ("only_in_candidate", outcome.only_candidate, "that only the candidate has"),
-        ("zero_baseline", from_zero, "whose baseline is zero"),
+        ("zero_baseline", outcome.from_zero, "whose baseline is zero"),
     ):
         if keys:
             places = listed(place(*key) for key in keys)
             yield Notice(code, f"The percentages leave out {counted(len(keys), 'point')} {why}: {places}.")
 
 
-def _doubts(workloads: Sequence[PairWorkload]) -> Iterator[Notice]:
-    if unsure := sorted({one.metric for one in workloads if one.noise == Noise.UNKNOWN}):
+def _doubts(outcome: Outcome, metrics: Mapping[str, Metric]) -> Iterator[Notice]:
+    if unsure := [one.metric for one in outcome.summary if one.noise_unknown]:
         yield Notice(
             "noise_unknown",
             f"The noise of {listed(unsure)} is unknown, so only a change of {OBVIOUS:.0%} or more is called. "
             "Upload repeats, or more runs, to get an interval.",
         )
-    if undirected := sorted({one.metric for one in workloads if not one.better}):
+    if undirected := [one.metric for one in outcome.summary if not metrics[one.metric].better]:
         yield Notice(
             "direction_unknown",
             f"It is not known whether {listed(undirected)} should be high or low. "

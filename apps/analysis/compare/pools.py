@@ -1,13 +1,16 @@
 """What stands for a configuration today: each series' latest values since its last change."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
+from typing import TypeVar
 
 import numpy as np
 
 from apps.analysis.answers.sweep import SweepPoint
 from apps.analysis.inventory import Inventory
-from apps.results.values import NO_RUN, Ids, Segment, Values, latest_values
+from apps.results.models import Run
+from apps.results.values import NO_RUN, Ids, Position, Segment, Values, latest_values
 from apps.stats.changes import MIN_STRETCH
 from apps.stats.outliers import level
 from apps.stats.pooling import current_level, fold
@@ -16,6 +19,10 @@ from apps.stats.verdicts import Assessment, assess
 
 # Reading this many runs more than are pooled shows a change that lies just before the oldest of them.
 LOOK_BACK = 2 * MIN_STRETCH + 2
+# The pools of this many series take about 10 MB, and several times that while they are read.
+BATCH_SERIES = 20_000
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -33,18 +40,37 @@ class Pool:
     def runs(self) -> set[int]:
         return set(np.unique(self.run_ids).tolist()) - {NO_RUN}
 
-    def points(self) -> dict[SeriesKey, SweepPoint]:
-        columns = (level(self.sample.value), *fold(self.sample), self.run_ids[:, -1])
-        return {
-            key: SweepPoint(
-                key.concurrency, value, stddev if stddev >= 0 else None, int(n) if n > 0 else None, run
-            )
-            for key, value, stddev, n, run in zip(self.keys, *(c.tolist() for c in columns), strict=True)
-        }
+    def points(self) -> Mapping[SeriesKey, SweepPoint]:
+        return _Points(self)
+
+    def only(self, wanted: Container[SeriesKey]) -> "Pool":
+        rows = np.array([key in wanted for key in self.keys], bool)
+        keys = list(compress(self.keys, rows))
+        return self if rows.all() else Pool(keys, self.sample.rows(rows), self.run_ids[rows], self.past[rows])
 
     def with_past(self, other: "Pool") -> "Pool":
         """With the noise that another pool shows of the same series."""
         return replace(self, past=_arranged(other.past, other.keys, self.keys))
+
+
+class _Points(Mapping[SeriesKey, SweepPoint]):
+    """Each is made when it is asked for: a page shows few of a wide pool's."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._rows = {key: row for row, key in enumerate(pool.keys)}
+        self._table = np.column_stack([level(pool.sample.value), *fold(pool.sample), pool.run_ids[:, -1]])
+
+    def __getitem__(self, key: SeriesKey) -> SweepPoint:
+        value, stddev, n, run = self._table[self._rows[key]].tolist()
+        return SweepPoint(
+            key.concurrency, value, stddev if stddev >= 0 else None, int(n) if n > 0 else None, int(run)
+        )
+
+    def __iter__(self) -> Iterator[SeriesKey]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
 
 
 @dataclass(frozen=True)
@@ -54,6 +80,11 @@ class Pooler:
     inventory: Inventory
     series: Mapping[int, SeriesKey]
     last: int
+
+    def batches(self, items: Sequence[T]) -> Iterator[Sequence[T]]:
+        """Configurations, or pairs of them, in groups whose pools may be in memory together."""
+        size = max(BATCH_SERIES // max(len(self.series), 1), 1)
+        return (items[start : start + size] for start in range(0, len(items), size))
 
     def on_main(self, segments: Sequence[Segment]) -> list[Pool]:
         """From the main branch; for a configuration that never ran there, from any."""
@@ -89,6 +120,19 @@ class Pooler:
         return Pool(keys, recent, np.where(pooled, values.run_ids[rows, -self.last :], NO_RUN), past)
 
 
+class RunsBehind:
+    """The runs of some pools, read in one query."""
+
+    def __init__(self, pools: Iterable[Pool]) -> None:
+        runs = Run.objects.filter(id__in={run_id for pool in pools for run_id in pool.runs})
+        self._by_id = {run.id: run for run in runs.only("started_at", "commit", "facts")}
+
+    def of(self, pool: Pool) -> list[Run]:
+        """Newest first."""
+        runs = (self._by_id[run_id] for run_id in pool.runs & self._by_id.keys())
+        return sorted(runs, key=Position.of, reverse=True)
+
+
 def assess_pools(rules: Mapping[str, Rule], baseline: Pool, candidate: Pool) -> Assessment:
     keys = list(dict.fromkeys([*baseline.keys, *candidate.keys]))
     old, new = (
@@ -100,6 +144,8 @@ def assess_pools(rules: Mapping[str, Rule], baseline: Pool, candidate: Pool) -> 
 
 def _arranged(table: Floats, keys: Sequence[SeriesKey], wanted: Sequence[SeriesKey]) -> Floats:
     """A table's rows in the order of other keys, with NaN for those that it lacks."""
+    if keys == wanted:
+        return table
     rows = {key: row for row, key in enumerate(keys)}
     padded = np.concatenate([table, np.full((1, *table.shape[1:]), np.nan)])
     return padded[[rows.get(key, -1) for key in wanted]]

@@ -8,7 +8,7 @@ from typing import Self
 from django.db.models import Q
 from pydantic import TypeAdapter, ValidationError
 
-from apps.analysis.compare.causes import MITIGATIONS, real_changes
+from apps.analysis.compare.causes import COMMIT, MITIGATIONS, real_changes
 from apps.analysis.inventory import Inventory, Span
 from apps.inputs.errors import InputError, located, quote
 from apps.inputs.validation import Id
@@ -73,8 +73,11 @@ class Selector:
 
     @property
     def asked(self) -> set[str]:
-        """What it tells apart from the other side. A run stands for all that is different about it."""
-        return {*self.tags, *(name for name in ("commit", "branch") if getattr(self, name))}
+        """What it tells apart from the other side. A run stands for all that is different about it.
+
+        A branch is made of its commits, so they are asked about with it.
+        """
+        return {*self.tags, *([COMMIT] if self.commit or self.branch else [])}
 
     def spans(self, inventory: Inventory, shared: Tags) -> list[Span]:
         """The configurations that match, each spanning the runs that do."""

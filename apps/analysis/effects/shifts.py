@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from apps.analysis.compare.pools import Pool, assess_pools
+from apps.stats.comparison import narrowed
 from apps.stats.effects import Shift, shift_of
 from apps.stats.samples import Floats, Rule, Sample, SeriesKey, widen
 
@@ -16,14 +17,18 @@ BATCH_SERIES = 2000
 Shifts = dict[str, tuple[Shift | None, bool]]
 
 
-def shifts_between(pairs: Sequence[tuple[Pool, Pool]], rules: Mapping[str, Rule]) -> Iterator[Shifts]:
-    """In the order of the pairs."""
+def shifts_between(
+    pairs: Sequence[tuple[Pool, Pool]], rules: Mapping[str, Rule], workload: str | None
+) -> Iterator[Shifts]:
+    """In the order of the pairs. One workload's shift has the interval that it has among all."""
     size = max(BATCH_SERIES // max((len(old.keys) for old, _ in pairs), default=1), 1)
     for start in range(0, len(pairs), size):
-        yield from _together(pairs[start : start + size], rules)
+        yield from _together(pairs[start : start + size], rules, workload)
 
 
-def _together(pairs: Sequence[tuple[Pool, Pool]], rules: Mapping[str, Rule]) -> list[Shifts]:
+def _together(
+    pairs: Sequence[tuple[Pool, Pool]], rules: Mapping[str, Rule], workload: str | None
+) -> list[Shifts]:
     """Metrics share no noise, so pairs stay apart as long as each has its own names for them."""
     named = {
         _alias(place, metric): (place, metric)
@@ -32,6 +37,7 @@ def _together(pairs: Sequence[tuple[Pool, Pool]], rules: Mapping[str, Rule]) -> 
     }
     old, new = map(_stacked, zip(*pairs, strict=True))
     assessment = assess_pools({alias: rules[metric] for alias, (_, metric) in named.items()}, old, new)
+    assessment = narrowed(assessment, workload, None)
     rows = defaultdict(list)
     for row in np.flatnonzero(assessment.compared).tolist():
         rows[named[assessment.keys[row].metric]].append(row)

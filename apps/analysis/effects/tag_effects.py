@@ -9,14 +9,14 @@ import numpy as np
 
 from apps.analysis.answers.effect import Effect, EffectList, EffectPair, EffectSplit
 from apps.analysis.answers.pair import Interval
-from apps.analysis.compare.causes import next_run, real_changes
-from apps.analysis.compare.pools import Pool, Pooler
+from apps.analysis.compare.causes import COMMIT, NO_COMMITS, Commits, commit_change, next_run, real_changes
+from apps.analysis.compare.pools import Pooler, RunsBehind
 from apps.analysis.effects.contrasts import Contrast, contrasts
-from apps.analysis.effects.shifts import shifts_between
-from apps.analysis.inventory import Inventory, unmatched
+from apps.analysis.effects.shifts import Shifts, shifts_between
+from apps.analysis.inventory import Inventory, Span, unmatched
 from apps.analysis.queries import PooledQuery
 from apps.analysis.text.sentences import effect_sentence
-from apps.analysis.text.wording import listed
+from apps.analysis.text.wording import listed, short_commit
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
 from apps.results.tags import in_order
@@ -34,23 +34,22 @@ class _Measured:
 
     old: dict[str, str]
     new: dict[str, str]
+    commits: Commits
     shift: Shift
 
 
 def effects(project: Project, query: PooledQuery) -> EffectList:
     """For each metric, from each tag's earlier value to its later. Those that are confounded come last."""
     inventory = Inventory.of(project, query.study)
-    series = inventory.series(query.workload, query.metrics)
-    spans = inventory.holding(query.tag, series)
+    series = inventory.series(None, query.metrics)
+    spans = inventory.holding(query.tag, {id_ for id_, key in series.items() if query.selects(key)})
     newest = spans[-MAX_CONFIGURATIONS:]
-    pools = Pooler(inventory, series, query.last).on_main([Segment(span.id) for span in newest])
-    held = [(span.tags, pool) for span, pool in zip(newest, pools, strict=True) if pool.keys]
-    if not held:
+    if not newest:
         asked = query.tag | {"workload": query.workload, "metric": query.metric}
         return EffectList([], [unmatched("result", asked)])
-    every = contrasts([tags for tags, _ in held])
+    every = contrasts([span.tags for span in newest])
     kept = _affordable(every)
-    found, without_ratio = _effects(inventory, kept, held)
+    found, without_ratio = _effects(Pooler(inventory, series, query.last), kept, newest, query.workload)
     capped = len(kept) < len(every) or len(newest) < len(spans)
     return EffectList(found, list(_warnings(found, without_ratio, capped)))
 
@@ -63,22 +62,29 @@ def _affordable(every: Sequence[Contrast]) -> list[Contrast]:
 
 
 def _effects(
-    inventory: Inventory, kept: Sequence[Contrast], held: Sequence[tuple[dict[str, str], Pool]]
+    pooler: Pooler, kept: Sequence[Contrast], spans: Sequence[Span], workload: str | None
 ) -> tuple[list[Effect], set[str]]:
     """Also the metrics of which some points have no ratio."""
-    places = sorted({pair for contrast in kept for pair in contrast.pairs})
-    pools = [(held[old][1], held[new][1]) for old, new in places]
-    shifts = dict(zip(places, shifts_between(pools, inventory.rules), strict=True))
+    shifts: dict[tuple[int, int], Shifts] = {}
+    commits: dict[int, list[str]] = {}
+    for places in pooler.batches(sorted({pair for contrast in kept for pair in contrast.pairs})):
+        used = sorted({place for pair in places for place in pair})
+        pools = dict(zip(used, pooler.on_main([Segment(spans[place].id) for place in used]), strict=True))
+        pairs = [(pools[old], pools[new]) for old, new in places]
+        shifts.update(zip(places, shifts_between(pairs, pooler.inventory.rules, workload), strict=True))
+        runs = RunsBehind(pools.values())
+        commits |= {place: [run.commit for run in runs.of(pool)] for place, pool in pools.items()}
     found, without_ratio = [], set()
     for contrast in kept:
         of_metric = defaultdict(list)
         for old, new in contrast.pairs:
             for metric, (shift, whole) in shifts[old, new].items():
                 if shift:
-                    of_metric[metric].append(_Measured(held[old][0], held[new][0], shift))
+                    sides = spans[old].tags, spans[new].tags
+                    of_metric[metric].append(_Measured(*sides, (commits[old], commits[new]), shift))
                 if not whole:
                     without_ratio.add(metric)
-        found += [_effect(inventory, contrast, metric, of_metric[metric]) for metric in sorted(of_metric)]
+        found += [_effect(pooler.inventory, contrast, name, of_metric[name]) for name in sorted(of_metric)]
     return found, without_ratio
 
 
@@ -89,6 +95,12 @@ def _effect(inventory: Inventory, contrast: Contrast, metric: str, pairs: Sequen
     others = {name: [pair.new.get(name) for pair in pairs] for name in names}
     pooled = pool_effect([pair.shift for pair in pairs], others, rule)
     change_pct, interval_pct = _in_percent(pooled.mean)
+    # One pair that held the commit still is enough to show the tag's own effect.
+    moves = [commit_change(pair.old, pair.new, pair.commits) for pair in pairs]
+    moved = moves[-1] if all(moves) else None
+    if moved:
+        changes[COMMIT] = short_commit(moved[0]), short_commit(moved[1])
+    commits = latest.commits if moved else NO_COMMITS
     effect = Effect(
         tag=contrast.tag,
         old=changes[contrast.tag][0],
@@ -99,14 +111,14 @@ def _effect(inventory: Inventory, contrast: Contrast, metric: str, pairs: Sequen
         verdict=effect_verdict(pooled.mean, rule),
         median_pct=_in_percent(Shift(pooled.median, math.nan))[0],
         pairs=[EffectPair(pair.old, pair.new, *_in_percent(pair.shift)) for pair in pairs],
-        confounders=contrast.confounders,
+        confounders=[*contrast.confounders, *([COMMIT] if moved else [])],
         depends_on=[interaction.tag for interaction in pooled.interactions],
         splits=[
             EffectSplit(interaction.tag, value, *_in_percent(shift), count)
             for interaction in pooled.interactions
             for value, (shift, count) in interaction.parts.items()
         ],
-        next_run=next_run(latest.old, latest.new, [contrast.tag], inventory.is_measured),
+        next_run=next_run(latest.old, latest.new, [contrast.tag], inventory.is_measured, commits),
         sentence="",
     )
     return replace(effect, sentence=effect_sentence(effect, changes, pooled.scattered))

@@ -38,8 +38,8 @@ def remarks(pair: Pair) -> list[str]:
     ]
     lines += shapes[:MAX_REMARKS_OF_A_KIND]
     lines += [warning.message for warning in pair.warnings]
-    if len(pair.workloads) > MAX_ROWS:
-        lines.append(f"The table shows the worst {MAX_ROWS} of {len(pair.workloads):,} rows.")
+    if pair.size > MAX_ROWS:
+        lines.append(f"The table shows the worst {MAX_ROWS} of {pair.size:,} rows.")
     return lines
 
 

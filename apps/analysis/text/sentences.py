@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
+import numpy as np
+
 from apps.analysis.answers.effect import Effect
 from apps.analysis.answers.pair import MetricSummary, PairPoint, PairWorkload
 from apps.analysis.text.wording import (
@@ -17,7 +19,9 @@ from apps.analysis.text.wording import (
     tag_value,
 )
 from apps.results.tags import Changed
+from apps.stats.comparison import Counts, worst_order
 from apps.stats.noise import Noise
+from apps.stats.samples import Rule
 from apps.stats.verdicts import MAX_RUNS_NEEDED, Verdict
 
 # A smaller change prints as 0.0%.
@@ -27,10 +31,14 @@ _BROADER_PCT = 5
 
 
 def worst_first(workloads: Iterable[PairWorkload]) -> list[PairWorkload]:
-    """By verdict, then by the point that moved furthest, since a loss may lie at one end of a sweep."""
-    return sorted(
-        workloads, key=lambda one: (list(Verdict).index(one.verdict), -_reach(one, extreme_point(one)))
+    """In `worst_order`."""
+    listing, verdicts = list(workloads), list(Verdict)
+    order = worst_order(
+        np.array([verdicts.index(one.verdict) for one in listing], np.intp),
+        np.array([_reach(one, extreme_point(one)) for one in listing], float),
+        np.array([Rule(one.better or "").worse for one in listing], np.intp),
     )
+    return [listing[at] for at in order.tolist()]
 
 
 def extreme_point(workload: PairWorkload) -> PairPoint:
@@ -44,19 +52,26 @@ def overall_size(workload: PairWorkload) -> float:
 
 
 def pair_sentence(
-    changed: Changed, workloads: Sequence[PairWorkload], summary: Sequence[MetricSummary], runs: int | None
+    changed: Changed,
+    workloads: Sequence[PairWorkload],
+    summary: Sequence[MetricSummary],
+    counts: Counts,
+    runs: int | None,
 ) -> str:
-    """`runs` is how many separate runs of each side would settle an inconclusive verdict."""
+    """`workloads` are worst first, and may be only the notable ones.
+
+    `runs` is how many separate runs of each side would settle an inconclusive verdict.
+    """
     if not workloads:
         return "The two sides have no workload, metric and concurrency in common."
-    leader = worst_first(workloads)[0]
+    leader = workloads[0]
     overall = {metric.metric: metric for metric in summary}
     if leader.verdict == Verdict.NO_CHANGE:
         finding = _no_change(overall[leader.metric])
     elif leader.verdict == Verdict.INCONCLUSIVE:
         finding = _inconclusive(workloads, overall, runs)
     else:
-        finding = _called(leader, workloads)
+        finding = _called(leader, workloads, counts)
     return f"With {change_list(changed)}, {finding}." if changed else f"{finding[0].upper()}{finding[1:]}."
 
 
@@ -101,9 +116,8 @@ def _reach(workload: PairWorkload, point: PairPoint) -> float:
     return -size if workload.verdict == (Verdict.REGRESSION if improved else Verdict.IMPROVEMENT) else size
 
 
-def _called(leader: PairWorkload, workloads: Sequence[PairWorkload]) -> str:
-    total = len({one.workload for one in workloads})
-    alike = len({one.workload for one in workloads if one.verdict == leader.verdict})
+def _called(leader: PairWorkload, workloads: Sequence[PairWorkload], counts: Counts) -> str:
+    total, alike = counts.workloads, counts.workloads_alike
     verb = "regressed" if leader.verdict == Verdict.REGRESSION else "improved"
     if total == 1:
         return f"the workload {leader.workload} {verb}: {_movement(leader)}"
@@ -115,8 +129,14 @@ def _called(leader: PairWorkload, workloads: Sequence[PairWorkload]) -> str:
 
 
 def _broader(leader: PairWorkload, workloads: Sequence[PairWorkload]) -> str:
-    widest = max((one for one in workloads if one.verdict == leader.verdict), key=overall_size)
-    if overall_size(widest) - overall_size(leader) < _BROADER_PCT:
+    def size(one: PairWorkload) -> float:
+        """Beside a throughput, a latency counts as the change in throughput that it mirrors."""
+        if one.better == leader.better or not one.change_pct or one.change_pct <= -100:
+            return overall_size(one)
+        return 100 * overall_size(one) / (100 + one.change_pct)
+
+    widest = max((one for one in workloads if one.verdict == leader.verdict), key=size)
+    if size(widest) - size(leader) < _BROADER_PCT:
         return ""
     return (
         f"; over a whole sweep, {widest.workload} {widest.metric} moved most, by {percent(widest.change_pct)}"
@@ -155,10 +175,10 @@ def _no_change(overall: MetricSummary) -> str:
 def _inconclusive(
     workloads: Sequence[PairWorkload], summary: Mapping[str, MetricSummary], runs: int | None
 ) -> str:
-    open_ones = [one for one in worst_first(workloads) if one.verdict == Verdict.INCONCLUSIVE]
+    open_ones = [one for one in workloads if one.verdict == Verdict.INCONCLUSIVE]
     leader = next((one for one in open_ones if one.better), None)
     if leader is None:
-        metrics = listed(dict.fromkeys(one.metric for one in open_ones))
+        metrics = listed(sorted({one.metric for one in open_ones}))
         return f"nothing can be said of {metrics} until it is known which way is better"
     overall, point = summary[leader.metric], extreme_point(leader)
     if overall.points > 1 and overall.change_pct is not None and point.change_pct is not None:
