@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
+from benchsite.memory import prepare_to_fork
+
 from apps.formats.model import Hints, Limits
 from apps.formats.secrets import scrub
 from apps.formats.source import Source
 from apps.formats.tools import TOOLS
 from apps.inputs.errors import InputError, TooLargeError
-from benchsite.memory import prepare_to_fork
 
 SAMPLES = Path(__file__).parent.parent / "tests/formats/tools/samples"
 # What may fill a file after a good run.

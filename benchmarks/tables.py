@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable
 
 import openpyxl
+from benchsite.memory import prepare_to_fork
 
 from apps.formats.model import Hints, Limits
 from apps.formats.source import Source
 from apps.formats.tables import CSV, XLSX
 from apps.inputs.errors import InputError
 from benchmarks.parsers import REPEATS
-from benchsite.memory import prepare_to_fork
 
 LIMITS = Limits()
 SHARES = (0.25, 0.5, 1)

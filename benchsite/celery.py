@@ -13,7 +13,7 @@ REDIS_SECONDS = 5
 # here, so wait ten tenths of a second rather than 300.
 billiard.pool.GUARANTEE_MESSAGE_CONSUMPTION_RETRY_LIMIT = 10
 
-# Celery's Django fix-up would close the pool after each task, under the threads that send messages.
+# Celery's Django fix-up would close the connection to the database after each task.
 app = Celery("benchsite", fixups=[])
 app.set_default()
 app.conf.update(

@@ -13,10 +13,3 @@ def migrate() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-
-
-def disconnect() -> None:
-    """Close all connections, which must not be shared with a forked process."""
-    connection.close()
-    if hasattr(connection, "close_pool"):
-        connection.close_pool()

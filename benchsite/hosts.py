@@ -40,7 +40,7 @@ def _is_ours(host: str) -> bool:
 
 def _is_open_to_any_name(request: HttpRequest) -> bool:
     """A site that listens to the network and was told no name can't know what the network calls it."""
-    # gunicorn gives the address that it is bound to.
+    # The gateway gives the address that it is bound to.
     bound = _address(request.META["SERVER_NAME"])
     return not settings.SITE_HOSTS and bound is not None and not bound.is_loopback
 

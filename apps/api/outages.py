@@ -1,6 +1,7 @@
 """Answers 503 while the database is away or the disk is full, so that clients try again."""
 
 import logging
+from collections.abc import Mapping
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
@@ -22,6 +23,11 @@ class OutageMiddleware(MiddlewareMixin):
         if not is_outage(error):
             return None
         logger.warning("The database or the disk is unavailable: %s", error)
-        if not request.path.startswith("/api/") and "text/html" in request.headers.get("Accept", ""):
-            return HttpResponse(DETAIL, "text/plain", status=503, headers=RETRY_AFTER)
-        return problem(503, DETAIL, RETRY_AFTER)
+        return plain_refusal(request, 503, DETAIL, RETRY_AFTER)
+
+
+def plain_refusal(request: HttpRequest, status: int, detail: str, headers: Mapping[str, str]) -> HttpResponse:
+    """An answer that needs no database: text for a browser, and a problem for a program."""
+    if not request.path.startswith("/api/") and "text/html" in request.headers.get("Accept", ""):
+        return HttpResponse(detail, "text/plain", status=status, headers=headers)
+    return problem(status, detail, headers)

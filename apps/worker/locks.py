@@ -24,7 +24,7 @@ def _file_lock(name: str) -> Iterator[None]:
 
 @contextmanager
 def _advisory_lock(name: str) -> Iterator[None]:
-    # Not from the pool, which would keep the lock alive and hide the reason why it can't connect.
+    # A connection of its own, so that the lock lasts through the holder's transactions.
     parameters = connection.get_connection_params()
     with connection.wrap_database_errors, psycopg.connect(**parameters) as own:
         own.execute("SELECT pg_advisory_xact_lock(%s)", [zlib.crc32(f"benchsite.{name}".encode())])

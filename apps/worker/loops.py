@@ -21,7 +21,7 @@ STOP_SECONDS = 5.0
 
 @contextmanager
 def unit_of_work(name: str) -> Iterator[None]:
-    """Log what goes wrong rather than raise it, and give the database connection back."""
+    """Log what goes wrong rather than raise it, and drop a connection to the database that broke."""
     try:
         yield
     except Exception as error:

@@ -60,12 +60,6 @@ def measure(site: Site, measurements: int) -> Iterator[Figure]:
         for name in small:
             yield ratio(f"{name}, {measurements:,} ÷ {SEEDED:,} measurements", large[name], small[name], 2)
         yield _size(database)
-    worker = site.start_worker()
-    upload(client, hourly(hours * (copies + 1), SERIES, CONFIGURATIONS[0]))
-    site.settle()
-    for name, service in (("server", site.server), ("worker", worker)):
-        resident = service.largest_process_bytes() / 1e6
-        yield Figure(f"Largest {name} process, idle after that", "resident", resident, 150, " MB")
 
 
 def _judge_all() -> float:

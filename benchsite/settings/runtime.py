@@ -45,17 +45,13 @@ def _postgresql(url: str) -> dict[str, Any]:
             "DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/NAME. Unset it to use SQLite."
         )
     database: dict[str, Any] = env.db_url_config(url)
-    pool = {
-        "min_size": 1,
-        # As many as there can be threads, so that a thread waits only when the database is away.
-        "max_size": WEB_THREADS + DELIVERY_THREADS + 4,
-        "max_idle": 60,
-        "timeout": _CONNECT_SECONDS,
-        # Give up early and try afresh on demand, rather than back off for minutes.
-        "reconnect_timeout": _CONNECT_SECONDS,
+    return {
+        **database,
+        # Each thread keeps its connection, and replaces one that a restart of PostgreSQL has broken.
+        "CONN_MAX_AGE": None,
+        "CONN_HEALTH_CHECKS": True,
+        "OPTIONS": {"connect_timeout": _CONNECT_SECONDS, **database.get("OPTIONS", {})},
     }
-    options = {"connect_timeout": _CONNECT_SECONDS, **database.get("OPTIONS", {}), "pool": pool}
-    return {**database, "ENGINE": "benchsite.postgresql", "OPTIONS": options}
 
 
 DATABASES = {"default": _postgresql(_DATABASE_URL) if _DATABASE_URL else _sqlite()}

@@ -27,6 +27,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "benchsite.middleware.observe_requests",
     "benchsite.hosts.refuse_foreign_hosts",
+    "benchsite.server.refusals.RefusalMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -41,7 +42,6 @@ MIDDLEWARE = [
 ]
 
 ROOT_URLCONF = "benchsite.urls"
-WSGI_APPLICATION = "benchsite.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False

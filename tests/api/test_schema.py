@@ -4,6 +4,7 @@ import pytest
 import schemathesis
 from django.core.management import call_command
 from django.core.signals import request_finished, request_started
+from django.core.wsgi import get_wsgi_application
 from django.db import close_old_connections, transaction
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -16,7 +17,6 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from apps.api.urls import urlpatterns
-from benchsite.wsgi import application
 from tests.samples import nightly
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -57,7 +57,7 @@ def things(api):
 def test_generated_requests_get_no_500_and_no_answer_outside_the_schema(api, things, mode, keep_connection):
     """No worker runs here, so nothing is sent to the channels that this invents."""
     api.settle()
-    operations = [result.ok() for result in schemathesis.openapi.from_wsgi("/api/v1/schema/", application).get_all_operations()]  # fmt: skip
+    operations = [result.ok() for result in schemathesis.openapi.from_wsgi("/api/v1/schema/", get_wsgi_application()).get_all_operations()]  # fmt: skip
     assert len(operations) > len(ROUTES)
     for operation in operations:
         steps = operation.path.split("/")

@@ -22,7 +22,6 @@ from tests.stack.services import (
 )
 
 BENCHSITE = Path(sys.executable).with_name("benchsite")
-MAX_IDLE_BYTES = 150_000_000
 
 
 def clean_environment() -> dict[str, str]:

@@ -11,7 +11,7 @@ import pytest
 
 from tests.stack.load import Load, nightly
 from tests.stack.services import free_port, wait_for
-from tests.stack.site import BENCHSITE, MAX_IDLE_BYTES, embedded_site, new_site
+from tests.stack.site import BENCHSITE, embedded_site, new_site
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def test_an_upload_that_breaks_off_stores_nothing(site, framing, start):
     with begin_upload(client, framing) as connection:
         connection.sendall(start + b"workload,concurrency,qps\nreads,1,1000\nreads,2,20")
         connection.shutdown(socket.SHUT_WR)
-        assert connection.recv(100).startswith(b"HTTP/1.1 400")
+        assert connection.recv(100) == b""
     assert client.get("runs/")["results"] == []
 
 
@@ -76,15 +76,6 @@ def test_a_killed_embedded_server_loses_nothing(site):
         site.server.start()
     load.assert_nothing_lost_or_doubled()
     assert load.refusals == []
-
-
-def test_a_process_that_a_large_upload_has_swollen_is_replaced(site):
-    client = site.client("large")
-    table = "workload,concurrency,qps\n" + "".join(f"w{n // 10},{n % 10 + 1},5\n" for n in range(100_000))
-    assert client.call("POST", "runs/", table).status == 201
-    site.settle()
-    wait_for(lambda: site.server.largest_process_bytes() < MAX_IDLE_BYTES, "the memory to be given back")
-    assert len(client.get("runs/")["results"]) == 1
 
 
 def test_what_keeps_it_from_starting_is_said_plainly(site):

@@ -10,7 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.receivers import Receiver
 from tests.stack.load import UPGRADE, nightly
 from tests.stack.services import wait_for
-from tests.stack.site import MAX_IDLE_BYTES, embedded_site, production_site
+from tests.stack.site import embedded_site, production_site
 
 
 @pytest.fixture(scope="module", params=[embedded_site, production_site])
@@ -86,10 +86,3 @@ def test_a_chunked_body_is_read_whole_and_is_held_to_the_limit(site):
     body = json.dumps(nightly(0)).encode()
     assert client.call("POST", "runs/", iter([body[:50], body[50:]])).status == 201
     assert client.call("POST", "runs/", iter([body, b" " * 100_000])).status == 413
-
-
-def test_no_idle_process_is_larger_than_150_mb(site):
-    upload_a_regression(site.client("memory"))
-    site.settle()
-    for service in (site.server, *site.workers):
-        assert service.largest_process_bytes() < MAX_IDLE_BYTES

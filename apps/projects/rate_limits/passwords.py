@@ -10,7 +10,6 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest
-from django.utils import timezone
 
 from apps.projects.rate_limits.windows import Rate, draw, give_back
 from apps.projects.tokens import digest
@@ -48,11 +47,9 @@ def guess(request: HttpRequest, name: str) -> Iterator[None]:
 @transaction.atomic
 def _count(rates: dict[str, Rate]) -> None:
     """A guess that one limit refuses counts against none."""
-    now = timezone.now()
     for caller, rate in rates.items():
-        ends_at, granted = draw(caller, rate, now)
-        if not granted:
-            minutes = math.ceil((ends_at - now) / timedelta(minutes=1))
+        if seconds := draw(caller, rate):
+            minutes = math.ceil(seconds / 60)
             raise ValidationError(f"Too many wrong passwords. Try again in {minutes} min.", code=TOO_MANY)
 
 

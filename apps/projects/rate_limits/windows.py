@@ -1,10 +1,12 @@
 """Rate limits, counted in the database so that all server processes share them."""
 
+import math
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import F
+from django.utils import timezone
 
 from apps.projects.models import RateWindow
 
@@ -15,17 +17,21 @@ class Rate:
     per: timedelta
 
 
-@transaction.atomic
-def draw(caller: str, rate: Rate, now: datetime, wanted: int = 1) -> tuple[datetime, int]:
-    """When the caller's window ends, and how many of `wanted` were still to be had in it."""
-    window, _ = RateWindow.objects.select_for_update().get_or_create(caller=caller, defaults={"ends_at": now})
-    if window.ends_at <= now:
-        window.ends_at, window.drawn = now + rate.per, 0
-    granted = max(0, min(wanted, rate.limit - window.drawn))
-    if granted:
-        window.drawn += granted
+def draw(caller: str, rate: Rate) -> int:
+    """Count one call and return 0, or return the seconds until the caller's window ends."""
+    now = timezone.now()
+    own = RateWindow.objects.filter(caller=caller)
+    if own.filter(ends_at__gt=now, drawn__lt=rate.limit).update(drawn=F("drawn") + 1):
+        return 0
+    with transaction.atomic():
+        window, _ = own.select_for_update().get_or_create(caller=caller, defaults={"ends_at": now})
+        if window.ends_at <= now:
+            window.ends_at, window.drawn = now + rate.per, 0
+        if window.drawn >= rate.limit:
+            return math.ceil((window.ends_at - now).total_seconds())
+        window.drawn += 1
         window.save()
-    return window.ends_at, granted
+    return 0
 
 
 def give_back(caller: str) -> None:

@@ -15,7 +15,8 @@ from apps.worker.outages import is_outage
 from apps.worker.threads import server_loops
 from benchsite.demo import load_demo
 from benchsite.management.base import SiteCommand
-from benchsite.server import Server, listen
+from benchsite.server.connections import listen
+from benchsite.server.processes import Server
 from benchsite.welcome import welcome
 
 

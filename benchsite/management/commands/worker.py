@@ -1,5 +1,6 @@
 """`benchsite worker`."""
 
+import gc
 import logging
 import os
 import socket
@@ -8,16 +9,17 @@ from typing import Any
 from celery import platforms, signals
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
+from django.db import connection
 from kombu.exceptions import OperationalError
 
 from apps.worker.threads import worker_crew
 from benchsite.celery import app
-from benchsite.database import disconnect
 from benchsite.management.base import SiteCommand
-from benchsite.memory import prepare_to_fork, size_limit
 
 # How long a health check waits for a worker's answer.
 PING_SECONDS = 5
+# Python keeps much of the memory that a very wide run took, so a process that has reached this is replaced.
+MAX_PROCESS_KIB = 400 * 1024
 
 
 class Command(SiteCommand):
@@ -57,12 +59,14 @@ def _work(concurrency: int) -> None:
     # Like the pool's processes, beat must not outlive a worker that is killed.
     set_pdeathsig = platforms.set_pdeathsig  # type: ignore[attr-defined]
     signals.beat_embedded_init.connect(lambda **_: set_pdeathsig("SIGKILL"), weak=False)
-    disconnect()
-    prepare_to_fork()
+    # A connection must not be shared with the forked processes.
+    connection.close()
+    # What is loaded by now stays for good, and the garbage collector need never walk it.
+    gc.freeze()
     app.worker_main(
         [
             *("--quiet", "worker", "--beat", f"--concurrency={concurrency}"),
-            f"--max-memory-per-child={size_limit() // 1024}",
+            f"--max-memory-per-child={MAX_PROCESS_KIB}",
             f"--hostname={os.getpid()}@{socket.gethostname()}",
             *("--without-gossip", "--without-mingle", "--without-heartbeat"),
         ]
