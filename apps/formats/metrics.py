@@ -44,7 +44,13 @@ _NAMED = {
 _RATES = {f"_{unit.lower()}_s": f"{unit}/s" for unit in ("KiB", "MiB", "GiB", "kB", "MB", "GB")} | {
     "_per_s": "1/s",
     "_iops": "IOPS",
+    "_per_ms": "1/ms",
+    "_per_us": "1/µs",
+    "_per_ns": "1/ns",
 }
+# Stored metrics may have these in any letter case, so `stored_name` leaves them as they are.
+_SLOW_RATES = {"_per_min": "1/min", "_per_h": "1/h"}
+_ALL_RATES = (_RATES | _SLOW_RATES).items()
 _COSTS = {f"_{unit.lower()}": unit for unit in ("KiB", "MiB", "GiB", "kB", "MB", "GB", "ns", "ms", "s")} | {
     "_us": "µs",
     "_bytes": "B",
@@ -52,16 +58,22 @@ _COSTS = {f"_{unit.lower()}": unit for unit in ("KiB", "MiB", "GiB", "kB", "MB",
 }
 # A rate of these is better low, unlike any other rate.
 _FAULTS = re.compile(r"(^|_)(errors?|failures?|failed|timeouts?|reconnects?|retries|misses)(_|$)")
+# So is time that is spent, as in `gc_ms_per_s`.
+_TIME_SPENT = re.compile(r"(^|_)([num]s|sec|seconds)_per_")
 
 
 def spec_of(name: str) -> MetricSpec | None:
     """The unit and direction of a known metric name, or of one that ends in a unit; else None."""
     if name in _NAMED:
         return _NAMED[name]
-    for suffix, unit in _RATES.items():
+    is_time = bool(_TIME_SPENT.search(name))
+    for suffix, unit in _ALL_RATES:
         if f"_{name}".endswith(suffix):
-            return MetricSpec(unit, Better.LOWER if _FAULTS.search(name) else Better.HIGHER)
+            return MetricSpec(unit, Better.LOWER if is_time or _FAULTS.search(name) else Better.HIGHER)
     for suffix, unit in _COSTS.items():
+        if name.endswith(f"_per{suffix}"):
+            # More rows in a gigabyte are better, and more allocations for one are worse.
+            return MetricSpec(f"1/{unit}", Better.LOWER if is_time else None)
         if name.endswith(suffix):
             return MetricSpec(unit, Better.LOWER)
     return None
@@ -77,4 +89,5 @@ def merge_specs(specs: dict[str, MetricSpec], name: str, spec: MetricSpec) -> No
 
 def stored_name(name: str) -> str:
     """A name that says its unit is one metric in any letter case."""
-    return name.lower() if spec_of(name.lower()) else name
+    lowered = name.lower()
+    return lowered if spec_of(lowered) and not lowered.endswith(tuple(_SLOW_RATES)) else name

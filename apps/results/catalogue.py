@@ -55,9 +55,16 @@ def lock_catalogue(project: Project) -> Project:
 
 
 def metrics_to_complete(project: Project, stated: Mapping[str, MetricSpec]) -> list[Metric]:
-    """Refuse what contradicts a stored metric. Return, changed but unsaved, those that it adds to."""
-    found = []
-    for metric in (one for one in project.metrics.all() if one.name in stated) if stated else ():
+    """Refuse what contradicts a known metric. Return, changed but unsaved, those that it adds to."""
+    found, metrics = [], [one for one in project.metrics.all() if one.name in stated] if stated else []
+    for name in stated.keys() - {metric.name for metric in metrics if metric.better}:
+        given, known = stated[name].better, (spec_of(name) or MetricSpec()).better
+        if given and known and given != known:
+            raise InputError(
+                f"metric {quote(name)} is better {known} by its name, but the upload gives better={given}; "
+                "leave that out, and use another name or change the metric in the project's settings"
+            )
+    for metric in metrics:
         stored = MetricSpec(metric.unit, Better(metric.better) if metric.better else None)
         if sides := stored.contradiction(stated[metric.name]):
             raise InputError(

@@ -132,6 +132,15 @@ def test_a_dry_run_shows_the_results_and_stores_nothing(api):
     assert not Configuration.objects.exists()
 
 
+def test_an_upload_cannot_turn_a_known_metric(api):
+    turned = single(1, qps={"value": 5, "better": "lower"})
+    assert "settings" in refusal(api.call("POST", "runs/", turned))
+    assert not Metric.objects.exists()
+    api.call("POST", "runs/", single(2, qps=5))
+    Metric.objects.update(better="lower")
+    assert api.call("POST", "runs/", turned).status_code == 201
+
+
 def test_a_metric_s_direction_can_be_added_but_not_contradicted(api):
     api.call("POST", "runs/", single(1, score=5))
     api.call("POST", "runs/", single(2, score={"value": 5, "better": "lower", "unit": "points"}))

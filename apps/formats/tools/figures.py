@@ -75,7 +75,7 @@ def percentile_metric(rank: str) -> str | None:
 @lru_cache
 def metric_name(label: str) -> str:
     """A tool's own label, such as `READ-MODIFY-WRITE` or `hits/op`, in the style of a metric's name."""
-    return "_".join(re.findall(r"[a-z0-9]+", label.lower().replace("/", " per ")))
+    return "_".join(re.findall(r"[a-z0-9]+", re.sub("[µμ]", "u", label.lower()).replace("/", " per ")))
 
 
 def without_zeros(latencies: Figures) -> Figures:

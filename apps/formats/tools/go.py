@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 
-from apps.formats.tools.figures import NUMBER, Figures, figure, metric_name
+from apps.formats.tools.figures import NUMBER, Figures, figure
 from apps.formats.tools.log import Log, Noted
 from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import Result, cut_off, failed
+from apps.formats.tools.units import metric_of_unit
 
 _NAME = r"Benchmark(?![a-z\s])\S{1,2000}+"
 # The number of iterations, then pairs of a value and its unit.
@@ -45,8 +46,13 @@ class _Names:
 
 
 def _detects(log: Log) -> bool:
-    return log.has(
-        rf"Benchmark(?<=\nBenchmark)\S{{1,2000}}+ \d++ {NUMBER} \S{{1,60}}/op", r"goos: \w++\n++goarch: "
+    """A table's row can look like a line in custom units, so that needs another mark of Go."""
+    line = rf"Benchmark(?<=\nBenchmark)\S{{1,2000}}+ \d++ {NUMBER} "
+    if log.has(rf"{line}\S{{1,60}}/op", r"goos: \w++\n++goarch: "):
+        return True
+    return log.has(rf"{line}[^\s\d]") and (
+        log.has(r"\ngoos: ", r"\npkg: ", r"\nPASS\n", r"\nok \S++ \d", rf"-\d++ \d++ {NUMBER} \w++/")
+        or bool(re.search(r"\t {1,9}\d++\t ", log.printed))
     )
 
 
@@ -67,7 +73,7 @@ def _read(benchmark: Noted[_Names]) -> Iterator[Result]:
         raise failed(lines.first_line)
     # What the benchmark itself prints comes between its name and its figures.
     name, measured = lines.word(rf"({_NAME})"), lines.search(_MEASURED)
-    if not measured or not (measured[3] or measured[1].endswith(("/op", "/s"))):
+    if not measured or not (measured[3] or measured[1].endswith(("/op", "/s", "/ms", "/us", "/ns"))):
         if complaint := lines.word(r"((?:panic|fatal error|signal): [^\n]*+)"):
             raise failed(complaint, name)
         # -v announces each benchmark by its name alone, and a failure has a section of its own.
@@ -83,7 +89,7 @@ def _read(benchmark: Noted[_Names]) -> Iterator[Result]:
 def _figures(words: list[str]) -> Figures:
     figures: Figures = {}
     for value, unit in zip(words[::2], words[1::2], strict=True):
-        metric, factor = _METRICS.get(unit) or (re.sub(r"_per_sec(ond)?$", "_per_s", metric_name(unit)), 1)
+        metric, factor = _METRICS.get(unit) or (metric_of_unit(unit), 1)
         if metric:
             figures[metric] = figure(value, factor)
     return figures

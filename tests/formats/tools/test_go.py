@@ -45,3 +45,15 @@ def test_json_events_are_joined_into_lines():
 def test_a_custom_figure_may_be_negative_or_no_number():
     (found,) = points("BenchmarkA-8 10 5 ns/op NaN hits/op -1.5 drift/op 3 B/op\n").values()
     assert (found["time_ns"], found["drift_per_op"], found["allocated_bytes"]) == (5, -1.5, 3)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["BenchmarkA-2 1000 5.0 ops/msec\n", "BenchmarkA \t    1000\t     5.0 ops/ms\n", "BenchmarkA 1000 5.0 ops/ms\nPASS\n"],
+)  # fmt: skip
+def test_a_benchmark_may_report_only_units_of_its_own(text):
+    assert list(points(text).values()) == [{"ops_per_ms": 5}]
+
+
+def test_a_rate_per_microsecond_is_not_one_per_second():
+    assert list(points("BenchmarkA-2 1000 5.0 ops/µs\n").values()) == [{"ops_per_us": 5}]
