@@ -9,7 +9,7 @@ from benchsite.memory import prepare_to_fork
 
 from apps.formats.model import Hints, Limits
 from apps.formats.source import Source
-from apps.formats.tables import CSV, XLSX
+from apps.formats.tables import CSV, WORKBOOKS
 from apps.inputs.errors import InputError
 from benchmarks.parsers import REPEATS
 
@@ -43,7 +43,7 @@ def workbook(share: float) -> bytes:
 def measure(data: bytes) -> tuple[float, str]:
     source = Source(data)
     start = time.process_time()
-    kind = next(kind for kind in (XLSX, CSV) if kind.detects(source))
+    kind = next(kind for kind in (*WORKBOOKS, CSV) if kind.detects(source))
     try:
         outcome = f"{sum(len(run.readings) for run in kind.parse(source, Hints()).runs):,} values"
     except InputError:

@@ -11,7 +11,7 @@ from django.http import Http404, HttpResponse, JsonResponse, UnreadablePostError
 from django.http.multipartparser import MultiPartParserError
 from rest_framework.exceptions import APIException
 
-from apps.inputs.errors import ConflictError, InputError, TooLargeError
+from apps.inputs.errors import ConflictError, DoubtError, InputError, TooLargeError
 from apps.projects.models import Project
 
 MEDIA_TYPE = "application/problem+json"
@@ -24,6 +24,14 @@ class Problem:
     title: str
     status: int
     detail: str
+
+
+@dataclass(frozen=True)
+class Doubt(Problem):
+    """A table that can be read in several ways."""
+
+    # The upload fields of its likeliest reading.
+    proposal: dict[str, str]
 
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> HttpResponse:
@@ -41,6 +49,9 @@ def handle(error: Exception, context: Mapping[str, Any]) -> HttpResponse | None:
             | django.TooManyFilesSent()
         ):
             return problem(413, str(error))
+        case DoubtError() if error.proposal:
+            doubt = Doubt("about:blank", HTTPStatus.BAD_REQUEST.phrase, 400, str(error), dict(error.proposal))
+            return JsonResponse(asdict(doubt), status=400, content_type=MEDIA_TYPE)
         case ConflictError():
             return problem(409, str(error))
         case InputError() | MultiPartParserError() | django.BadRequest() | django.SuspiciousOperation():

@@ -6,11 +6,11 @@ from apps.formats import json_text
 from apps.formats.json_runs import JSON
 from apps.formats.model import Format, Limits
 from apps.formats.source import Source
-from apps.formats.tables import CSV, XLSX
+from apps.formats.tables import CSV, WORKBOOKS
 from apps.formats.tools import TOOLS
 from apps.inputs.errors import InputError, quote
 
-FORMATS = (JSON, CSV, XLSX, *TOOLS)
+FORMATS = (JSON, CSV, *WORKBOOKS, *TOOLS)
 _KNOWN = ", ".join(format.name for format in FORMATS)
 _ALIASES = {"tsv": "csv", "table": "csv"}
 # No tool's JSON has a result that holds `metrics`.
@@ -27,8 +27,8 @@ def format_named(name: str) -> Format:
 
 def formats_of(source: Source, limits: Limits) -> list[Format]:
     """One format, or several where a log holds the output of several tools, or none."""
-    if XLSX.detects(source):
-        return [XLSX]
+    if workbooks := [format for format in WORKBOOKS if format.detects(source)]:
+        return workbooks[:1]
     if JSON.detects(source):
         if _OWN_JSON.search(source.text):
             return [JSON]

@@ -10,11 +10,22 @@ from pydantic import Field, ValidationError
 from apps.formats.dates import read_time
 from apps.formats.host import HOST_FIELDS, read_facts
 from apps.formats.model import Hints, Limits
+from apps.formats.tables.choices import COLUMN_PREFIXES
 from apps.formats.tags import FIRST_CLASS_TAGS, clean_tags
 from apps.inputs.errors import InputError, located, quote
 from apps.inputs.notices import Notice
 from apps.inputs.secrets import masked
-from apps.inputs.validation import MAX_INT, MAX_TEXT_CHARS, Input, StudyName, Text, explain, unknown_field
+from apps.inputs.validation import (
+    MAX_INT,
+    MAX_TEXT_CHARS,
+    Input,
+    StudyName,
+    Text,
+    clean_name,
+    explain,
+    plain,
+    unknown_field,
+)
 
 
 class NamedFields(Input):
@@ -40,6 +51,14 @@ class NamedFields(Input):
     format: Text = Field("", description="Overrides detection.")
     metric: Text = Field("", description="For a wide table: what its cells are.")
     columns: Text = Field("", description="For a wide table: what its other headers are values of.")
+    unit: Text = Field("", description="For a wide table: the unit of its cells.")
+    better: Literal["higher", "lower"] | None = Field(None, description="For a wide table: its direction.")
+    header: Annotated[str, Field(pattern=r"^(none|[1-9][0-9]{0,6})?$")] = Field(
+        "", description="The number of the line with a table's header, or `none`."
+    )
+    oldest: Literal["first", "last"] | None = Field(
+        None, description="Where a table with no times has its oldest run. By default first."
+    )
     ignore: Text = Field("", description="A table's columns to skip, joined by commas.")
     decimal: Literal["point", "comma"] | None = Field(None, description="Settles a number such as 1,234.")
     date_order: Literal["dmy", "mdy"] | None = Field(None, description="Settles a date such as 03/04/2018.")
@@ -70,11 +89,15 @@ def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
     """An empty field counts as absent, as `-F commit=$COMMIT` sends it where there is none."""
     tags: list[tuple[str, str]] = []
     host, named = {}, {}
+    by_column: dict[str, str] = {}
     for name, value in given.items():
         if name in FIRST_CLASS_TAGS or name.startswith("tag."):
             tags.append((name.removeprefix("tag."), value))
         elif name in HOST_FIELD_NAMES:
             host[name.removeprefix("host.")] = value
+        elif name.startswith(COLUMN_PREFIXES):
+            with located(quote(name)):
+                by_column[plain(name)] = clean_name(value, "its value", limits.name_chars)
         elif name not in NamedFields.model_fields:
             raise _unknown(name)
         elif value.strip():
@@ -91,7 +114,7 @@ def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
         queued_at=_time(fields, "queued_at"),
         committed_at=_time(fields, "committed_at"),
         base_committed_at=_time(fields, "base_committed_at"),
-        hints=_hints(fields, limits),
+        hints=_hints(fields, by_column, limits),
         warnings=[_empty(name) for name in _FROM_PROC if host.get(name) == ""]
         + ([Notice("failed_run", fields.failed)] if fields.failed else []),
     )
@@ -114,7 +137,7 @@ def _unknown(name: str) -> InputError:
     return InputError(f"{error} For a tag of that name, send {quote(f'tag.{name}')}.")
 
 
-def _hints(fields: NamedFields, limits: Limits) -> Hints:
+def _hints(fields: NamedFields, by_column: Mapping[str, str], limits: Limits) -> Hints:
     return Hints(
         metric=fields.metric,
         columns=fields.columns,
@@ -122,5 +145,11 @@ def _hints(fields: NamedFields, limits: Limits) -> Hints:
         decimal=fields.decimal,
         date_order=fields.date_order,
         sheet=fields.sheet,
+        header=fields.header,
+        unit=fields.unit,
+        better=fields.better or "",
+        oldest=fields.oldest or "",
+        by_column={name: value for name, value in by_column.items() if value},
+        workload=fields.workload,
         limits=limits,
     )

@@ -10,6 +10,7 @@ from apps.formats.json_runs import JSON
 from apps.formats.metrics import MetricSpec, merge_specs
 from apps.formats.model import Format, Parsed, ParsedRun
 from apps.formats.source import Source
+from apps.formats.tables import CSV
 from apps.formats.tools import TOOLS
 from apps.inputs.errors import InputError, TooLargeError, located, quote
 from apps.inputs.notices import Notice
@@ -59,6 +60,8 @@ def _formats(source: Source, fields: Fields, place: str) -> list[Format]:
             return [] if not format.detects(source) and vmstat.detects(source) else [format]
         formats = formats_of(source, fields.hints.limits)
         if not formats and not vmstat.detects(source):
+            if fields.named.header:
+                return [CSV]
             raise unknown_format(source)
         return formats
 

@@ -56,6 +56,7 @@ class ParsedRun:
     base_commit: str = ""
     base_committed_at: datetime | None = None
     base_branch: str = ""
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,17 @@ class Hints:
     decimal: Literal["point", "comma"] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     sheet: str = ""
+    # The number of the header's line, or "none".
+    header: str = ""
+    # Of `metric`.
+    unit: str = ""
+    better: str = ""
+    # "last" where the table has its newest run first.
+    oldest: str = ""
+    # The fields `column.NAME`, `unit.NAME` and `better.NAME`.
+    by_column: Mapping[str, str] = field(default_factory=dict)
+    # With one given, a column such as `Query` is a tag.
+    workload: str = ""
     limits: Limits = Limits()
 
 

@@ -20,7 +20,7 @@ MAX_SECRETS = 200_000
 
 def scrub(source: Source, known: Collection[str] = ()) -> Source:
     """The file to store, also without the `known` secrets. JSON stays JSON, and a table keeps its cells."""
-    if source.is_zip:
+    if source.is_binary:
         return replace(source, name=masked(source.name))
     wide = source.encoding.startswith("utf-16")
     data = source.data.decode(source.encoding, "replace").encode() if wide else source.data

@@ -21,6 +21,11 @@ class Source:
         """As a workbook is."""
         return self.data.startswith(b"PK\x03\x04")
 
+    @property
+    def is_binary(self) -> bool:
+        """A zip file, or a compound file such as an .xls workbook."""
+        return self.is_zip or self.data.startswith(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
+
     @cached_property
     def encoding(self) -> str:
         """As Python names it. A log full of control characters is still text, so no mess is too much."""

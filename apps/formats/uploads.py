@@ -40,6 +40,7 @@ class NewRun:
     timelines: list[Timeline]
     warnings: list[Notice]
     round: int | None = None
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,7 @@ class _RunReader:
             branch=first.branch,
             ancestry=ancestry,
             round=first.round,
+            notes=list(dict.fromkeys(note for part in parts for note in part.run.notes)),
             format=parts[0].format,
             values=values,
             timelines=[

@@ -1,6 +1,6 @@
 """Why an upload is refused."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from apps.inputs.secrets import masked
@@ -19,6 +19,14 @@ class TooLargeError(InputError):
     """Input past a limit on its size."""
 
 
+class DoubtError(InputError):
+    """Input that can be read in several ways. `proposal` has the fields of the likeliest, if any."""
+
+    def __init__(self, message: str, proposal: Mapping[str, str]) -> None:
+        super().__init__(message)
+        self.proposal = proposal
+
+
 class ConflictError(InputError):
     """Input that is well formed, but at odds with an earlier request."""
 
@@ -29,9 +37,9 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if not place:
-            raise
-        raise type(error)(f"{place}: {error}") from None
+        if place:
+            error.args = (f"{place}: {error}",)
+        raise
 
 
 def quote(text: object) -> str:

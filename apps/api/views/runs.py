@@ -18,6 +18,7 @@ from apps.api.paging import Page, PageQuery, next_url, page_of_rows
 from apps.api.problems import problem
 from apps.api.schema import operation
 from apps.api.views.upload import UploadView
+from apps.formats.tables.workbooks import kind_of
 from apps.inputs.notices import Notice
 from apps.inputs.validation import Input
 from apps.judging import edits
@@ -112,10 +113,10 @@ class RawView(ProjectView):
         charset = first.encoding
         response = HttpResponse(
             b"\n".join(file.data for file in files),
-            content_type="application/octet-stream" if first.is_zip else f"text/plain; charset={charset}",
+            content_type="application/octet-stream" if first.is_binary else f"text/plain; charset={charset}",
         )
-        name = f"run-{id}.{'xlsx' if first.is_zip else 'txt'}"
-        response["Content-Disposition"] = content_disposition_header(first.is_zip, name) or ""
+        name = f"run-{id}.{kind_of(first) or 'txt'}"
+        response["Content-Disposition"] = content_disposition_header(first.is_binary, name) or ""
         return response
 
 

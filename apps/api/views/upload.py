@@ -29,6 +29,11 @@ from apps.results.tags import ordered
 from apps.worker.dispatch import wake_analysis
 
 _MAX_KEY_CHARS = 255
+_COLUMN_FIELDS = {
+    "column.NAME": "What a table's column holds, such as `workload`, `tag`, `metric.NAME` or `note`.",
+    "unit.NAME": "The unit of a column's cells.",
+    "better.NAME": "The direction of a column's metric: `higher` or `lower`.",
+}
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,7 @@ def _field_schemas() -> dict[str, Any]:
             for name, shape in shapes.items()
         }
         | dict.fromkeys(HOST_FIELD_NAMES, host)
+        | {name: {"type": "string", "description": text} for name, text in _COLUMN_FIELDS.items()}
     )
 
 
@@ -111,7 +117,7 @@ class UploadView(ProjectView):
             done = ingest(self.project, posted.files, posted.fields, key)
         except InputError as error:
             if advice := curl_advice(request._request, posted):
-                raise type(error)(f"{str(error).removesuffix('.')}. {advice}") from None
+                error.args = (f"{str(error).removesuffix('.')}. {advice}",)
             raise
         if done.submission.dry_run:
             return Response(Uploaded([_preview(run) for run in done.submission.runs], done.warnings))

@@ -1,16 +1,19 @@
-"""Text with commas, semicolons, tabs or bars between its cells."""
+"""Text with commas, semicolons, tabs, bars or spaces between its cells."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
-from apps.formats.model import Hints
+from apps.formats import vmstat
+from apps.formats.model import Hints, Limits
 from apps.formats.source import Source
+from apps.formats.tables import aligned
 from apps.formats.tables.grid import Grid, Row, collect
 from apps.formats.tables.layout import HEAD_ROWS, find_header, known_names
-from apps.formats.tables.numbers import is_number
+from apps.formats.tables.numbers import is_number, split
+from apps.formats.tables.units import unit_named
 from apps.inputs.errors import InputError, TooLargeError
 
 DELIMITERS = ",;\t|"
@@ -19,6 +22,8 @@ HEAD_CHARS = 2**16
 # Excel may save all its million rows, empty. More delimiters than that would take seconds to pass over.
 MAX_DELIMITERS = 10_000_000
 
+_BOX_BARS = re.compile("[│┃║]")
+_BOX_RULE = re.compile("[─-╿| ]+")
 _BINARY = re.compile("[\x00-\x08]")
 
 
@@ -30,7 +35,7 @@ def detects(source: Source) -> bool:
         return False
     header, below = rows[at].cells, rows[at + 1 :]
     in_step = [row.cells for row in below if len(row.cells) == len(header)]
-    has_numbers = any(is_number(cell) for cells in in_step for cell in cells)
+    has_numbers = any(_is_figure(cell) for cells in in_step for cell in cells)
     if len(header) == 1:
         return has_numbers and known_names(header) > 0
     if names := known_names(header):
@@ -38,22 +43,33 @@ def detects(source: Source) -> bool:
     return has_numbers and len(in_step) * 2 > len(below)
 
 
-def read(source: Source, hints: Hints) -> Grid:
+def _is_figure(cell: str) -> bool:
+    return is_number(cell) or bool((quantity := split(cell)) and unit_named(quantity.unit))
+
+
+def loader(source: Source, limits: Limits) -> Callable[[Hints], Grid]:
     delimiter, _ = _sniff(source)
     if source.text.count(delimiter) + source.text.count("\n") > MAX_DELIMITERS:
         raise TooLargeError(f"The table has over {MAX_DELIMITERS:,} cells, counting empty ones.")
-    rows = _rows(io.StringIO(source.text), delimiter, strict=True)
-    return Grid(collect(rows, hints.limits), semicolons=delimiter == ";")
+    rows = collect(_rows(source.text, delimiter, strict=True), limits)
+    grid = Grid(rows, semicolons=delimiter == ";", file_name=source.name)
+    return lambda hints: grid
 
 
 def _sniff(source: Source) -> tuple[str, list[Row]]:
     """The delimiter that gives the most telling header, and the first rows as it cuts them."""
     head = source.text.lstrip("\n")[:HEAD_CHARS]
-    cuts = {
-        delimiter: list(islice(_rows(io.StringIO(head), delimiter, strict=False), HEAD_ROWS))
-        for delimiter in DELIMITERS
-    }
-    return max(cuts.items(), key=lambda cut: _fit(cut[1]))
+    cuts = {delimiter: _head(head, delimiter) for delimiter in DELIMITERS}
+    best = max(cuts.items(), key=lambda cut: _fit(cut[1]))
+    if sum(len(row.cells) > 1 for row in best[1]) * 2 <= len(best[1]) and not vmstat.detects(source):
+        for spaces in aligned.SPACES:
+            if aligned.is_table(rows := _head(head, spaces)):
+                return spaces, rows
+    return best
+
+
+def _head(text: str, delimiter: str) -> list[Row]:
+    return list(islice(_rows(text, delimiter, strict=False), HEAD_ROWS))
 
 
 def _fit(rows: list[Row]) -> tuple[int, ...]:
@@ -61,11 +77,19 @@ def _fit(rows: list[Row]) -> tuple[int, ...]:
         return ()
     header = rows[find_header(rows)].cells
     in_step = sum(len(row.cells) == len(header) for row in rows)
-    return known_names(header), len(header) > 1, in_step, len(header)
+    # Under the wrong delimiter, a title may pass for the header of one column.
+    names = known_names(header) if len(header) > 1 or any(split(row.cells[0]) for row in rows) else 0
+    return names, len(header) > 1, in_step, len(header)
 
 
-def _rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
+    if delimiter in aligned.SPACES:
+        return aligned.rows(text, delimiter)
+    return _delimited_rows(_BOX_BARS.sub("|", text) if delimiter == "|" else text, delimiter, strict=strict)
+
+
+def _delimited_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
     trim = _without_emphasis if delimiter == "|" else str.strip
     line = 1
     try:
@@ -87,6 +111,7 @@ def _without_emphasis(cell: str) -> str:
 
 
 def _is_decoration(cells: list[str], delimiter: str) -> bool:
-    """Excel's hint of the delimiter, a code fence, or the rule under a Markdown or psql header."""
+    """Excel's hint of the delimiter, a code fence, or a rule of a Markdown, psql or DuckDB table."""
     text = "".join(cells) if delimiter == "|" or len(cells) <= 2 else ""
-    return text[:4].lower() == "sep=" or text[:3] == "```" or ("---" in text and not text.strip("-+|:= "))
+    is_rule = ("---" in text and not text.strip("-+|:= ")) or _BOX_RULE.fullmatch(text)
+    return text[:4].lower() == "sep=" or text[:3] == "```" or bool(is_rule)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from apps.formats.tables.columns import DETAILS, Column, unexplained
+from apps.formats.tables.columns import COMPUTED, DETAILS, Column
 from apps.formats.tables.headers import Role, snake
 from apps.formats.tables.layout import Table
 from apps.formats.tables.numbers import split
@@ -19,13 +19,17 @@ def attach_details(table: Table, columns: Sequence[Column]) -> list[Column]:
     for detail in (column for column in columns if column.role in DETAILS):
         header = table.headers[detail.index]
         # `n` is as often the size of a problem, so it counts repeats only beside a spread.
-        if snake(header) == "n" and not (has_spreads or _has_spread_cells(table, list(values))):
-            raise unexplained(header)
+        is_bare_n = snake(header) == "n" and not detail.chosen
+        if is_bare_n and not (has_spreads or _has_spread_cells(table, list(values))):
+            attached[detail.index] = Column(detail.index, Role.DOUBTFUL)
+            continue
         owners = _named(detail, values) or _unnamed(table, detail, list(values), last_spread)
         if not owners and detail.metric:
             attached[detail.index] = Column(detail.index, Role.VALUE, metric=detail.metric)
+        elif not owners and any(column.label for column in values) and not detail.chosen:
+            attached[detail.index] = Column(detail.index, Role.IGNORED, reason=COMPUTED)
         elif not owners:
-            raise unexplained(header)
+            attached[detail.index] = Column(detail.index, Role.DOUBTFUL)
         for owner in (attached[owner.index] for owner in owners):
             if detail.role is Role.STDDEV:
                 attached[owner.index], last_spread = replace(owner, stddev=detail.index), detail.index
@@ -42,7 +46,7 @@ def _names(table: Table, column: Column) -> set[str]:
 
 
 def _named(detail: Column, values: dict[Column, set[str]]) -> list[Column]:
-    exact = [column for column in values if column.metric == (detail.name, 1)]
+    exact = [column for column in values if column.metric and column.metric[:2] == (detail.name, 1)]
     alike = [column for column, names in values.items() if detail.name in names]
     return exact or (alike if len(alike) == 1 else [])
 

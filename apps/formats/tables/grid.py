@@ -37,6 +37,10 @@ class Grid:
     # Spreadsheets write semicolons in the countries that have a decimal comma.
     semicolons: bool = False
     warnings: Sequence[Notice] = ()
+    file_name: str = ""
+    # Of a workbook: the sheet that was read, and all that could be.
+    sheet: str = ""
+    sheets: Sequence[str] = ()
 
     def place(self, row: Row) -> str:
         return f"{self.row_word} {row.line}"

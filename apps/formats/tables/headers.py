@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from apps.formats.metrics import spec_of
+from apps.formats.metrics import MetricSpec, spec_of
 from apps.formats.tables.units import PER_SECOND, Unit, unit_named, unit_of
 from apps.formats.tags import FIRST_CLASS_TAGS
 
@@ -20,6 +20,7 @@ class Role(StrEnum):
     COMMIT = "commit"
     BRANCH = "branch"
     STARTED_AT = "started_at"
+    COMMITTED_AT = "committed_at"
     TAG = "tag"
     # A column of values, and those that say more of them.
     VALUE = "value"
@@ -28,18 +29,25 @@ class Role(StrEnum):
     BETTER = "better"
     STDDEV = "stddev"
     REPEATS = "repeats"
+    NOTE = "note"
+    IGNORED = "ignore"
+    # Neither its header nor its cells say what it holds.
+    DOUBTFUL = "doubtful"
 
 
 class Metric(NamedTuple):
     name: str
     # What turns the cells into the unit of the name.
     scale: float = 1
+    # The unit and the direction that were given with the name.
+    stated: MetricSpec = MetricSpec()
 
 
 _THREADS = "threads?|clients?"
 _SYNONYMS = {
     Role.CONCURRENCY: re.compile(rf"concurrency|((n|no|num|number)_?(of_)?)?({_THREADS})(_count)?"),
     Role.STARTED_AT: re.compile("started(_at)?(_utc)?|start_time|(run_)?date(_?time)?(_utc)?|timestamp"),
+    Role.COMMITTED_AT: re.compile("committed_at|commit_(date|time)"),
     Role.WORKLOAD: re.compile("workload"),
     Role.COMMIT: re.compile("(git_)?(commit(_(id|hash|sha))?|sha)"),
     Role.BRANCH: re.compile("(git_)?branch"),
@@ -68,8 +76,13 @@ _RATES = {
     "operations_per_s": "ops_per_s",
     "op_per_s": "ops_per_s",
     "req_per_s": "requests_per_s",
+    "reqs_per_s": "requests_per_s",
     "rps": "requests_per_s",
 }
+# `ops_s` and `rows_sec` are rates, though they end like a time.
+_COUNTED_PER_SECOND = re.compile(
+    r"(^|_)(ops?|reqs?|requests|queries|rows|txns?|trx|msgs?|events|tokens)_s(ec)?$"
+)
 _MS, _SECOND, _MIB_S = (unit_named(name) for name in ("ms", "s", "MiB/s"))
 
 
@@ -125,11 +138,14 @@ def metric_named(header: str) -> Metric | None:
     if name := prefixed(header, "metric"):
         return Metric(name)
     text = _DIRECTION.sub("", _folded(header[:MAX_CHARS]))
-    if text == snake(text) and spec_of(text):
-        return Metric(text)
+    if text == snake(text):
+        text = _COUNTED_PER_SECOND.sub(r"\1\2_per_s", text)
+        if spec_of(text):
+            return Metric(text)
+        text = text.replace("_", " ")
     if _AMOUNT.search(text):
         return None
-    words, unit = _split_unit(text)
+    words, unit = split_unit(text)
     if unit:
         return _in_unit(snake(words), unit)
     # In `Throughput (ops/s)` the brackets hold the name, and in `QPS (queries/s)` they repeat it.
@@ -140,7 +156,8 @@ def metric_named(header: str) -> Metric | None:
             names.insert(0, inner)
         elif outer in ("avg", "average", "mean") or inner in ("avg", "average", "mean"):
             names = [outer, inner]
-    names.append(re.sub("^(avg|average|mean)_", "", names[0]))
+    plain = re.sub("^(avg|average|mean|throughput)_", "", names[0])
+    names.insert(0 if names[0].startswith("throughput_") else len(names), _RATES.get(plain, plain))
     return next((Metric(name) for name in names if spec_of(name)), None)
 
 
@@ -153,14 +170,16 @@ def _rate(text: str) -> str:
     return _RATES.get(name, name)
 
 
-def _split_unit(text: str) -> tuple[str, Unit | None]:
+def split_unit(text: str) -> tuple[str, Unit | None]:
     if bracketed := _BRACKETED.fullmatch(text):
         # `Latency (ms, 95%)` is how sysbench puts it.
         unit, *statistic = re.split("[,;]", bracketed[2], maxsplit=1)
         return " ".join([bracketed[1], *statistic]), unit_named(unit)
     words, _, last = text.rpartition(" ")
-    # `Latency min` is a statistic, and `rows per s` and `MB s` are not times.
-    if last == "min" or (last in ("s", "sec") and (words.endswith(("per", "/")) or unit_of(snake(words)))):
+    # `Latency min` is a statistic, `Setup B` a name, and `rows per s` and `MB s` are not times.
+    if last in ("min", "b", "h") or (
+        last in ("s", "sec") and (words.endswith(("per", "/")) or unit_of(snake(words)))
+    ):
         return text, None
     return words.removesuffix(" in"), unit_named(last) if words or "/" in last else None
 

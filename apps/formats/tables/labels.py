@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, TypeVar
 
 from apps.formats.dates import DateOrder, evident_order, read_time
@@ -40,6 +40,7 @@ class Point(NamedTuple):
     commit: str
     branch: str
     started_at: datetime | None
+    committed_at: datetime | None
     tags: tuple[tuple[str, str], ...]
 
 
@@ -48,20 +49,27 @@ def read_points(table: Table, columns: Sequence[Column], hints: Hints) -> tuple[
     _refuse_sections(table, columns)
     warnings = [notice for column in columns for notice in _settle_blanks(table, column)]
     at = {column.role: column.index for column in columns}
-    dates = set(table.cells(at[Role.STARTED_AT])) - EMPTY if Role.STARTED_AT in at else set()
-    if len(dates) > hints.limits.runs:
+    dates = [table.filled(at[role]) for role in (Role.STARTED_AT, Role.COMMITTED_AT) if role in at]
+    if any(len(column) > hints.limits.runs for column in dates):
         raise too_many("runs", hints.limits.runs)
-    order = hints.date_order or evident_order(sorted(dates))
+    order = hints.date_order or evident_order(sorted(chain(*dates)))
     fields = [_read(table, at.get(role), read) for role, read in _readers(order).items()]
     tags = {column.name: _read(table, column.index, _text) for column in columns if column.role is Role.TAG}
     if not hints.metric and not hints.columns:
-        warnings += _ever_changing(tags)
+        guessed = [column.name for column in columns if column.role is Role.TAG and not column.chosen]
+        warnings += _ever_changing({name: tags[name] for name in guessed})
     tag_rows = list(zip(*tags.values(), strict=True)) or [()] * len(table.rows)
     if len(configurations := set(tag_rows)) > hints.limits.runs:
         raise too_many("configurations", hints.limits.configurations)
     pairs = {row: tuple(pair for pair in zip(tags, row, strict=True) if pair[1]) for row in configurations}
     points = map(Point._make, zip(*fields, map(pairs.get, tag_rows), strict=True))
     return list(points), [*warnings, *_near_twins(tags)]
+
+
+def read_remarks(table: Table, columns: Sequence[Column]) -> list[str]:
+    """A remark for each row, or an empty text."""
+    texts = [_read(table, column.index, _remark) for column in columns if column.role is Role.NOTE]
+    return ["; ".join(filter(None, row)) for row in zip(*texts, strict=True)] or [""] * len(table.rows)
 
 
 def under_header(column: Column, order: DateOrder | None) -> Callable[[Point], Point]:
@@ -83,6 +91,7 @@ def _readers(order: DateOrder | None) -> dict[Role, Callable[[str], Any]]:
         Role.COMMIT: _text,
         Role.BRANCH: _text,
         Role.STARTED_AT: lambda cell: _date(cell, order),
+        Role.COMMITTED_AT: lambda cell: _date(cell, order),
     }
 
 
@@ -102,13 +111,18 @@ def _read(table: Table, index: int | None, read: Callable[[str], T]) -> list[T]:
             try:
                 known[cell] = read(cell)
             except InputError as error:
-                header = quote(table.headers[index])[1:-1]
-                raise InputError(f"{table.grid.place(row)}, column {header}: {error}") from None
+                raise InputError(
+                    f"{table.grid.place(row)}, column {table.bare_name(index)}: {error}"
+                ) from None
     return [known[cell] for cell in table.cells(index)]
 
 
 def _text(cell: str) -> str:
     return "" if cell in DASHES else plain(unescape(_BREAKS.sub(" ", cell)))
+
+
+def _remark(cell: str) -> str:
+    return "" if cell in EMPTY or cell.lower() in ("n/a", "none") else _text(cell)
 
 
 def _concurrency(cell: str) -> int | None:
@@ -138,7 +152,7 @@ def _settle_blanks(table: Table, column: Column) -> Iterator[Notice]:
         outcome = "took the value above them, as merged cells do"
     else:
         outcome = "were read as having no value. Fill them in if they stand for the value above"
-    yield Notice("empty_cells", f"Empty cells in the column {quote(header)}, first in {first}, {outcome}.")
+    yield Notice("empty_cells", f"Empty cells in {table.name(column.index)}, first in {first}, {outcome}.")
 
 
 def _refuse_sections(table: Table, columns: Sequence[Column]) -> None:
@@ -164,7 +178,7 @@ def _ever_changing(tags: dict[str, list[str]]) -> Iterator[Notice]:
             yield Notice(
                 "tag_differs_on_every_row",
                 f"The tag {quote(name)} differs on every row, so each row is a configuration of its own. "
-                "If it is a note or a serial number, leave it out with the field ignore.",
+                "If it is a note or a serial number, have it read as a note, or ignore it.",
             )
 
 

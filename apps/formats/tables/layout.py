@@ -1,16 +1,18 @@
 """Where in a grid the table is: its header and data, without titles, totals and notes."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import multimode
 
+from apps.formats.model import Hints
 from apps.formats.tables.escaping import unescape
 from apps.formats.tables.grid import Grid, Row
-from apps.formats.tables.headers import Role, label_role, metric_named, snake, thread_count
-from apps.formats.tables.numbers import EMPTY, is_number, split
+from apps.formats.tables.headers import MAX_CHARS, Role, detail, label_role, metric_named, snake, thread_count
+from apps.formats.tables.numbers import DASHES, EMPTY, estimate, is_number, split
 from apps.formats.tables.units import PER_SECOND, unit_named
-from apps.inputs.errors import InputError, quote
+from apps.inputs.errors import DoubtError, InputError, quote
 from apps.inputs.notices import Notice
 
 # The header is among this many rows.
@@ -35,13 +37,44 @@ class Table:
     # Rows of text among and below the data: notes, or the headings of sections.
     notes: Sequence[Row]
     warnings: Sequence[Notice]
+    # None in a table that has no header.
+    header: Row | None
+    # What stands above the header, and the names of the sheet and the file.
+    title: str
+    _filled: dict[int, list[str]] = field(default_factory=dict, repr=False)
 
     def cells(self, index: int) -> list[str]:
         return [row.cells[index] for row in self.rows]
 
+    def filled(self, index: int) -> list[str]:
+        """A column's different cells, without the empty ones. `NA` may be a tag's value."""
+        if index not in self._filled:
+            blank = DASHES if label_role(self.headers[index]) in (Role.TAG, Role.WORKLOAD) else EMPTY
+            self._filled[index] = [cell for cell in dict.fromkeys(self.cells(index)) if cell not in blank]
+        return self._filled[index]
+
+    def numbers(self, index: int) -> list[float]:
+        """Some of a column's numbers, to guess by."""
+        return [number for cell in self.filled(index)[:HEAD_ROWS] if (number := estimate(cell)) is not None]
+
+    @property
+    def corner(self) -> int:
+        """The first column that holds anything."""
+        return next((index for index in range(len(self.headers)) if self.filled(index)), 0)
+
+    def name(self, index: int) -> str:
+        return f"the column {quote(self.headers[index]) if self.headers[index] else index + 1}"
+
+    def bare_name(self, index: int) -> str:
+        return quote(self.headers[index] or index + 1)[1:-1]
+
     def fault(self, row: Row, index: int, problem: object) -> InputError:
-        cell, header = quote(row.cells[index]), quote(self.headers[index])[1:-1]
-        return InputError(f"{self.grid.place(row)}: {cell} in column {header} {problem}")
+        message = (
+            f"{self.grid.place(row)}: {quote(row.cells[index])} in column {self.bare_name(index)} {problem}"
+        )
+        return (
+            DoubtError(message, problem.proposal) if isinstance(problem, DoubtError) else InputError(message)
+        )
 
 
 def known_names(cells: Sequence[str]) -> int:
@@ -57,11 +90,19 @@ def find_header(head: Sequence[Row], *, wide: bool = False) -> int:
     ranks = [_rank(row.cells) for row in head]
     best = ranks.index(max(ranks))
     _, names, _ = ranks[best]
+    if best + 1 < len(head) and _grouped(head[best].cells, head[best + 1].cells) and ranks[best + 1][1]:
+        return best + 1
     widths = {at: _width(row) for at, row in enumerate(head) if sum(map(bool, row.cells)) > 1}
     usual = max(multimode(widths.values()), default=0)
-    if (names and not wide) or (names > 1 and widths[best] >= usual):
+    # A title such as `Latency (ms)` has a known name too.
+    is_title = best not in widths and not all(_is_lone_number(row) for row in head[best + 1 : best + 2])
+    if (names and not wide and not is_title) or (names > 1 and widths[best] >= usual):
         return best
     return next((at for at, width in widths.items() if width >= usual), best)
+
+
+def _is_lone_number(row: Row) -> bool:
+    return len(filled := list(filter(None, row.cells))) == 1 and split(filled[0]) is not None
 
 
 def _rank(cells: Sequence[str]) -> tuple[bool, int, int]:
@@ -70,24 +111,70 @@ def _rank(cells: Sequence[str]) -> tuple[bool, int, int]:
     return names > 0 and filled > 1 and not any(map(is_number, cells[:HEAD_COLUMNS])), names, filled
 
 
-def find_table(grid: Grid, *, wide: bool) -> Table:
+def find_table(grid: Grid, hints: Hints) -> Table:
     if not grid.rows:
         raise InputError("The table is empty.")
-    at = find_header(grid.rows[:HEAD_ROWS], wide=wide)
+    if hints.header == "none":
+        return _without_header(grid)
+    at = _header_at(grid, hints)
     header, below = grid.rows[at], grid.rows[at + 1 :]
     headers = [unescape(cell) for cell in header.cells]
     if len(below) > 1 and _is_units(below[0], below[1]):
         units = (unit.strip("()[]") for unit in [*below[0].cells, *[""] * len(headers)])
         headers, below = [_with_unit(*pair) for pair in zip(headers, units, strict=False)], below[1:]
-    rows, notes, summaries = _sort_rows(grid, header, below)
+    above = grid.rows[:at]
+    if above and (grouped := _grouped(above[-1].cells, headers)):
+        headers, above = grouped, above[:-1]
+    rows, notes, summaries = _sort_rows(grid, header.cells, _width(header), below)
     if not rows:
-        raise InputError(f"The table has a header in {grid.place(header)}, and no data below it.")
+        message = f"The table has a header in {grid.place(header)}, and no data below it."
+        is_data = not hints.header and any(map(is_number, header.cells)) and not known_names(header.cells)
+        raise DoubtError(message, {"header": "none"}) if is_data else InputError(message)
     _join_times(headers, rows)
     headers = _turned(headers, rows)
-    above = [row for row in grid.rows[:at] if any(map(is_number, row.cells))]
-    skipped = {"above the header": above, "a summary of other rows": summaries, "a note": notes}
-    warnings = [_skipped(grid, rows, why) for why, rows in skipped.items() if rows]
-    return Table(grid, headers, rows, notes, [*grid.warnings, *warnings])
+    warnings = _skipped_rows(grid, [row for row in above if any(map(is_number, row.cells))], summaries, notes)
+    return Table(grid, headers, rows, notes, warnings, header, _title(grid, above))
+
+
+def _header_at(grid: Grid, hints: Hints) -> int:
+    if not hints.header:
+        return find_header(grid.rows[:HEAD_ROWS], wide=bool(hints.columns or hints.metric))
+    at = next((at for at, row in enumerate(grid.rows) if row.line == int(hints.header)), None)
+    if at is None:
+        raise InputError(f"header: {grid.row_word} {hints.header} is empty, or past the end of the table.")
+    return at
+
+
+def _without_header(grid: Grid) -> Table:
+    width = max(multimode(len(row.cells) for row in grid.rows[:HEAD_ROWS]))
+    rows, notes, summaries = _sort_rows(grid, [""] * width, width, grid.rows)
+    if not rows:
+        raise InputError("The table has no numbers.")
+    warnings = _skipped_rows(grid, [], summaries, notes)
+    return Table(grid, [""] * width, rows, notes, warnings, None, _title(grid, notes))
+
+
+def _title(grid: Grid, rows: Sequence[Row]) -> str:
+    texts = (" ".join(filter(None, row.cells))[:MAX_CHARS] for row in rows[:HEAD_ROWS])
+    return "\n".join([*texts, grid.sheet, grid.file_name]).strip()
+
+
+def _grouped(above: Sequence[str], headers: Sequence[str]) -> list[str] | None:
+    """`4.4,,4.9,` above `QPS,TPS,QPS,TPS`, or the other way round, gives `4.4 (QPS)` and so on."""
+    counts = Counter(headers)
+    if sum(map(bool, above)) < 2 or len(counts) == len(headers):
+        return None
+    joined, group = [], ""
+    for at, header in enumerate(headers):
+        group = (above[at] if at < len(above) else "") or group
+        if not header or counts[header] == 1 or not group or detail(header):
+            joined.append(header)
+        elif bool(metric_named(header)) == bool(metric_named(group)):
+            return None
+        else:
+            joined.append(f"{group} ({header})" if metric_named(header) else f"{header} ({group})")
+    changed = [new for new, old in zip(joined, headers, strict=True) if new != old]
+    return joined if len(set(changed)) == len(changed) >= 4 else None
 
 
 def _turned(headers: list[str], rows: Sequence[Row]) -> list[str]:
@@ -129,13 +216,15 @@ def _with_unit(header: str, unit: str) -> str:
     return header if metric or label_role(header) or unit in EMPTY else f"{header} ({unit})"
 
 
-def _sort_rows(grid: Grid, header: Row, below: Sequence[Row]) -> tuple[list[Row], list[Row], list[Row]]:
+def _sort_rows(
+    grid: Grid, header: Sequence[str], width: int, below: Sequence[Row]
+) -> tuple[list[Row], list[Row], list[Row]]:
     """Data, notes and summaries. The header may be repeated, as when files are joined."""
     rows: list[Row] = []
     notes: list[Row] = []
     summaries: list[Row] = []
-    names = [cell.lower() for cell in header.cells]
-    width, corner = _width(header), next(at for at, name in enumerate(names) if name)
+    names = [cell.lower() for cell in header]
+    corner = next((at for at, name in enumerate(names) if name), None)
     for row in below:
         lowered = [cell.lower() for cell in row.cells]
         lowered[0] = lowered[0].lstrip("\ufeff")
@@ -145,17 +234,24 @@ def _sort_rows(grid: Grid, header: Row, below: Sequence[Row]) -> tuple[list[Row]
             notes.append(row)
         elif rows and not _SUMMARIES.isdisjoint(lowered) and _is_summary(row, rows[-1], summaries):
             summaries.append(row)
-        elif lowered[corner : corner + 1] == [names[corner]] and not is_number(names[corner]):
+        elif corner is not None and _repeats_corner(lowered, names, corner):
             raise InputError(f"{grid.place(row)} starts a second table. Upload each table on its own.")
         elif len(row.cells) < width or any(row.cells[len(names) :]):
             raise InputError(
-                f"{grid.place(row)} has {len(row.cells)} cells, but the header has {len(names)}. "
+                f"{grid.place(row)} has {len(row.cells)} cells, but the table has {len(names)} columns. "
                 "Give every column a cell, and put quotation marks round a cell that holds the delimiter."
             )
         else:
             row.cells.extend([""] * (len(names) - len(row.cells)))
             rows.append(row)
     return rows, notes, summaries
+
+
+def _repeats_corner(cells: Sequence[str], names: Sequence[str], corner: int) -> bool:
+    """In a table with no header, the first row's text recurs beside numbers, as it does in that row."""
+    if list(cells[corner : corner + 1]) != [names[corner]] or is_number(names[corner]):
+        return False
+    return bool(known_names(names)) or not any(map(is_number, names))
 
 
 def _is_note(row: Row, width: int) -> bool:
@@ -176,6 +272,13 @@ def _is_summary(row: Row, data_above: Row, summaries: Sequence[Row]) -> bool:
     is_total = any(row.cells[at].lower().rstrip(":") in _TOTALS for at in words)
     follows_one = bool(summaries) and summaries[-1].line > data_above.line
     return texts == words and (len(texts_above) > len(texts) or is_total or follows_one)
+
+
+def _skipped_rows(
+    grid: Grid, above: Sequence[Row], summaries: Sequence[Row], notes: Sequence[Row]
+) -> list[Notice]:
+    skipped = {"above the header": above, "a summary of other rows": summaries, "a note": notes}
+    return [*grid.warnings, *(_skipped(grid, rows, why) for why, rows in skipped.items() if rows)]
 
 
 def _skipped(grid: Grid, rows: Sequence[Row], why: str) -> Notice:

@@ -1,12 +1,13 @@
 """Numbers with a decimal point or comma, thousands separators, a spread and a unit."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from apps.formats.tables.grid import Stored
-from apps.inputs.errors import InputError
+from apps.inputs.errors import DoubtError, InputError
 
 Decimal = Literal["point", "comma"]
 
@@ -67,6 +68,15 @@ def is_number(cell: str) -> bool:
     return quantity is not None and not quantity.unit and bool(_readings(quantity.value))
 
 
+def estimate(cell: str) -> float | None:
+    """A cell's number, whatever its unit and with a point where the decimal mark is in doubt. For guesses."""
+    quantity = split(cell)
+    if quantity is None or not (readings := _readings(quantity.value)):
+        return None
+    number = next(iter(readings.values()))
+    return number if math.isfinite(number) else None
+
+
 def evident_decimal(cells: Iterable[str]) -> Decimal | None:
     """The decimal mark of the first number that can be read in only one way."""
     for cell in cells:
@@ -87,9 +97,10 @@ def read_number(digits: str, decimal: Decimal | None, *, doubt_points: bool = Fa
     if decimal and decimal not in readings:
         raise InputError(f"is not a number with a decimal {decimal}")
     if decimal is None and len(set(map(str, readings.values()))) > 1 and ("," in digits or doubt_points):
-        raise InputError(
+        raise DoubtError(
             f"is {readings['point']:g} with a decimal point, and {readings['comma']:g} with a decimal comma. "
-            "Send decimal=point or decimal=comma"
+            "Send decimal=point or decimal=comma",
+            {"decimal": "comma" if doubt_points else "point"},
         )
     return readings[decimal] if decimal else next(iter(readings.values()))
 

@@ -11,6 +11,10 @@ class Unit(NamedTuple):
     # In nanoseconds, bytes or bytes a second.
     size: float
 
+    @property
+    def text(self) -> str:
+        return self.suffix.replace("_", "/")
+
 
 _TIMES = {
     Unit("ns", "time", 1): ("ns", "nsec", "nanoseconds"),
@@ -27,11 +31,15 @@ _UNITS = {
     **{name: Unit(name, "size", size) for name, size in _SIZES.items()},
     **{f"{name}/s": Unit(f"{name}_s", "bandwidth", size) for name, size in _SIZES.items()},
 }
+_TIME_EACH = {
+    f"{name}/{each}": unit for unit, names in _TIMES.items() for name in names for each in ("op", "iter")
+}
 PER_SECOND = re.compile(r"(?:/ ?|\bper )(?:s|sec|second)\b")
 
 
 def unit_named(text: str) -> Unit | None:
-    return _UNITS.get(PER_SECOND.sub("/s", text.lower()).replace(" ", ""))
+    spelling = PER_SECOND.sub("/s", text.lower()).replace(" ", "")
+    return _UNITS.get(spelling) or _TIME_EACH.get(spelling)
 
 
 def unit_of(metric: str) -> Unit | None:

@@ -4,20 +4,17 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from apps.formats.metrics import Better, MetricSpec, spec_of
+from apps.formats.metrics import MetricSpec
 from apps.formats.model import Hints
 from apps.formats.tables.columns import Column
 from apps.formats.tables.escaping import unescape
 from apps.formats.tables.grid import Row
-from apps.formats.tables.headers import Metric, Role, metric_named, snake
+from apps.formats.tables.headers import Metric, Role
 from apps.formats.tables.layout import Table
+from apps.formats.tables.metric_names import name_metric, scale_from
 from apps.formats.tables.numbers import EMPTY, Decimal, evident_decimal, plain_number, read_number, split
-from apps.formats.tables.units import unit_named, unit_of
 from apps.inputs.errors import InputError, located, quote
 from apps.inputs.validation import MAX_INT
-
-# As in `17.1k`. Beside a time or a size they could be a unit, and `m` always could.
-_MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6}
 
 
 class Value(NamedTuple):
@@ -42,11 +39,14 @@ class ValueReader:
         # Units and directions that the table states.
         self.specs: dict[str, MetricSpec] = {}
         self._metric = cache(self._name_metric)
+        for column in columns:
+            if column.role is Role.VALUE and column.metric:
+                self._stated(column.metric)
 
     def read(self, row: Row, column: Column) -> Value | None:
         if row.cells[column.index] in EMPTY:
             return None
-        metric = column.metric or self._row_metric(row)
+        metric = column.metric or self._row_metric(row, column)
         value, stddev = self._quantity(row, column.index, metric)
         if column.stddev is not None and row.cells[column.stddev] not in EMPTY:
             stddev, _ = self._quantity(row, column.stddev, metric, percent_of=value)
@@ -57,28 +57,24 @@ class ValueReader:
             return Value(metric.name, value, stddev, self._repeats(row, column.repeats))
         return Value(metric.name, value, stddev, 1 if stddev is None else None)
 
-    def _row_metric(self, row: Row) -> Metric:
+    def _row_metric(self, row: Row, column: Column) -> Metric:
         name, unit, better = (
             unescape(row.cells[self.at[role]]) if role in self.at else ""
             for role in (Role.METRIC, Role.UNIT, Role.BETTER)
         )
         with located(self.table.grid.place(row)):
-            return self._metric(name or self.hints.metric, unit, better.lower())
+            if name:
+                return self._metric(name, unit or column.unit, better)
+            hints = self.hints
+            return self._metric(hints.metric, unit or column.unit or hints.unit, better or hints.better)
 
     def _name_metric(self, name: str, unit: str, better: str) -> Metric:
-        if not name:
-            raise InputError("the metric has no name")
-        if better and better not in list(Better):
-            raise InputError(f"better is higher or lower, not {quote(better)}")
-        metric = metric_named(name)
-        if metric and unit and (known := spec_of(metric.name)):
-            metric = Metric(metric.name, 1 if unit == known.unit else _scale(unit, metric))
-        elif not metric and not better and (with_unit := unit and metric_named(f"{name} ({unit})")):
-            metric = with_unit
-        metric = metric or Metric(name)
-        spec = MetricSpec("" if spec_of(metric.name) else unit, Better(better) if better else None)
+        return self._stated(name_metric(name, unit, better))
+
+    def _stated(self, metric: Metric) -> Metric:
+        spec = metric.stated
         if spec != MetricSpec() and self.specs.setdefault(metric.name, spec) != spec:
-            raise InputError(f"{quote(name)} has another unit or direction than in an earlier row")
+            raise InputError(f"{quote(metric.name)} has another unit or direction than in an earlier row")
         return metric
 
     def _quantity(
@@ -89,18 +85,22 @@ class ValueReader:
         if metric.scale == 1 and (plain := plain_number(cell, self.decimals[index])) is not None:
             return plain, None
         relative = percent_of is not None and cell.endswith("%")
-        quantity = split(cell.removesuffix("%") if relative else cell)
+        in_percent = metric.stated.unit == "%" or metric.name.endswith("_pct")
+        relative = relative and not in_percent
+        quantity = split(cell.removesuffix("%") if relative or (in_percent and "±" not in cell) else cell)
         try:
             if quantity is None:
                 raise InputError("is not a number")
             unit = quantity.unit or quantity.spread_unit.strip("%")
-            scale = abs(percent_of or 0) / 100 if relative else _scale(unit, metric)
+            scale = abs(percent_of or 0) / 100 if relative else scale_from(unit, metric)
             value = self._number(quantity.value, index, scale)
             if not quantity.spread:
                 return value, None
             if quantity.spread_unit:
                 scale = (
-                    abs(value) / 100 if quantity.spread_unit == "%" else _scale(quantity.spread_unit, metric)
+                    abs(value) / 100
+                    if quantity.spread_unit == "%"
+                    else scale_from(quantity.spread_unit, metric)
                 )
             return value, self._number(quantity.spread, index, scale)
         except InputError as error:
@@ -116,15 +116,3 @@ class ValueReader:
         if not (count.isdecimal() and len(count) <= len(str(MAX_INT)) and 1 <= int(count) <= MAX_INT):
             raise self.table.fault(row, index, "is not a number of repeats")
         return int(count)
-
-
-def _scale(unit: str, metric: Metric) -> float:
-    """From a unit that is written beside a number to that of the metric's name."""
-    if not unit or (metric_named(unit) or Metric(snake(unit))).name == metric.name:
-        return metric.scale
-    written, wanted = unit_named(unit), unit_of(metric.name)
-    if unit in _MULTIPLES and not wanted:
-        return _MULTIPLES[unit] * metric.scale
-    if not written or not wanted or written.quantity != wanted.quantity:
-        raise InputError(f"is not a number in the right unit: {quote(metric.name)} is not in {quote(unit)}")
-    return written.size / wanted.size

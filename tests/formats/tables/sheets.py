@@ -7,15 +7,16 @@ import pytest
 
 from apps.formats.model import Hints
 from apps.formats.source import Source
-from apps.formats.tables import CSV, XLSX
-from apps.inputs.errors import InputError
+from apps.formats.tables import CSV, WORKBOOKS
+from apps.formats.tables.choices import with_fields
+from apps.inputs.errors import DoubtError, InputError
 
 
-def parse(content, **hints):
+def parse(content, fields=None, **hints):
     source = Source(content.encode() if isinstance(content, str) else content)
-    kind = XLSX if XLSX.detects(source) else CSV
-    assert kind.detects(source)
-    return kind.parse(source, Hints(**hints))
+    kind = next((kind for kind in WORKBOOKS if kind.detects(source)), CSV)
+    assert kind.detects(source) or "header" in (fields or {})
+    return kind.parse(source, with_fields(Hints(**hints), fields or {}))
 
 
 def read(content, **hints):
@@ -36,6 +37,12 @@ def refusal(content, error=InputError, **hints):
     with pytest.raises(error) as raised:
         parse(content, **hints)
     return str(raised.value)
+
+
+def proposal(content, fields=None, **hints):
+    with pytest.raises(DoubtError) as raised:
+        parse(content, fields, **hints)
+    return raised.value.proposal
 
 
 def workbook(rows, merged=(), **other_sheets):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from apps.formats.model import Hints
 from apps.formats.source import Source
-from apps.formats.tables import CSV, XLSX
+from apps.formats.tables import CSV, WORKBOOKS
 from apps.inputs.errors import InputError
 from tests.formats.tables.sheets import readings, workbook
 
@@ -66,7 +66,7 @@ def test_garbled_text_gives_values_or_a_refusal(data, hints):
 @settings(SEEDED, max_examples=40)
 @given(garbled(workbook([["threads", "qps"], [1, 2.5]])))
 def test_a_garbled_workbook_gives_values_or_a_refusal(data):
-    assert_values_or_refusal(XLSX, data, Hints())
+    assert_values_or_refusal(WORKBOOKS[0], data, Hints())
 
 
 @SEEDED

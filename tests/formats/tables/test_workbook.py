@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from apps.formats.model import Limits
-from apps.formats.tables import workbook as reader
+from apps.formats.tables.workbooks import sheets, xlsx
 from apps.inputs.errors import TooLargeError
 from tests.formats.tables.sheets import parse, read, refusal, warnings, workbook
 
@@ -80,7 +80,7 @@ def test_a_false_size_of_the_sheet_does_no_harm():
         b'<row r="2000000000"><c r="A2000000000"><v>1</v></c></row>',
         b'<row r="3"><c r="XFD3"><v>1</v></c></row>',
         b"".join(b'<row r="%d"><c r="XFD%d"/></row>' % (row, row) for row in range(3, 30)),
-        b"<row/>" * (reader.MAX_ELEMENTS + 1),
+        b"<row/>" * (sheets.MAX_ELEMENTS + 1),
         b" " * 2**22,
     ],
     ids=["far row", "far column", "sparse", "elements", "expansion"],
@@ -91,7 +91,7 @@ def test_a_small_file_that_stands_for_a_vast_sheet_is_refused(rows):
 
 
 def test_reading_stops_when_its_time_is_up(monkeypatch):
-    monkeypatch.setattr(reader, "MAX_CPU_SECONDS", -1)
+    monkeypatch.setattr(xlsx, "MAX_CPU_SECONDS", -1)
     assert "too long" in refusal(workbook(TABLE), TooLargeError)
 
 

@@ -1,0 +1,115 @@
+"""The block of a wide table: columns whose headers are values, such as kernels or numbers of threads."""
+
+import re
+from collections.abc import Sequence
+
+from apps.formats.model import Hints
+from apps.formats.tables import computed, headers
+from apps.formats.tables.columns import COMPUTED, Column
+from apps.formats.tables.headers import MAX_CHARS, Role, metric_named, snake
+from apps.formats.tables.layout import Table
+from apps.formats.tables.metric_names import name_metric
+from apps.formats.tables.numbers import is_number, split
+from apps.formats.tables.units import unit_named
+from apps.inputs.errors import InputError, quote
+
+# What results in a unit are called where nothing else names them.
+_QUANTITIES = {"time": "time", "size": "size", "bandwidth": "throughput"}
+_SETTING = re.compile(
+    r"(\w+_)?(scale(_factor)?|sf|size|rows|tables|warehouses|cores|cpus|nodes|shards|batch|depth|duration"
+    r"|workers|jobs|users|iterations|records|seed)"
+)
+_RESULT = re.compile(r"(\w+_)?(time|latency|lat|throughput|bandwidth|memory|mem|rss|cpu|p\d+|errors?)(_\w+)?")
+_VERSION = re.compile(r"v?\d+(\.\d+)+\S*", re.IGNORECASE)
+
+
+def split_header(header: str) -> tuple[str, str]:
+    """`4.4 (qps)` is the value 4.4, and what its cells are: a metric or a unit. `4.4 (PTI)` is one value."""
+    header = " ".join(header[:MAX_CHARS].split())
+    brackets = [found.start() for found in re.finditer(r"[(\[]", header)] if header[-1:] in ")]" else []
+    for at in brackets[:3]:
+        value, what = header[:at].strip(), header[at + 1 : -1].strip()
+        if value and what.count("(") == what.count(")") and (unit_named(what) or metric_named(what)):
+            return value, what
+    if last_word := re.fullmatch(r"(.+?)[ _,:]+([^ _]+)", header):
+        value, what = last_word.groups()
+        if metric_named(what) or (what in ("ns", "us", "µs", "ms", "sec") and not is_number(value)):
+            return value, what
+    return header, ""
+
+
+def is_version(text: str) -> bool:
+    return bool(_VERSION.fullmatch(text))
+
+
+def names_setting(header: str) -> bool:
+    return bool(_SETTING.fullmatch(snake(header)))
+
+
+def names_result(header: str) -> bool:
+    """`Avg latency` does, and is no value of a tag."""
+    return bool(_RESULT.fullmatch(snake(header)))
+
+
+def repeat_columns(table: Table) -> list[int]:
+    """The columns such as `Run 1`, if they hold the table's values."""
+    values = [split_header(header)[0] for header in table.headers]
+    numbered = [index for index, value in enumerate(values) if headers.is_repeat(value)]
+    others = (
+        header
+        for header, value in zip(table.headers, values, strict=True)
+        if not headers.is_repeat(value) and not computed.names_statistic(value)
+    )
+    if not numbered or any(map(metric_named, others)):
+        return []
+    return numbered if any(split(cell) for index in numbered for cell in table.filled(index)) else []
+
+
+def block_column(index: int, header: str, cells: Sequence[str], hints: Hints) -> Column | None:
+    """A column of a wide table. None if it is not of the block, such as one of text."""
+    value, _ = split_header(header)
+    if not hints.columns or headers.label_role(hints.columns) is Role.CONCURRENCY:
+        # `64 threads` speaks for itself; `64` does not.
+        known = headers.thread_count(value) is not None and (hints.columns or not is_number(value))
+        return labelled(index, header, hints) if known else None
+    if not any(map(is_number, cells)) and not all(map(split, cells)):
+        return Column(index, Role.IGNORED, reason=COMPUTED) if computed.all_proportions(cells) else None
+    if detail := headers.detail(header):
+        return Column(index, *detail)
+    if names_setting(value):
+        return Column(index, Role.DOUBTFUL) if all(map(is_number, cells)) else None
+    if metric_named(header) and (value == header or headers.is_latency(value) or names_result(value)):
+        return Column(index, Role.DOUBTFUL)
+    return labelled(index, header, hints)
+
+
+def labelled(index: int, header: str, hints: Hints, *, repeat: bool = False) -> Column:
+    """A column that is known to be of the block."""
+    value, what = split_header(header)
+    label = (Role.REPEATS, snake(value)) if repeat else _label(value, hints.columns)
+    if not what:
+        return Column(index, Role.VALUE, label=label)
+    if (unit := unit_named(what)) and hints.metric:
+        return Column(index, Role.VALUE, label=label, unit=what)
+    metric = name_metric(_QUANTITIES[unit.quantity], what, "") if unit else metric_named(what)
+    return Column(index, Role.VALUE, label=label, metric=metric)
+
+
+def _label(value: str, columns: str) -> tuple[str, str] | None:
+    role = headers.label_role(columns)
+    if role is Role.CONCURRENCY or not columns:
+        count = headers.thread_count(value)
+        if count is None and role:
+            raise InputError(f"The header {quote(value)} is not a number of threads.")
+        return None if count is None or (is_number(value) and not role) else (Role.CONCURRENCY, str(count))
+    name = headers.prefixed(columns, "tag") or snake(columns)
+    if not name:
+        raise InputError(f"columns: {quote(columns)} is neither concurrency nor the name of a tag.")
+    return role if role and role is not Role.TAG else f"tag.{name}", _without_name(value, name)
+
+
+def _without_name(value: str, name: str) -> str:
+    """`Kernel 4.4`, `kernel=4.4` and `4.4 kernel` are all the kernel 4.4."""
+    word = "[ _]".join(map(re.escape, name.split("_")))
+    found = re.fullmatch(rf"{word}(?:[ =:]+|[_-]?(?=v?\d))(.+)|(v?\d.*) {word}", value, re.IGNORECASE)
+    return (found[1] or found[2]) if found else value
