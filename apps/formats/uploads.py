@@ -133,7 +133,7 @@ class _RunReader:
             branch=first.branch,
             ancestry=ancestry,
             round=first.round,
-            notes=list(dict.fromkeys(note for part in parts for note in part.run.notes)),
+            notes=list(dict.fromkeys(self.masker.masked(note) for part in parts for note in part.run.notes)),
             format=parts[0].format,
             values=values,
             timelines=[

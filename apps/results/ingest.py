@@ -20,6 +20,7 @@ from apps.projects.models import Project
 from apps.results import catalogue, raw
 from apps.results.bulk import FIGURES, as_figures, insert_measurements
 from apps.results.models import Configuration, Layout, Metric, Run, Study, Timeline, Upload
+from apps.results.notes import add_remarks
 from apps.results.studies import ensure_study
 from apps.results.tags import fingerprint
 from apps.results.values import Floats, unpack
@@ -168,6 +169,7 @@ class _Upload:
             # All that an answer needs of these is known already.
             run.project, run.study = self.project, study
             run.configuration = Configuration(id=run.configuration_id, tags=entry.new.tags)
+        add_remarks(zip(runs, self.submission.runs, strict=True))
         return Ingested(self.submission, runs, created)
 
     def _study(self, *, may_create: bool) -> Study | None:

@@ -95,14 +95,10 @@ def find_header(head: Sequence[Row], *, wide: bool = False) -> int:
     widths = {at: _width(row) for at, row in enumerate(head) if sum(map(bool, row.cells)) > 1}
     usual = max(multimode(widths.values()), default=0)
     # A title such as `Latency (ms)` has a known name too.
-    is_title = best not in widths and not all(_is_lone_number(row) for row in head[best + 1 : best + 2])
+    is_title = best not in widths and _width(head[best]) < usual
     if (names and not wide and not is_title) or (names > 1 and widths[best] >= usual):
         return best
     return next((at for at, width in widths.items() if width >= usual), best)
-
-
-def _is_lone_number(row: Row) -> bool:
-    return len(filled := list(filter(None, row.cells))) == 1 and split(filled[0]) is not None
 
 
 def _rank(cells: Sequence[str]) -> tuple[bool, int, int]:
