@@ -33,6 +33,15 @@ def choice_filter(name: str, choices: Iterable[tuple[str, object]], chosen: str 
     return Filter(name, options)
 
 
+def state_filter(excluded: bool | None, pinned: bool | None) -> Filter:
+    options = [
+        FilterOption("pinned=true", "Pinned as baseline", pinned is True),
+        FilterOption("excluded=true", "Excluded", excluded is True),
+        FilterOption("excluded=false", "Not excluded", excluded is False),
+    ]
+    return Filter("state", options)
+
+
 def tag_filters(configurations: Sequence[Tags], wanted: Tags) -> list[Filter]:
     """Each offers the values that the other tags' choices leave."""
     offered = facets(configurations, {name: [value] for name, value in wanted.items()})

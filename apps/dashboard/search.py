@@ -1,5 +1,6 @@
 """The search box: each word must be part of a tag, or name the run by its commit, branch or number."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from pydantic import Field
 
 from apps.analysis.inventory import Span
 from apps.analysis.models import Judgement
+from apps.analysis.pins import pins_of
 from apps.inputs.errors import InputError
 from apps.inputs.validation import Prose
 from apps.projects.models import Project
@@ -20,10 +22,19 @@ SearchText = Annotated[Prose, Field(max_length=500)]
 # Each word lists its configurations in the query, and a database takes only so many parameters.
 MAX_WORDS = 10
 MAX_ID_DIGITS = 9
+# Git shortens a hash to no fewer digits by default. Fewer would match by chance.
+LEAST_HASH_DIGITS = 7
+
+_HASH = re.compile(f"[0-9a-f]{{{LEAST_HASH_DIGITS},64}}", re.IGNORECASE)
+# As the pages write them, and so as people paste them.
+_NAMED_RUN = re.compile(r"(?<!\S)run\s+#?([0-9]+)(?!\S)", re.IGNORECASE)
+_NAMED_COMMIT = re.compile(r"(?<!\S)commit\s+(?=\S)", re.IGNORECASE)
 
 
 class RunSearch(RunQuery):
     q: SearchText = ""
+    # Whether it is the baseline of its track now.
+    pinned: bool | None = None
 
 
 def search_runs(project: Project, query: RunSearch) -> tuple[list[Run], str | None]:
@@ -32,13 +43,22 @@ def search_runs(project: Project, query: RunSearch) -> tuple[list[Run], str | No
         Prefetch("judgement", Judgement.objects.defer("figures"))
     )
     configurations = project.configurations.values_list("id", "tags")
-    for word in _words(query.q):
+    if query.pinned is not None:
+        pinned = Q(id__in=pinned_runs(project))
+        runs = runs.filter(pinned if query.pinned else ~pinned)
+    for number in _NAMED_RUN.findall(query.q)[:MAX_WORDS]:
+        runs = runs.filter(_numbered(number))
+    for word in _words(_NAMED_RUN.sub("", query.q)):
         tagged = [id_ for id_, tags in configurations if _has(tags, word)]
         found = Q(configuration__in=tagged) | Q(commit__istartswith=word) | Q(branch__icontains=word)
-        if word.isdecimal() and len(word) <= MAX_ID_DIGITS:
-            found |= Q(id=int(word))
-        runs = runs.filter(found)
+        runs = runs.filter(found | _numbered(word) | _stored_shorter(word))
     return page_of_runs(runs, query)
+
+
+def pinned_runs(project: Project) -> set[int]:
+    """Those whose pin is in force: each track's newest, unless its run is excluded."""
+    pins = pins_of(project).reverse().values_list("run__track", "run", "run__excluded")
+    return set({track: run for track, run, excluded in pins if not excluded}.values())
 
 
 def search_configurations(configurations: Sequence[Span], text: str) -> list[Span]:
@@ -46,8 +66,18 @@ def search_configurations(configurations: Sequence[Span], text: str) -> list[Spa
     return [each for each in configurations if all(_has(each.tags, word) for word in words)]
 
 
+def _numbered(word: str) -> Q:
+    return Q(id__in=[int(word)] if word.isdecimal() and len(word) <= MAX_ID_DIGITS else [])
+
+
+def _stored_shorter(word: str) -> Q:
+    """A job that uploads `git rev-parse --short` is searched with the whole hash."""
+    starts = [word[:size] for size in range(LEAST_HASH_DIGITS, len(word))] if _HASH.fullmatch(word) else []
+    return Q(commit__in=[spelled for start in starts for spelled in (start.lower(), start.upper())])
+
+
 def _words(text: str) -> list[str]:
-    words = [word.removeprefix("#") or word for word in text.split()]
+    words = [word.removeprefix("#") or word for word in _NAMED_COMMIT.sub("", text).split()]
     if len(words) > MAX_WORDS:
         raise InputError(f"A search takes at most {MAX_WORDS} words.")
     return words

@@ -20,11 +20,13 @@ class Baselines:
     legend: Legend
     moving: Collection[str]
     asked: str | None
+    # What the default is called. It is the first of those that differ in `moving` tags alone.
+    earliest: str = "each track's earliest"
 
     @cached_property
     def default(self) -> Option:
         first = "".join(look.label for look in self.legend.looks[:1])
-        return Option("", "each track's earliest" if self._earliest_of_tracks else first)
+        return Option("", self.earliest if self._earliest_of_tracks else first)
 
     @cached_property
     def by_tag(self) -> dict[Option, list[Span]]:

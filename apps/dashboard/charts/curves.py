@@ -112,7 +112,7 @@ def spread(value: float, stddev: float | None) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class _Viewed:
+class Viewed:
     """A point as a view draws it, and as the table writes it."""
 
     point: Point
@@ -127,25 +127,25 @@ class _Viewed:
 
 
 # The curves that have something to show.
-_Shown = list[tuple[Curve, list[_Viewed]]]
+_Shown = list[tuple[Curve, list[Viewed]]]
 
 
 def sweep_figures(curves: Sequence[Curve], drawing: Drawing) -> list[Figure]:
     """Of one workload and metric: one figure of the points with a concurrency, and one of those without."""
-    viewed = [
-        (curve, [_viewed(curve, point, drawing.view) for point in curve.sweep.points]) for curve in curves
+    every = [
+        (curve, [viewed(curve, point, drawing.view) for point in curve.sweep.points]) for curve in curves
     ]
     figures = []
     for swept in (True, False):
         shown = [
             (curve, kept)
-            for curve, points in viewed
+            for curve, points in every
             if (kept := [one for one in points if one and (one.measured.concurrency is not None) == swept])
         ]
         if shown:
             levels = {each.measured.concurrency for _, points in shown for each in points}
             plot, table = (_lines if len(levels) > 1 else _bars)(shown, drawing)
-            sweeps = [_part(curve.sweep, swept) for curve in curves]
+            sweeps = [part_of(curve.sweep, swept) for curve in curves]
             name = name_of(sweeps[0]) | {f"{CHART}concurrency": "any" if swept else "none"}
             figures.append(Figure(plot, table, name, sweeps, _derived(shown)))
     return figures
@@ -155,16 +155,17 @@ def name_of(sweep: Sweep) -> dict[str, str | None]:
     return {f"{CHART}workload": sweep.workload, f"{CHART}metric": sweep.metric}
 
 
-def _part(sweep: Sweep, swept: bool) -> Sweep:
+def part_of(sweep: Sweep, swept: bool) -> Sweep:
+    """The points with a concurrency, or those without."""
     return replace(sweep, points=[one for one in sweep.points if (one.concurrency is not None) == swept])
 
 
 def _derived(shown: _Shown) -> Derived:
-    viewed = (each for _, points in shown for each in points)
-    return {(each.measured.run, each.measured.concurrency): each.derived for each in viewed if each.derived}
+    every = (each for _, points in shown for each in points)
+    return {(each.measured.run, each.measured.concurrency): each.derived for each in every if each.derived}
 
 
-def _viewed(curve: Curve, point: SweepPoint, view: View) -> _Viewed | None:
+def viewed(curve: Curve, point: SweepPoint, view: View) -> Viewed | None:
     whole, change = curve.measured(point), curve.change_pct(point)
     derived: dict[str, object]
     if view == View.RELATIVE:
@@ -181,9 +182,9 @@ def _viewed(curve: Curve, point: SweepPoint, view: View) -> _Viewed | None:
         cell = spread(y, error)
         value, derived = f"{cell} per client", {"per_client": y}
     else:
-        return _Viewed(whole, spread(point.value, point.stddev), point, change, {})
+        return Viewed(whole, spread(point.value, point.stddev), point, change, {})
     drawn = Point(whole.x, y, whole.place, value, f"{whole.value}\n{whole.detail}".strip(), point.run, error)
-    return _Viewed(drawn, cell, point, None if view == View.RELATIVE else change, derived)
+    return Viewed(drawn, cell, point, None if view == View.RELATIVE else change, derived)
 
 
 def _lines(shown: _Shown, drawing: Drawing) -> tuple[Plot, Table]:
@@ -193,7 +194,7 @@ def _lines(shown: _Shown, drawing: Drawing) -> tuple[Plot, Table]:
         for curve, points in shown
     ]
     table = _with_baselines(by_level(cells, drawing.legend), [curve for curve, _ in shown])
-    return _plot(shown[0][0].sweep, lines, drawing.level_axis(lines), drawing), table
+    return drawn_plot(shown[0][0].sweep, lines, drawing.level_axis(lines), drawing), table
 
 
 def _bars(shown: _Shown, drawing: Drawing) -> tuple[Plot, Table]:
@@ -203,7 +204,7 @@ def _bars(shown: _Shown, drawing: Drawing) -> tuple[Plot, Table]:
     lines = [
         Line(curve.look, [replace(bar.point, value=bar.with_change(bar.point.value))]) for curve, bar in bars
     ]
-    plot = _plot(shown[0][0].sweep, lines, Axis("", Scale.BARS), drawing, lines[0].points[0].place)
+    plot = drawn_plot(shown[0][0].sweep, lines, Axis("", Scale.BARS), drawing, lines[0].points[0].place)
     rows = [[curve.look.label, bar.with_change(bar.cell)] for curve, bar in bars]
     table = Table([drawing.legend.heading, plot.y.title], rows)
     return plot, _with_baselines(table, [curve for curve, _ in bars])
@@ -216,7 +217,7 @@ def _with_baselines(table: Table, curves: list[Curve]) -> Table:
     return Table([*table.header, "against"], rows).without_empty_columns()
 
 
-def _plot(sweep: Sweep, lines: list[Line], x: Axis, drawing: Drawing, place: str = "") -> Plot:
+def drawn_plot(sweep: Sweep, lines: list[Line], x: Axis, drawing: Drawing, place: str = "") -> Plot:
     if drawing.view == View.RELATIVE:
         title, y = f"{sweep.metric} against the baseline", Axis("change", Scale.PERCENT)
     else:

@@ -13,9 +13,10 @@ from apps.analysis.answers.sweep import Sweep
 from apps.analysis.compare.sweeps import sweeps_of
 from apps.analysis.queries import DEFAULT_LAST, Last
 from apps.dashboard.charts.addresses import CHART, ChartQuery
+from apps.dashboard.charts.arrangement import PANEL, Arrangement, on_one_scale
 from apps.dashboard.charts.baselines import Baselines
 from apps.dashboard.charts.catalogue import Catalogue
-from apps.dashboard.charts.curves import Curve, Drawing, View, sweep_figures
+from apps.dashboard.charts.curves import CONCURRENCY, Curve, Drawing, View, sweep_figures
 from apps.dashboard.charts.facets import unmet
 from apps.dashboard.charts.looks import legend_of
 from apps.dashboard.charts.metrics import by_interest, latencies_among
@@ -23,6 +24,7 @@ from apps.dashboard.charts.model import MAX_CHARTS, Figure, Sheet
 from apps.dashboard.charts.shapes import latency_figures, scalability_figures
 from apps.formats.metrics import Better
 from apps.inputs.validation import Id, StudyName, Text
+from apps.inputs.versions import version_key
 from apps.projects.models import Project
 from apps.stats.samples import SeriesKey
 
@@ -30,6 +32,8 @@ from apps.stats.samples import SeriesKey
 DEFAULT_CONFIGURATIONS = 100
 # These views make sense of a throughput only.
 _OF_THROUGHPUT = (View.PER_CLIENT, View.LATENCY, View.SCALABILITY)
+# These have an x axis of their own.
+_OF_SHAPE = (View.LATENCY, View.SCALABILITY)
 
 
 class ExploreQuery(ChartQuery):
@@ -42,6 +46,9 @@ class ExploreQuery(ChartQuery):
     view: View = View.ABSOLUTE
     # "NAME=value" for each line's nearest with that tag, or a configuration's id for all lines.
     baseline: Text | None = None
+    # A tag for the x axis, in place of concurrency, and one with a panel for each value.
+    along: Text | None = None
+    panel: Text | None = None
     colour: Text | None = None
     dash: Text | None = None
     y: Literal["linear", "log"] = "linear"
@@ -64,11 +71,39 @@ class Explorer:
         self.catalogue = catalogue = Catalogue.of(project, query.study)
         self.matching = [each for each in catalogue.configurations({}) if not unmet(each.tags, query.tag)]
         self.shown = self.matching[-query.limit :]
+        if along := query.along:
+            self.shown.sort(key=lambda span: version_key(span.tags.get(along, "")))
         self.measured = catalogue.measured(self.shown)
         tags = [each.tags for each in self.shown]
         self.legend = legend_of(tags, catalogue.tags, catalogue.moving, colour=query.colour, dash=query.dash)
         self.looks = {each.id: look for each, look in zip(self.shown, self.legend.looks, strict=True)}
-        self.baselines = Baselines(self.shown, self.legend, catalogue.moving, query.baseline)
+        # A tag that the ticks have left with one value gives way to the default.
+        self.along = query.along if query.along in self.axes else None
+        self.panel = query.panel if query.panel in self.panel_tags else None
+
+    @cached_property
+    def axes(self) -> list[str]:
+        """The tags that could run along the x axis."""
+        return [] if self.query.view in _OF_SHAPE else self.legend.names
+
+    @cached_property
+    def panel_tags(self) -> list[str]:
+        levels = [CONCURRENCY] if self._levels else []
+        return list(dict.fromkeys(name for name in (*self.legend.names, *levels) if name != self.along))
+
+    @cached_property
+    def arrangement(self) -> Arrangement:
+        colour, dash = self.query.colour, self.query.dash
+        return Arrangement(self.catalogue, self.shown, self.along, self.panel, self._levels, colour, dash)
+
+    @cached_property
+    def baselines(self) -> Baselines:
+        asked, along = self.query.baseline, self.along
+        if not along:
+            return Baselines(self.shown, self.legend, self.catalogue.moving, asked)
+        return Baselines(
+            self.shown, self.legend, [along, *self.arrangement.riders], asked, f"each line's first {along}"
+        )
 
     @cached_property
     def metrics(self) -> list[str]:
@@ -91,17 +126,18 @@ class Explorer:
 
     @cached_property
     def page(self) -> "Page[tuple[str, str]]":
-        """The workloads to draw, each with its metric."""
-        of_workload = defaultdict(set)
-        for series in filter(self._suits, self.measured):
-            if self.query.workload in (None, series.workload) and self.metric in (None, series.metric):
-                of_workload[series.workload].add(series.metric)
-        places = [(workload, by_interest(metrics)[0]) for workload, metrics in of_workload.items()]
-        return Paginator(places, MAX_CHARTS).get_page(self.query.page)
+        """The workloads and panels to draw."""
+        asked = self.query.chart.get(PANEL.removeprefix(CHART))
+        panels = [panel for panel in self.arrangement.panels if asked in (None, panel)]
+        places = [(workload, panel) for workload in self._metric_of for panel in panels]
+        # A workload's panels stay on one page, if they fit.
+        size = MAX_CHARTS - MAX_CHARTS % len(panels) if 0 < len(panels) < MAX_CHARTS else MAX_CHARTS
+        return Paginator(places, size).get_page(self.query.page)
 
     @cached_property
     def sheet(self) -> Sheet:
-        metrics = {metric for _, metric in self.page} | set(self._latencies_sought)
+        drawn = {workload: self._metric_of[workload] for workload, _ in self.page}
+        metrics = {*drawn.values(), *self._latencies_sought}
         fit = self.query.view == View.SCALABILITY
         found: defaultdict[tuple[str, str], dict[int, Sweep]] = defaultdict(dict)
         for sweep in sweeps_of(
@@ -114,18 +150,32 @@ class Explorer:
             self.catalogue.study,
         ):
             found[sweep.workload, sweep.metric][sweep.configuration] = sweep
-        figures = []
-        for workload, metric in self.page:
-            sweeps = found[workload, metric]
+        figures, on_page = [], set(self.page)
+        for workload, metric in drawn.items():
             delays = next(filter(None, (found[workload, name] for name in self._latencies_sought)), {})
-            figures += map(_narrowing, self._figures(self._curves(sweeps), delays))
-        return Sheet(figures)
+            panels = on_one_scale(self._panels(self._curves(found[workload, metric]), delays))
+            figures += [each for each in panels if (workload, each.name.get(PANEL, "")) in on_page]
+        return Sheet(
+            list(map(_narrowing, figures)), columns=len(self.arrangement.panels) if self.panel else None
+        )
+
+    def _panels(self, curves: list[Curve], latencies: dict[int, Sweep]) -> list[Figure]:
+        arrangement = self.arrangement
+        return [
+            arrangement.as_panel(figure, panel)
+            for panel in arrangement.panels
+            for figure in self._figures(arrangement.in_panel(curves, panel), latencies)
+        ]
 
     def _figures(self, curves: list[Curve], latencies: dict[int, Sweep]) -> list[Figure]:
-        query = self.query
+        query, arrangement = self.query, self.arrangement
         drawing = Drawing(
-            self.legend, query.view, query.y == "log", query.x == "log", self.baselines.chosen.label
+            arrangement.legend, query.view, query.y == "log", query.x == "log", self.baselines.chosen.label
         )
+        if self.along:
+            return arrangement.along_figures(curves, drawing)
+        # A baseline keeps its whole name, as it may stand in another panel.
+        curves = [replace(curve, look=arrangement.look(curve.sweep.tags)) for curve in curves]
         if query.view == View.LATENCY:
             return latency_figures(curves, latencies, drawing)
         if query.view == View.SCALABILITY:
@@ -135,7 +185,27 @@ class Explorer:
     def _curves(self, sweeps: dict[int, Sweep]) -> list[Curve]:
         plain = {id_: Curve(self.looks[id_], sweep) for id_, sweep in sweeps.items()}
         twins = self.baselines.twins
+        if self.along and self.query.view == View.RELATIVE:
+            # A line passes through its baseline, at zero.
+            twins = {id_: id_ for id_ in twins.values()} | twins
         return [replace(curve, baseline=plain.get(twins.get(id_, 0))) for id_, curve in plain.items()]
+
+    @cached_property
+    def _metric_of(self) -> dict[str, str]:
+        """The workloads of all the pages, each with its metric."""
+        of_workload = defaultdict(set)
+        for series in filter(self._suits, self.measured):
+            if self.query.workload in (None, series.workload) and self.metric in (None, series.metric):
+                of_workload[series.workload].add(series.metric)
+        return {workload: by_interest(metrics)[0] for workload, metrics in of_workload.items()}
+
+    @cached_property
+    def _levels(self) -> list[int | None]:
+        """Of all workloads, so that a level keeps its colour when one is enlarged."""
+        places = {(series.workload, series.concurrency) for series in self.measured}
+        if not self.along or len(places) == len(self.workloads):
+            return []
+        return sorted({level for _, level in places}, key=lambda level: -1 if level is None else level)
 
     @cached_property
     def _latencies_sought(self) -> list[str]:

@@ -1,7 +1,11 @@
 """Tags' effects as a forest plot: each estimate and its interval, on one axis around zero."""
 
+import math
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import median_high, median_low
+from typing import Self
 from urllib.parse import urlencode
 
 from apps.analysis.answers.effect import Effect, EffectSplit
@@ -11,23 +15,28 @@ from apps.analysis.text.wording import change_list, tag_list
 from apps.dashboard.charts.picks import family
 from apps.results.tags import fingerprint
 
-# The axis reaches at least this far, so that a small effect looks small.
+# The axis reaches at least this far each way, so that a small effect looks small.
 LEAST_REACH_PCT = 10
-# An interval may run off the axis beyond this multiple of the largest estimate.
-INTERVAL_REACH = 2
-# In percent of the plot's width: zero is in the middle, and the ends leave room for a marker.
-MIDDLE, HALF_WIDTH = 50, 47
+# An interval or a pair may run off the axis beyond this multiple of the largest estimate.
+SPREAD_REACH = 1.25
+# In percent of the plot's width: the room for a marker or a label at each end, and between two labels.
+MARGIN, TICK_GAP = 6, 13
+# The roundest come first, and win where labels would touch.
+TICKS_PCT = (0, 100, -50, 1000, -90, 10_000, -99, 50, -25, 25, 300, -75, 10, -10, 200, 5, -5)
 
 
 @dataclass(frozen=True)
 class Estimate:
     # Empty for the effect as a whole.
     among: str
+    # The median leads, since one odd pair cannot move it.
+    median_pct: float
+    # The geometric mean, and its interval.
     change_pct: float
     interval_pct: Interval | None
-    pairs: int
-    # The estimate and its interval's ends, in percent of the plot's width.
+    # In percent of the plot's width: the median, each pair, and the ends of the mean's interval.
     at: float
+    pairs_at: list[float]
     ends: tuple[float, float] | None
 
 
@@ -36,41 +45,80 @@ class Tree:
     effect: Effect
     title: str
     estimates: list[Estimate]
-    # Each pair's change, in percent of the plot's width.
-    pairs_at: list[float]
     # The query that compares its two values.
     comparison: str
+    # The place and label of each tick of the axis that all the trees share.
+    scale: list[tuple[float, str]]
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """Of ratios, on which a halving is as long as a doubling: a large gain leaves room for losses."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, estimates_pct: list[float], spread_pct: list[float]) -> Self:
+        held = [_log_ratio(change) for change in (-LEAST_REACH_PCT, LEAST_REACH_PCT, *estimates_pct)]
+        limit = SPREAD_REACH * max(map(abs, held))
+        held += [max(-limit, min(limit, _log_ratio(change))) for change in spread_pct]
+        return cls(min(held), max(held))
+
+    def place(self, change_pct: float) -> float:
+        share = (_log_ratio(change_pct) - self.low) / (self.high - self.low)
+        return round(MARGIN + (100 - 2 * MARGIN) * max(0, min(1, share)), 1)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        labels: dict[float, str] = {}
+        for change in TICKS_PCT:
+            at = self.place(change)
+            if self.low <= _log_ratio(change) <= self.high and all(
+                abs(at - one) >= TICK_GAP for one in labels
+            ):
+                labels[at] = f"{change:+,}%".replace("-", "−") if change else "0"
+        return sorted(labels.items())
 
 
 def forest(effects: Sequence[Effect], narrowing: dict[str, str]) -> list[Tree]:
     parts: list[Effect | EffectSplit] = [*effects, *(split for effect in effects for split in effect.splits)]
-    largest = max([LEAST_REACH_PCT, *(abs(part.change_pct) for part in parts)])
-    widest = max((abs(end) for part in parts for end in part.interval_pct or ()), default=0)
-    reach = min(max(largest, widest), largest * INTERVAL_REACH)
+    estimates = [part.change_pct for part in parts] + [effect.median_pct for effect in effects]
+    spread = [end for part in parts for end in part.interval_pct or ()]
+    spread += [pair.change_pct for effect in effects for pair in effect.pairs]
+    axis = _Axis.of(estimates, spread)
+    place, scale = axis.place, axis.ticks()
 
-    def place(change_pct: float) -> float:
-        return round(MIDDLE + HALF_WIDTH * max(-1, min(1, change_pct / reach)), 1)
-
-    def estimate(among: str, change_pct: float, bounds: Interval | None, pairs: int) -> Estimate:
+    def estimate(among: str, part: Effect | EffectSplit, middle: float, pairs: list[float]) -> Estimate:
+        bounds = part.interval_pct
         ends = (place(bounds[0]), place(bounds[1])) if bounds else None
-        return Estimate(among, change_pct, bounds, pairs, place(change_pct), ends)
+        return Estimate(among, middle, part.change_pct, bounds, place(middle), list(map(place, pairs)), ends)
+
+    def split(effect: Effect, part: EffectSplit) -> Estimate:
+        pairs = [pair.change_pct for pair in effect.pairs if pair.candidate.get(part.tag) == part.value]
+        return estimate(tag_list({part.tag: part.value}), part, _median(pairs), pairs)
 
     def tree(effect: Effect) -> Tree:
-        whole = estimate("", effect.change_pct, effect.interval_pct, len(effect.pairs))
-        splits = [
-            estimate(tag_list({s.tag: s.value}), s.change_pct, s.interval_pct, s.pairs) for s in effect.splits
-        ]
+        whole = estimate("", effect, effect.median_pct, [pair.change_pct for pair in effect.pairs])
         old, new = (selecting({effect.tag: value or ""}) for value in (effect.old, effect.new))
         sides = family("baseline", old) | family("candidate", new)
         return Tree(
             effect,
             change_list({effect.tag: (effect.old, effect.new)}),
-            [whole, *splits],
-            [place(pair.change_pct) for pair in effect.pairs],
+            [whole, *(split(effect, part) for part in effect.splits)],
             urlencode(sides | narrowing),
+            scale,
         )
 
     return [tree(effect) for effect in _once(effects)]
+
+
+def _median(changes_pct: list[float]) -> float:
+    """Between two middle ratios it takes their geometric mean, as an effect's own median does."""
+    return 100 * (math.sqrt((1 + median_low(changes_pct) / 100) * (1 + median_high(changes_pct) / 100)) - 1)
+
+
+def _log_ratio(change_pct: float) -> float:
+    return math.log(max(1 + change_pct / 100, sys.float_info.min))
 
 
 def _once(effects: Sequence[Effect]) -> Iterable[Effect]:

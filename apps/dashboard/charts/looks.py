@@ -37,7 +37,7 @@ class Legend:
     def roles(self) -> str:
         """As in "allocator (colour) · kernel (dash) · mitigations"."""
         role = dict.fromkeys(self.markers, " (marker)") | {self.dash: " (dash)", self.colour: " (colour)"}
-        return joined(*(name + role.get(name, "") for name in self.names))
+        return joined(*(name.strip() + role.get(name, "") for name in self.names))
 
 
 def legend_of(

@@ -78,6 +78,8 @@ class Axis:
     scale: Scale
     # Places on it that have a name, such as a version.
     names: Sequence[tuple[float, str]] = ()
+    # The least and the greatest value that it holds, whatever its own lines need.
+    reach: tuple[float, float] | None = None
 
     @classmethod
     def of(cls, title: str, scale: Scale, values: Iterable[float]) -> "Axis":
@@ -194,6 +196,8 @@ class Sheet:
     figures: list[Figure]
     # The values behind the whole page, where it tells more than its figures do.
     sweeps: Sequence[Sweep] = ()
+    # How many figures belong in one row, if any do.
+    columns: int | None = None
 
     @property
     def looks(self) -> list[Look]:
@@ -207,7 +211,7 @@ class Sheet:
             for figure in self.figures
             if picked <= figure.name.items()
         ]
-        return Sheet(figures, () if picked else self.sweeps)
+        return replace(self, figures=figures, sweeps=() if picked else self.sweeps)
 
 
 def by_colour(looks: Iterable[Look]) -> list[Look]:

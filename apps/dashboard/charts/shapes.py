@@ -7,7 +7,7 @@ import numpy as np
 
 from apps.analysis.answers.sweep import Sweep
 from apps.analysis.text.wording import number, size_of
-from apps.dashboard.charts.curves import NO_VALUE, Curve, Drawing, by_level, name_of, spread
+from apps.dashboard.charts.curves import NO_VALUE, Curve, Drawing, by_level, name_of, part_of, spread
 from apps.dashboard.charts.model import Derived, Figure, Line, Point, Stroke, Table, joined, with_unit
 from apps.stats.scalability import MIN_LEVELS
 
@@ -33,7 +33,8 @@ def latency_figures(
     y = drawing.value_axis(with_unit(latency.metric, latency.unit), lines)
     subtitle = joined(f"{latency.metric} against {sweep.metric}", "lower right is better")
     plot = drawing.plot(sweep.workload, subtitle, x, y, lines)
-    sweeps = [*(curve.sweep for curve in curves), *latencies.values()]
+    sweeps = [curve.sweep for curve in curves]
+    sweeps += [latencies[each.configuration] for each in sweeps if each.configuration in latencies]
     return [Figure(plot, by_level(cells, drawing.legend), name_of(sweep), sweeps)]
 
 
@@ -83,7 +84,7 @@ def scalability_figures(curves: Sequence[Curve], drawing: Drawing) -> list[Figur
         for point in curve.sweep.points
         if (fit := curve.sweep.fit) and point.concurrency
     }
-    return [Figure(plot, table, name_of(sweep), [curve.sweep for curve in swept], fitted)]
+    return [Figure(plot, table, name_of(sweep), [part_of(curve.sweep, True) for curve in swept], fitted)]
 
 
 def _fitted(sweep: Sweep, measured: Line) -> Line | None:

@@ -14,9 +14,9 @@ from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.picks import unpacking_picks
-from apps.dashboard.filters import choice_filter, tag_filters
+from apps.dashboard.filters import choice_filter, state_filter, tag_filters
 from apps.dashboard.result_tables import result_tables
-from apps.dashboard.search import RunSearch, search_runs
+from apps.dashboard.search import RunSearch, pinned_runs, search_runs
 from apps.dashboard.views.pending import count_pending
 from apps.formats.source import Source
 from apps.results import reads
@@ -48,10 +48,12 @@ def run_list(request: ProjectRequest) -> HttpResponse:
         "q": query.q,
         "runs": runs,
         "cursor": cursor,
+        "pinned": pinned_runs(project),
         "pending": count_pending(project),
         "shared_tags": shared_tags(configurations) if len(configurations) > 1 else {},
         "filters": [
             choice_filter("verdict", RunVerdict.choices, query.verdict),
+            state_filter(query.excluded, query.pinned),
             *tag_filters(configurations, query.tag),
         ],
     }

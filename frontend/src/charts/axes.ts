@@ -49,7 +49,11 @@ export function axisOptions(plot: Plot, of: "x" | "y"): Options {
   const { ticks, ...special } = ofScale(axis, () =>
     plot.lines.flatMap(({ points }) => points.map((p) => p[of])),
   );
-  return { ...common, ...special, ticks: { ...common.ticks, ...ticks } } as Options;
+  const reach = axis.reach && {
+    suggestedMin: Math.min(axis.reach[0], Number(special.suggestedMin ?? Infinity)),
+    suggestedMax: Math.max(axis.reach[1], Number(special.suggestedMax ?? -Infinity)),
+  };
+  return { ...common, ...special, ...reach, ticks: { ...common.ticks, ...ticks } } as Options;
 }
 
 /** A time axis has dates below it, so its versions stand above. */

@@ -28,6 +28,7 @@ export interface Axis {
   title: string;
   scale: "linear" | "from_zero" | "percent" | "log" | "log2" | "time" | "order" | "names" | "bars";
   names: [number, string][];
+  reach: [number, number] | null;
 }
 
 export interface Band {

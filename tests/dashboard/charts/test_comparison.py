@@ -54,7 +54,8 @@ def test_tags_that_only_change_together_are_one_effect(mariadb, show):
     kernel, allocator = show(KERNELS).context["forest"]
     assert (kernel.effect.tag, allocator.effect.tag) == ("kernel", "allocator")
     whole, glibc, tcmalloc = kernel.estimates
-    assert glibc.at < whole.at < tcmalloc.at < 50 < allocator.estimates[0].at
+    zero = next(at for at, label in kernel.scale if label == "0")
+    assert glibc.at < whole.at < tcmalloc.at < zero < allocator.estimates[0].at
 
 
 def test_two_runs_of_one_configuration_are_told_apart_by_their_side(project, show):
@@ -115,3 +116,13 @@ def test_links_to_a_comparison_reach_a_tag_that_is_named_like_a_selector(project
             {name: ("cold", "warm")}
         ]
     assert candidate.startswith(f"candidate.tag.{name}=")
+
+
+def test_effects_lead_with_their_medians_on_a_labelled_scale(project, show):
+    study(project, "nuc-fileio")
+    page = show("compare/")
+    trees = {tree.title: tree for tree in page.context["forest"]}
+    kernel, pti = (trees[title] for title in ("kernel 4.8.0-36 → 4.13.0-26", "mitigations pti=off → pti=on"))
+    tick = {label: at for at, label in kernel.scale}
+    assert tick["−25%"] < kernel.estimates[0].at < pti.estimates[0].at < tick["0"] < tick["+100%"]
+    assert {"−10.9%", "−3.8%"} <= set(re.findall(r"<strong>(.*?)</strong>", page.html))

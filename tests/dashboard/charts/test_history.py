@@ -85,3 +85,67 @@ def test_a_series_that_was_not_measured_gives_way_to_another_and_the_page_says_s
     store(project, nightly(0))
     assert "so this is another" in show("history/?workload=gone").html
     assert "so this is another" not in show("history/?workload=workload-1").html
+
+
+def runs_in(page):
+    return [point["run"] for point in page.plots[0]["lines"][0]["points"]]
+
+
+def on_kernels(project, *kernels, start=0, **tags):
+    nights = (nightly(n, workloads=1, kernel=kernel, **tags) for n, kernel in enumerate(kernels, start))
+    return [run.id for run in store(project, *nights)]
+
+
+def test_a_history_and_its_embed_go_on_past_the_next_upgrade(upgraded, project, show):
+    embed = show("history/").context["sheet"].figures[0].address.under("embed/").removeprefix("/p/mysql/")
+    later = on_kernels(project, "6.3", "6.4", start=18, mitigations="pti=on")
+    on_kernels(project, "6.4", start=30, allocator="another track")
+    assert runs_in(show("history/")) == runs_in(show(embed)) == upgraded + later
+
+
+@pytest.mark.parametrize(("kernels", "asked"), [("112211", "2"), ("1122113", "2"), ("1121222", "1")])
+def test_a_history_reaches_the_newest_run_after_a_rollback_or_an_overlap(project, show, kernels, asked):
+    runs = on_kernels(project, *kernels)
+    shown = runs_in(show(f"history/?tag.kernel={asked}"))
+    assert shown[-1] == runs[-1]
+    assert {run for run, kernel in zip(runs, kernels, strict=True) if kernel == asked} <= set(shown)
+
+
+def test_configurations_that_run_in_turn_keep_their_own_histories(project, show):
+    turns = [(kernel, pti) for kernel in "1122" for pti in ("pti=on", "pti=off")]
+    runs = store(project, *(nightly(n, kernel=k, mitigations=pti) for n, (k, pti) in enumerate(turns)))
+    assert runs_in(show("history/?tag.kernel=1&tag.mitigations=pti%3Don")) == [run.id for run in runs[::2]]
+
+
+def test_versions_are_named_at_their_first_runs(project, show):
+    on_kernels(project, "6.1", "6.1", "6.2", "6.10")
+    [plot] = show("history/?x=order").plots
+    assert plot["x"]["names"] == [[1, "6.1"], [3, "6.2"], [4, "6.10"]]
+    assert plot["about"].startswith("hardware box, kernel 6.1 → 6.2 → 6.10 · 4 runs")
+
+
+def test_a_zoom_keeps_its_runs_when_they_are_old_excluded_or_deleted(project, show):
+    runs = on_kernels(project, *"1" * 10)
+    address = f"history/?limit=3&from={runs[1]}&to={runs[4]}"
+    assert runs_in(show(address)) == runs[1:5]
+    project.runs.filter(id=runs[1]).update(excluded=True)
+    project.runs.filter(id=runs[4]).delete()
+    assert runs_in(show(address)) == runs[2:4]
+    assert "so all are shown" in show(f"history/?from={runs[8]}&to={runs[2]}").html
+
+
+def test_a_run_that_is_being_watched_is_marked(project, show):
+    runs = on_kernels(project, *"1111")
+    project.runs.filter(id=runs[2]).update(verdict="inconclusive")
+    _, watched = show("history/").plots[0]["lines"]
+    assert watched["look"]["label"].startswith("watched")
+    assert [point["run"] for point in watched["points"]] == [runs[2]]
+
+
+@pytest.mark.parametrize("page", ["history", "explore"])
+def test_choosing_a_workload_with_another_metric_shows_that_metric(project, show, page):
+    run = nightly(0, workloads=1)
+    store(project, run | {"results": [*run["results"], {"workload": "load", "metrics": {"time_s": 3}}]})
+    shown = show(f"{page}/?workload=load&metric=qps" + "&concurrency=8" * (page == "history"))
+    assert shown.plots[0]["subtitle"].startswith("time_s")
+    assert 'class="notice' not in shown.html
