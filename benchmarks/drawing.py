@@ -27,8 +27,8 @@ VISITS = ("first", "second")
 IDLE_PCT, MAX_IDLE_CHECKS = 10, 120
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
-# The page sets a mark after its last chart; the time is taken once the next frame has been painted.
-# The charts on the first screen are drawn first.
+# The page draws the charts on the first screen, then up to 12 in all, and sets a mark. The time is taken once
+# the next frame has been painted.
 _WATCH = """new PerformanceObserver(() => requestAnimationFrame(() => setTimeout(() => {
     const [{ requestStart, responseEnd }] = performance.getEntriesByType("navigation");
     const charts = [...document.querySelectorAll("[data-state=drawn] .plot > canvas")].map(Chart.getChart);
@@ -117,7 +117,7 @@ def main() -> None:
     size = f"{KERNELS * ALLOCATORS} configurations × {WORKLOADS} workloads"
     scripts = sum(len(gzip.compress(script.read_bytes())) for script in SCRIPTS.glob("*.js"))
     print(f"All JavaScript, gzipped: {scripts / 1000:.0f} kB\n")
-    print("| Page | Visit | Points | Served in (ms) | First screen drawn (ms) | All drawn (ms) |")
+    print("| Page | Visit | Points | Served in (ms) | First screen drawn (ms) | Up to 12 charts (ms) |")
     print("|---|---|---|---|---|---|")
     # No page here needs verdicts, and a worker would take one of the cores.
     with production_site(workers=0) as site, sync_playwright() as playwright:

@@ -1,4 +1,4 @@
-"""What reading costs on the production stack: wide runs, and two answers beside the release of commit 9f387e2.
+"""What reading costs on the production stack: wide runs, and two answers beside commit 9f387e2.
 
 python -m benchmarks.reading [--only wide,history,compare] [--alone] [--scale 0.1]
 """
@@ -48,7 +48,11 @@ def wide_runs(options: Options) -> Iterator[Figure]:
     few, many = options.scaled(2000), options.scaled(20_000)
     with metered_sites(with_release=False) as (site,):
         narrow, wide = (_addresses(_project(site, series)) for series in (few, many))
-        for what, name in (("A run's page", "run"), ("Its gate", "gate"), ("A page of `sweeps/`", "`sweeps/`")):
+        for what, name in (
+            ("A run's page", "run"),
+            ("Its gate", "gate"),
+            ("A page of `sweeps/`", "`sweeps/`"),
+        ):
             cpu = _cpu_each([(site, wide[name]), (site, narrow[name])], options.repeats)
             yield ratio(f"{what} at {many:,} ÷ at {few:,} series, CPU", cpu[0], cpu[1], 2)
         sizes, peaks = {}, {}

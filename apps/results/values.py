@@ -75,7 +75,7 @@ def latest_values(
     study, or by default those that are `IN_HISTORY`.
     """
     wanted = None if series_ids is None else np.fromiter(series_ids, np.int32, len(series_ids))
-    layouts = _layouts({segment.configuration_id for line in lines for segment in line}, wanted)
+    layouts, share = _layouts({segment.configuration_id for line in lines for segment in line}, wanted)
     scans = [
         _Scan(number, layout_id, ids, segment)
         for number, line in enumerate(lines)
@@ -85,13 +85,13 @@ def latest_values(
     runs: list[list[tuple[int, Ids]]] = [[] for _ in lines]
     for scan, run_id in _latest_runs(scans, depth, branches, commit, study_id):
         runs[scans[scan].line].append((run_id, scans[scan].series_ids))
-    return _fill([_place(of_line, depth) for of_line in runs], narrow=wanted is not None)
+    return _fill([_place(of_line, depth) for of_line in runs], share)
 
 
 def run_values(run_ids: Sequence[int]) -> list[Values]:
     """Each run's own values, as one column."""
     packed = dict(Run.objects.filter(id__in=run_ids).values_list("id", "layout__series_ids"))
-    return _fill([_place([(run_id, unpack(packed[run_id]))], 1) for run_id in run_ids], narrow=False)
+    return _fill([_place([(run_id, unpack(packed[run_id]))], 1) for run_id in run_ids])
 
 
 def unpack(series_ids: bytes | memoryview) -> Ids:
@@ -105,17 +105,20 @@ class _Scan(NamedTuple):
     segment: Segment
 
 
-def _layouts(configuration_ids: set[int], wanted: Ids | None) -> dict[int, list[tuple[int, Ids]]]:
-    """Each configuration's layouts that hold a wanted series, with those series."""
+def _layouts(
+    configuration_ids: set[int], wanted: Ids | None
+) -> tuple[dict[int, list[tuple[int, Ids]]], float]:
+    """Each configuration's layouts that hold a wanted series, with those series; and their share of all."""
     found = defaultdict(list)
+    kept = held = 0
     rows = Layout.objects.filter(configuration_id__in=configuration_ids)
     for configuration_id, layout_id, packed in rows.values_list("configuration_id", "id", "series_ids"):
-        ids = unpack(packed)
-        if wanted is not None:
-            ids = ids[np.isin(ids, wanted)]
+        every = unpack(packed)
+        ids = every if wanted is None else every[np.isin(every, wanted)]
         if len(ids):
             found[configuration_id].append((layout_id, ids))
-    return found
+            kept, held = kept + len(ids), held + len(every)
+    return found, kept / max(held, 1)
 
 
 # Each scan walks the index of its layout backwards and stops after `depth` runs.
@@ -196,20 +199,23 @@ def _place(newest_first: list[tuple[int, Ids]], depth: int) -> tuple[Ids, Ids]:
     return series_ids, run_ids[:, free.min() :]
 
 
-def _fill(placed: list[tuple[Ids, Ids]], narrow: bool) -> list[Values]:
-    runs = np.unique(np.concatenate([[NO_RUN], *(run_ids.ravel() for _, run_ids in placed)]))[1:]
-    series = np.unique(np.concatenate([ids for ids, _ in placed])) if narrow and placed else None
-    table = _measurements(runs.tolist(), None if series is None else series.tolist())
-    keys = table[:, 0].astype(np.int64) << 32 | table[:, 1].astype(np.int64)
-    order = np.argsort(keys)
+def _fill(placed: list[tuple[Ids, Ids]], share: float = 1.0) -> list[Values]:
+    """`share` is the part of their runs' series that the placed ones are."""
+    runs = np.unique(np.concatenate([[NO_RUN], *(np.unique(run_ids) for _, run_ids in placed)]))[1:]
+    series = np.unique(np.concatenate([ids for ids, _ in placed])).tolist() if share < 1 and placed else None
+    table = _measurements(runs.tolist(), series, share)
+    keys = table["run"].astype(np.int64) << 32 | table["series"]
+    order = np.argsort(keys, kind="stable")
     # One more row, of NaN, for the cells that have no value.
     keys = np.append(keys[order], -1)
-    columns = np.vstack([table[order, 2:], np.full(4, np.nan)]).T
+    columns = [np.append(table[name][order], np.nan) for name in ("value", "stddev", "resolution", "n")]
     filled = []
     for series_ids, run_ids in placed:
-        sought = run_ids.astype(np.int64) << 32 | series_ids[:, None]
+        # Column by column, the keys that are sought mostly rise, which makes the search quick.
+        sought = (run_ids.astype(np.int64) << 32 | series_ids[:, None]).T
         at = np.searchsorted(keys[:-1], sought)
         at[keys[at] != sought] = -1
+        at = np.ascontiguousarray(at.T)
         filled.append(Values(series_ids, run_ids, *(column[at] for column in columns)))
     return filled
 
@@ -219,21 +225,33 @@ _AMONG = {
     "sqlite": "IN (SELECT value FROM json_each(%s))",
 }
 # Looking a series up in a run costs about as much as reading past this many of its measurements.
-_FEW_SERIES = 30
+_LOOKUP_COST = 8
+_MEASUREMENT = np.dtype(
+    [("run", ">i4"), ("series", ">i4"), *((name, ">f8") for name in ("value", "stddev", "resolution", "n"))]
+)
+# PostgreSQL packs each run's rows as _MEASUREMENT. As Python objects they cost three times the CPU.
+_PACKED = """
+    SELECT string_agg(
+        int8send(run_id::bigint << 32 | series_id) || float8send(value) || float8send(coalesce(stddev, 'NaN'))
+            || float8send(coalesce(resolution, 'NaN')) || float8send(coalesce(n::float8, 'NaN')),
+        ''
+    ) FROM results_measurement WHERE {where} GROUP BY run_id
+"""
+_ROWS = "SELECT run_id, series_id, value, stddev, resolution, n FROM results_measurement WHERE {where}"
 
 
-def _measurements(run_ids: list[int], series_ids: list[int] | None) -> Floats:
-    """Rows of run, series, value, stddev, resolution and n."""
+def _measurements(run_ids: list[int], series_ids: list[int] | None, share: float) -> NDArray[np.void]:
     if not run_ids:
-        return np.empty((0, 6))
+        return np.empty(0, _MEASUREMENT)
     among = _AMONG[connection.vendor]
-    sql = "SELECT run_id, series_id, value, stddev, resolution, n FROM results_measurement"
-    sql += f" WHERE run_id {among}"
-    values = [json.dumps(run_ids)]
+    where, values = f"run_id {among}", [json.dumps(run_ids)]
     if series_ids is not None:
         # Adding zero keeps the planner from probing the index once for each series of each run.
-        sql += f" AND series_id {'' if len(series_ids) <= _FEW_SERIES else '+ 0'} {among}"
+        where += f" AND series_id {'' if share * _LOOKUP_COST <= 1 else '+ 0'} {among}"
         values.append(json.dumps(series_ids))
     with connection.cursor() as cursor:
-        cursor.execute(sql, values)
-        return np.array(cursor.fetchall(), np.float64).reshape(-1, 6)
+        if connection.vendor == "postgresql":
+            cursor.execute(_PACKED.format(where=where), values)
+            return np.frombuffer(b"".join(packed for (packed,) in cursor), _MEASUREMENT)
+        cursor.execute(_ROWS.format(where=where), values)
+        return np.fromiter(cursor, _MEASUREMENT)

@@ -112,7 +112,7 @@ class Ranking:
         self.worst_first = by_name[
             worst_order(*(c[by_name] for c in (self.verdicts, self.reach, self._worse)))
         ]
-        self._ranks = np.argsort(self.worst_first)
+        self.ranks = np.argsort(self.worst_first)
 
     def notable(self, worst: int, rates: int) -> list[int]:
         """What a report may speak of: so many of the worst sweeps, and of the worst throughputs that changed.
@@ -167,7 +167,7 @@ class Ranking:
                 _NOISES[noise],
                 runs or None,
                 list(islice(points, self.sizes[number])),
-                int(self._ranks[number]),
+                int(self.ranks[number]),
             )
             for number, (verdict, noise, runs), change in zip(
                 numbers, codes, _estimates(self._of_sweeps[chosen]), strict=True

@@ -8,28 +8,39 @@ import { forgetColours } from "./charts/paint";
 import { paintLegends } from "./charts/swatches";
 import { onThemeChange } from "./site/theme";
 
-// Drawing pauses this often, so that the page answers while the charts that are out of view follow.
-const SLICE_MS = 200;
+// A page of so few charts is drawn whole, so that it is complete in a screenshot too.
+const ALWAYS_DRAWN = 12;
 
 const all = <Kind extends HTMLElement>(selector: string) => [...document.querySelectorAll<Kind>(selector)];
 const figures = all("figure.chart").map((element) => new Figure(element));
 
+// The others are drawn once they are within a screen's height of the view.
+const waiting = new Map<Element, Figure>();
+const watcher = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) if (isIntersecting) drawWaiting(target);
+  },
+  { rootMargin: "100% 0px" },
+);
+
+function drawWaiting(element: Element): void {
+  waiting.get(element)?.draw();
+  waiting.delete(element);
+  watcher.unobserve(element);
+}
+
 async function drawAll(): Promise<void> {
   forgetColours();
   paintLegends(all("[data-look]"));
-  for (const figure of figures) figure.measure();
-  const inView = figures.filter((figure) => figure.inView);
-  for (const figure of inView) figure.draw();
+  for (const figure of figures) {
+    figure.measure();
+    waiting.set(figure.element, figure);
+  }
+  for (const figure of figures.filter((one) => one.inView)) drawWaiting(figure.element);
   // A hidden tab paints no frame to wait for.
   if (!document.hidden) await new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
-  let rested = performance.now();
-  for (const figure of figures.filter((one) => !inView.includes(one))) {
-    if (performance.now() - rested > SLICE_MS) {
-      await new Promise((resume) => setTimeout(resume));
-      rested = performance.now();
-    }
-    figure.draw();
-  }
+  for (const figure of figures.slice(0, ALWAYS_DRAWN)) drawWaiting(figure.element);
+  for (const element of waiting.keys()) watcher.observe(element);
   performance.mark("charts drawn");
 }
 
@@ -49,6 +60,9 @@ Object.assign(window, { Chart });
 enableControls();
 enableLegends();
 onThemeChange(drawAll);
+addEventListener("beforeprint", () => {
+  for (const element of waiting.keys()) drawWaiting(element);
+});
 // A canvas keeps the font that it was drawn with. If that is already here, the first frame has the charts.
 const font = toFont(Chart.defaults.font).string;
 void (document.fonts.check(font) ? drawAll() : document.fonts.load(font).then(drawAll, drawAll));

@@ -88,7 +88,10 @@ class ComparisonCharts:
         return Table(["workload", CONCURRENCY, *labels], rows)
 
     def _leading(self) -> list[_Place]:
-        """For each workload, the most interesting of the metrics with its most urgent verdict."""
+        """For each workload, the most interesting of the metrics with its most urgent verdict.
+
+        Workloads of equal urgency stay in the order of the pairs.
+        """
         urgency = {
             place: min(_urgency(each.result) for each in results) for place, results in self._plotted.items()
         }
@@ -96,7 +99,8 @@ class ComparisonCharts:
         leading: dict[str, _Place] = {}
         for place in sorted(urgency, key=lambda place: (urgency[place], interest[place[1]], place)):
             leading.setdefault(place[0], place)
-        return list(leading.values())
+        in_order = dict.fromkeys(workload for workload, _ in self._plotted)
+        return sorted((leading[workload] for workload in in_order), key=urgency.__getitem__)
 
 
 def _side_tags(pair: Pair) -> tuple[_Side, _Side]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from apps.analysis.answers.pair import Pair
+from apps.analysis.compare.pairing import Compared
 from apps.analysis.text.wording import distinguishing, tag_value
 from apps.results.tags import fingerprint
 
@@ -39,6 +40,6 @@ def sections(pairs: Sequence[Pair]) -> list[Section]:
     ]
 
 
-def pair_id(pair: Pair) -> str:
+def pair_id(pair: Pair | Compared) -> str:
     """Naming its tags instead would ask another question, with other confounders."""
     return fingerprint(pair.baseline.tags, pair.candidate.tags)[:ID_CHARS]

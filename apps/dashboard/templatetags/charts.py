@@ -129,6 +129,11 @@ def keep(context: RequestContext, *names: str) -> str:
     return format_html_join("", '<input type="hidden" name="{}" value="{}">', given)
 
 
+@register.simple_tag(takes_context=True)
+def keep_all_but(context: RequestContext, *names: str) -> str:
+    return keep(context, *(name for name in context.request.GET if name not in names))
+
+
 @register.simple_block_tag
 def folded(content: str, wanted: bool) -> str:
     """For the content of a closed <details>: frontend/src/site/folded.ts makes its elements when it opens."""

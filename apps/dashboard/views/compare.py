@@ -8,12 +8,12 @@ from django.shortcuts import render
 from django.utils.http import urlencode
 
 from apps.analysis.answers.pair import Pair, PairList
-from apps.analysis.compare.comparing import compare
+from apps.analysis.compare.comparing import Comparison, comparison_of
+from apps.analysis.compare.pairing import Compared
 from apps.analysis.effects.tag_effects import effects
 from apps.analysis.queries import CompareQuery, PooledQuery
 from apps.analysis.text.markdown import comparison_markdown
 from apps.dashboard.access import ProjectRequest, project_page
-from apps.dashboard.charts.addresses import ChartQuery
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.comparison import ComparisonCharts
 from apps.dashboard.charts.curves import View
@@ -23,6 +23,7 @@ from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.picker import pickers
 from apps.dashboard.charts.picks import family, unpacking_picks
 from apps.dashboard.charts.sections import pair_id, sections
+from apps.dashboard.workload_pages import WorkloadQuery, all_matching, listing
 from apps.inputs.validation import Id
 from apps.projects.models import Project
 
@@ -30,7 +31,7 @@ from apps.projects.models import Project
 PAIRS_PER_PAGE = 25
 
 
-class ComparePageQuery(CompareQuery, ChartQuery):
+class ComparePageQuery(CompareQuery, WorkloadQuery):
     view: Literal["absolute", "relative"] = "absolute"
     y: Literal["linear", "log"] = "linear"
     page: Id = 1
@@ -43,9 +44,10 @@ class ComparePageQuery(CompareQuery, ChartQuery):
 def page(request: ProjectRequest) -> HttpResponse:
     query = ComparePageQuery.read(request.GET)
     catalogue = Catalogue.of(request.project, query.study)
-    comparison = _compare(request.project, query)
-    pairs = _page_of(comparison, query)
-    charts = ComparisonCharts(list(pairs), catalogue)
+    comparison = _compare(catalogue, query)
+    pages = _page_of(comparison, query)
+    shown = listing(list(pages), query)
+    charts = ComparisonCharts(shown.pairs, catalogue)
     measured = catalogue.series(None, None).values()
     metrics = by_interest(series.metric for series in measured)
     metric = query.metric or next(iter([*(metric for _, metric in charts.leading), *metrics]), None)
@@ -56,28 +58,29 @@ def page(request: ProjectRequest) -> HttpResponse:
         "workloads": sorted({series.workload for series in measured}),
         "metrics": metrics,
         "swapped": _swapped(request),
-        "forest": _forest(request, query, metric, list(pairs)),
+        "forest": _forest(request, query, metric, shown.pairs),
         "effects_metric": metric,
         "warnings": comparison.warnings,
-        "pages": pairs,
-        "pairs": sections(list(pairs)),
+        "pages": pages,
+        "pairs": sections(shown.pairs),
+        "listing": shown,
+        "markdown": comparison_markdown(PairList([one.brief for one in pages], [])),
     }
-    return render(request, "charts/compare.html", context | _results(list(pairs), charts, query))
+    return render(request, "charts/compare.html", context | _results(shown.pairs, charts, query))
 
 
 def sheet(project: Project, parameters: QueryDict) -> Sheet:
     query = ComparePageQuery.read(parameters)
-    charts = ComparisonCharts(
-        list(_page_of(_compare(project, query), query)), Catalogue.of(project, query.study)
-    )
-    return charts.sheet(View(query.view), query.y == "log", query.chart)
+    catalogue = Catalogue.of(project, query.study)
+    pairs = all_matching(list(_page_of(_compare(catalogue, query), query)), query)
+    return ComparisonCharts(pairs, catalogue).sheet(View(query.view), query.y == "log", query.chart)
 
 
-def _compare(project: Project, query: CompareQuery) -> PairList:
-    return compare(project, query) if query.baseline or query.candidate else PairList([], [])
+def _compare(catalogue: Catalogue, query: CompareQuery) -> Comparison:
+    return comparison_of(catalogue, query) if query.baseline or query.candidate else Comparison([], [])
 
 
-def _page_of(comparison: PairList, query: ComparePageQuery) -> "Page[Pair]":
+def _page_of(comparison: Comparison, query: ComparePageQuery) -> "Page[Compared]":
     shown = [pair for pair in comparison.pairs if not query.pair or query.pair == pair_id(pair)]
     return Paginator(shown, PAIRS_PER_PAGE).get_page(query.page)
 
@@ -89,7 +92,6 @@ def _results(pairs: list[Pair], charts: ComparisonCharts, query: ComparePageQuer
         "advice": list(dict.fromkeys(pair.next_run.sentence for pair in pairs if pair.next_run)),
         "sheet": charts.sheet(View(query.view), query.y == "log", query.chart),
         "charts": charts,
-        "markdown": comparison_markdown(PairList(pairs, [])),
     }
 
 

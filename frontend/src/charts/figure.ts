@@ -17,7 +17,7 @@ export class Figure {
   private size = { width: 0, height: 0 };
   private stressed: string | undefined;
 
-  constructor(private readonly element: HTMLElement) {
+  constructor(readonly element: HTMLElement) {
     this.plot = readPlot(element.querySelector("script")?.textContent ?? "");
     this.canvas = element.querySelector(".plot > canvas") as HTMLCanvasElement;
     this.pointer = new Pointer(this.canvas, this.plot, () => this.chart as Chart);

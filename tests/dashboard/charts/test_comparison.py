@@ -99,7 +99,7 @@ def test_pairs_past_a_pages_room_each_link_to_themselves(project, show, monkeypa
     assert page.html.count('class="table-scroll heat-map"') == 1
     (link,) = re.findall(r'href="([^"]+)">Show this pair', page.html)
     alone = show(f"compare/{unescape(link)}")
-    assert [section.pair for section in alone.context["pairs"]] == [second.pair]
+    assert [section.pair.sentence for section in alone.context["pairs"]] == [second.pair.sentence]
     assert "<dt>Confounders</dt><dd>compiler</dd>" in alone.html
     assert alone.html.count('class="table-scroll heat-map"') == 1
 
