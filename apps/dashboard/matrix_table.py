@@ -22,8 +22,8 @@ from apps.inputs.validation import Id
 from apps.stats.samples import Rule
 from apps.stats.verdicts import Verdict
 
-# A browser lays out this many without a pause.
-CELLS_A_PAGE = 4000
+# They keep a page within 500 kB.
+CELLS_A_PAGE = 1200
 # The ratios, or their inverses, at which a cell's shade deepens.
 SHADE_STEPS = (1.02, 1.05, 1.11, 1.25, 1.5)
 NO_VALUE = "–"

@@ -298,6 +298,11 @@ def test_choosing_a_workload_or_a_metric_changes_no_verdict_or_interval(project,
     assert results(metric=metric) == {key: one for key, one in whole.items() if key[2] == metric}
     pair = compare(sides | {"workload": workload, "metric": metric})["pairs"][0]
     assert pair["summary"][0]["interval_pct"] == pair["workloads"][0]["interval_pct"]
+    rows = api.get("matrix/", {"by": "kernel", "metric": metric})["rows"]
+    of_workload = api.get("matrix/", {"by": "kernel", "metric": metric, "workload": workload})["rows"]
+    assert [row["cells"] for row in of_workload] == [
+        row["cells"] for row in rows if row["workload"] == workload
+    ]
     (as_effect,) = (
         one
         for effect in api.get("effects/", {"workload": workload, "metric": metric})["effects"]

@@ -54,8 +54,8 @@ class MatrixQuery(PooledQuery):
 def release_matrix(inventory: Inventory, query: MatrixQuery) -> Matrix:
     named_groups = read_groups(query.groups)
     spans = inventory.configurations(query.tag)
-    series = inventory.series(query.workload, query.metrics)
-    measured = measured_series(spans, series)
+    every = measured_series(spans, inventory.series(None, None))
+    measured = {id_: key for id_, key in every.items() if query.selects(key)}
     if not measured:
         asked = query.tag | {"workload": query.workload, "metric": query.metric}
         return Matrix(warnings=[unmatched("result", asked)])
@@ -71,7 +71,7 @@ def release_matrix(inventory: Inventory, query: MatrixQuery) -> Matrix:
     baseline, columns = _columns(by, values, query.baseline)
     shown = [span for span in spans if span.tags.get(by) in columns]
     lanes = lanes_of(shown, by, inventory.project.moving_tags)
-    cells = _cells(Pooler(inventory, series, query.last), lanes, columns, baseline)
+    cells = _cells(Pooler(inventory, every, query.last), set(series.values()), lanes, columns, baseline)
     rule = inventory.rules[metric.name]
     groups = [
         [_row(key, lane, name, of_lane[key], columns, rule) for key in keys]
@@ -121,17 +121,22 @@ def _columns(by: str, values: list[str], asked: str | None) -> tuple[str, list[s
 
 
 def _cells(
-    pooler: Pooler, lanes: Sequence[Lane], columns: Sequence[str], baseline: str
+    pooler: Pooler, shown: set[SeriesKey], lanes: Sequence[Lane], columns: Sequence[str], baseline: str
 ) -> list[dict[SeriesKey, list[MatrixCell]]]:
+    """Every series is judged, as in a comparison, so that choosing some changes no verdict."""
     spans = [span for lane in lanes for span in lane.spans.values()]
-    if len(spans) > MAX_CONFIGURATIONS or len(lanes) * len(pooler.series) * len(columns) > MAX_CELLS:
+    if len(spans) > MAX_CONFIGURATIONS or len(lanes) * len(shown) * len(columns) > MAX_CELLS:
         raise InputError(
             f"A matrix holds at most {MAX_CONFIGURATIONS} configurations and {MAX_CELLS:,} cells. "
             "Narrow it by a tag or a workload."
         )
-    pools = iter(pooler.on_main([Segment(span.id) for span in spans]))
+    pools = (
+        pool for batch in pooler.batches(spans) for pool in pooler.on_main([Segment(s.id) for s in batch])
+    )
     return [
-        lane_cells({value: next(pools) for value in lane.spans}, columns, baseline, pooler.inventory.rules)
+        lane_cells(
+            {value: next(pools) for value in lane.spans}, shown, columns, baseline, pooler.inventory.rules
+        )
         for lane in lanes
     ]
 

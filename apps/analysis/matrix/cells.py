@@ -2,7 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+
+import numpy as np
 
 from apps.analysis.answers.matrix import MatrixCell, MatrixMean
 from apps.analysis.answers.pair import Interval
@@ -16,10 +18,14 @@ _Judged = tuple[Verdict | None, Interval | None]
 
 
 def lane_cells(
-    pools: Mapping[str, Pool], columns: Sequence[str], baseline: str, rules: Mapping[str, Rule]
+    pools: Mapping[str, Pool],
+    shown: Set[SeriesKey],
+    columns: Sequence[str],
+    baseline: str,
+    rules: Mapping[str, Rule],
 ) -> dict[SeriesKey, list[MatrixCell]]:
     """`pools` has what the lane measured in each column."""
-    points = {column: pool.points() for column, pool in pools.items()}
+    points = {column: pool.only(shown).points() for column, pool in pools.items()}
     judged: dict[tuple[str, str], dict[SeriesKey, _Judged]] = {}
 
     def against(old: str | None, new: str, key: SeriesKey) -> tuple[float | None, *_Judged]:
@@ -29,7 +35,7 @@ def lane_cells(
         if old == new:
             return ratio, Verdict.NO_CHANGE, None
         if (old, new) not in judged:
-            judged[old, new] = _judge(pools[old], pools[new], rules)
+            judged[old, new] = _judge(pools[old], pools[new], shown, rules)
         return ratio, *judged[old, new][key]
 
     rows: defaultdict[SeriesKey, list[MatrixCell]] = defaultdict(lambda: [_EMPTY] * len(columns))
@@ -53,13 +59,17 @@ def mean_of(cells: Sequence[MatrixCell]) -> MatrixMean:
     )
 
 
-def _judge(old: Pool, new: Pool, rules: Mapping[str, Rule]) -> dict[SeriesKey, _Judged]:
+def _judge(
+    old: Pool, new: Pool, shown: Set[SeriesKey], rules: Mapping[str, Rule]
+) -> dict[SeriesKey, _Judged]:
+    whole = assess_pools(rules, old, new)
+    chosen = whole.only(np.array([key in shown for key in whole.keys], bool))
     return {
         SeriesKey(sweep.workload, sweep.metric, point.concurrency): (
             point.verdict,
             point.estimate.interval_pct,
         )
-        for sweep in outcome_of(assess_pools(rules, old, new), rules).sweeps
+        for sweep in outcome_of(chosen, rules).sweeps
         for point in sweep.points
     }
 
