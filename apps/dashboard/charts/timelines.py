@@ -1,89 +1,201 @@
-"""A tool's progress reports: how a run went from second to second."""
+"""A tool's progress reports: how a run went from second to second, beside how its baseline did."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
+from operator import itemgetter
+from typing import Annotated
 
-from apps.analysis.text.wording import number
-from apps.dashboard.charts.addresses import CHART
+from pydantic import Field
+
+from apps.analysis.answers.pair import Pair
+from apps.analysis.text.wording import number, tag_list
 from apps.dashboard.charts.curves import CONCURRENCY
-from apps.dashboard.charts.looks import legend_of
+from apps.dashboard.charts.looks import Legend, legend_of
 from apps.dashboard.charts.metrics import by_interest
-from apps.dashboard.charts.model import Axis, Figure, Line, Look, Plot, Point, Scale, Stroke, Table, with_unit
+from apps.dashboard.charts.model import (
+    MAX_CHARTS,
+    Axis,
+    Figure,
+    Line,
+    Look,
+    Plot,
+    Point,
+    Scale,
+    Sheet,
+    Stroke,
+    Table,
+    joined,
+    with_unit,
+)
 from apps.formats.metrics import MetricSpec, spec_of
+from apps.inputs.validation import MAX_INT, Id, Text
 from apps.results.models import Run, Timeline
+from apps.results.queries import Query
 
-REPEAT = "repeat"
+REPEAT, RUN = "repeat", "run"
+# A chart's lines share this many points: a few for each pixel of its width, enlarged and among others.
+POINTS_ALONE, POINTS_AMONG_OTHERS = 4000, 600
+# Fewer would not show a line's shape.
+LEAST_POINTS = 24
 
 
-def timeline_figures(run: Run) -> list[Figure]:
-    """A chart for each workload and metric that is not all zeros; a line for each concurrency and repeat."""
-    return [
-        _figure(workload, metric, timelines)
-        for workload, timelines in _by_workload(run).items()
-        for metric in by_interest(
-            {name for each in timelines for name, values in each.metrics.items() if any(values)}
+class TimelineQuery(Query):
+    workload: Text | None = None
+    metric: Text | None = None
+    concurrency: Annotated[int, Field(ge=0, le=MAX_INT)] | None = None
+    # A run whose timelines of the same points are drawn too.
+    baseline: Id | None = None
+
+
+@dataclass(frozen=True)
+class _Repeat:
+    timeline: Timeline
+    # Its concurrency, its run if there are two, and its number.
+    names: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Timelines:
+    run: Run
+    baseline: Run | None
+    query: TimelineQuery
+
+    @cached_property
+    def every(self) -> list[Timeline]:
+        """The run's own, whatever the query asks for."""
+        return list(self.run.timelines.order_by("workload", "concurrency", "id"))
+
+    @cached_property
+    def places(self) -> list[tuple[str, str]]:
+        """Each workload's main metric, and then the others that are not all zeros."""
+        ranked = [
+            (rank, workload, metric)
+            for workload, repeats in self._repeats.items()
+            for rank, metric in enumerate(reported_metrics([each.timeline for each in repeats]))
+            if self.query.metric in (None, metric)
+        ]
+        return [(workload, metric) for _, workload, metric in sorted(ranked)]
+
+    def sheet(self, most: int = MAX_CHARTS) -> Sheet:
+        points = POINTS_ALONE if len(self.places) == 1 else POINTS_AMONG_OTHERS
+        return Sheet([self._figure(workload, metric, points) for workload, metric in self.places[:most]])
+
+    def rows(self) -> Iterator[list[object]]:
+        """A header, and a row for each report."""
+        repeats = [each for of_workload in self._repeats.values() for each in of_workload]
+        names = by_interest(name for each in repeats for name in each.timeline.metrics)
+        metrics = [name for name in names if self.query.metric in (None, name)]
+        yield ["workload", CONCURRENCY, REPEAT, "second", *metrics, *([RUN] if self.baseline else [])]
+        for each in repeats:
+            timeline = each.timeline
+            run = [timeline.run_id] if self.baseline else []
+            for report in zip_longest(
+                timeline.seconds, *(timeline.metrics.get(name, ()) for name in metrics)
+            ):
+                yield [timeline.workload, timeline.concurrency, each.names[REPEAT], *report, *run]
+
+    @cached_property
+    def _repeats(self) -> dict[str, list[_Repeat]]:
+        """By workload. The baseline's come first, so that the run's are drawn over them."""
+        asked = self.query
+        own = [
+            each
+            for each in self.every
+            if asked.workload in (None, each.workload) and asked.concurrency in (None, each.concurrency)
+        ]
+        points = {(each.workload, each.concurrency) for each in own}
+        older = self.baseline.timelines.order_by("concurrency", "id") if self.baseline else ()
+        counts: Counter[tuple[int, str, int | None]] = Counter()
+        found = defaultdict(list)
+        for each in (*(one for one in older if (one.workload, one.concurrency) in points), *own):
+            counts[each.run_id, each.workload, each.concurrency] += 1
+            names = {} if each.concurrency is None else {CONCURRENCY: str(each.concurrency)}
+            if self.baseline:
+                names[RUN] = f"{'candidate' if each.run_id == self.run.id else 'baseline'}, run {each.run_id}"
+            number_ = counts[each.run_id, each.workload, each.concurrency]
+            found[each.workload].append(_Repeat(each, names | {REPEAT: str(number_)}))
+        return found
+
+    @cached_property
+    def _legend(self) -> tuple[Legend, dict[frozenset[tuple[str, str]], Look]]:
+        """One for all the charts. The baseline is dashed, and has a colour of its own if one is to spare."""
+        every = [each.names for repeats in self._repeats.values() for each in repeats]
+        shown = {frozenset(names.items()): names for names in every}
+        colour = CONCURRENCY if len({names.get(CONCURRENCY) for names in every}) > 1 else RUN
+        legend = legend_of(list(shown.values()), colour=colour, dash=RUN)
+        return legend, dict(zip(shown, legend.looks, strict=True))
+
+    def _figure(self, workload: str, metric: str, points: int) -> Figure:
+        (legend, looks), unit = self._legend, (spec_of(metric) or MetricSpec()).unit
+        reported = [
+            (looks[frozenset(each.names.items())], reports)
+            for each in self._repeats[workload]
+            if (reports := _reports(each.timeline, metric))
+        ]
+        most = max(LEAST_POINTS, points // len(reported))
+        lines = [
+            Line(look, [_point(*report, unit) for report in _thinned(reports, most)], Stroke.TRACE)
+            for look, reports in reported
+        ]
+        level = legend.shared.get(CONCURRENCY)
+        plot = Plot(
+            title=workload,
+            subtitle=joined(with_unit(metric, unit), f"{CONCURRENCY} {level}" if level else ""),
+            x=Axis("seconds", Scale.FROM_ZERO),
+            y=Axis(unit or metric, Scale.FROM_ZERO),
+            lines=lines,
+            key=legend.roles,
+            about="; ".join(
+                f"run {run.id}: {tag_list(run.configuration.tags)}"
+                for run in (self.run, self.baseline)
+                if run
+            ),
         )
-    ]
+        header = [legend.heading, "reports", "first", "lowest", "highest", "last"]
+        table = Table(header, [[look.label, *_summary(reports)] for look, reports in reported])
+        return Figure(plot, table, {"workload": workload, "metric": metric})
 
 
-def timeline_rows(run: Run, workload: str | None) -> Iterator[list[object]]:
-    """A header, and a row for each report of the workload, or of all."""
-    chosen = [each for name, each in _by_workload(run).items() if workload in (None, name)]
-    metrics = by_interest({name for timelines in chosen for each in timelines for name in each.metrics})
-    yield ["workload", CONCURRENCY, REPEAT, "second", *metrics]
-    for timelines in chosen:
-        for timeline, names in zip(timelines, _names(timelines), strict=True):
-            columns = (timeline.metrics.get(metric, ()) for metric in metrics)
-            for report in zip_longest(timeline.seconds, *columns):
-                yield [timeline.workload, timeline.concurrency, names[REPEAT], *report]
-
-
-def _by_workload(run: Run) -> dict[str, list[Timeline]]:
-    of_workload = defaultdict(list)
-    for timeline in run.timelines.order_by("workload", "concurrency", "id"):
-        of_workload[timeline.workload].append(timeline)
-    return of_workload
-
-
-def _figure(workload: str, metric: str, timelines: list[Timeline]) -> Figure:
-    unit = (spec_of(metric) or MetricSpec()).unit
-    legend = legend_of(_names(timelines), colour=CONCURRENCY)
-    lines = [
-        _line(look, timeline, metric, unit) for look, timeline in zip(legend.looks, timelines, strict=True)
-    ]
-    lines = [line for line in lines if line.points]
-    x, y = Axis("seconds", Scale.FROM_ZERO), Axis(unit or metric, Scale.FROM_ZERO)
-    table = Table(
-        ["line", "reports", "first", "lowest", "highest", "last"], [_summary(line) for line in lines]
-    )
-    name = {"workload": workload, f"{CHART}metric": metric}
-    return Figure(Plot(workload, with_unit(metric, unit), x, y, lines, legend.roles), table, name)
-
-
-def _names(timelines: list[Timeline]) -> list[dict[str, str]]:
-    repeats: defaultdict[int | None, int] = defaultdict(int)
-    names = []
-    for timeline in timelines:
-        repeats[timeline.concurrency] += 1
-        level = {} if timeline.concurrency is None else {CONCURRENCY: str(timeline.concurrency)}
-        names.append(level | {REPEAT: str(repeats[timeline.concurrency])})
-    return names
-
-
-def _line(look: Look, timeline: Timeline, metric: str, unit: str) -> Line:
-    points = [
-        Point(second, value, f"at {number(second)} s", f"{number(value)} {unit}")
-        for second, value in zip(timeline.seconds, timeline.metrics.get(metric, ()), strict=False)
-        if value is not None
-    ]
-    return Line(look, points, Stroke.TRACE)
-
-
-def _summary(line: Line) -> list[str]:
-    values = [point.y for point in line.points]
+def timeline_runs(pairs: Sequence[Pair]) -> list[tuple[int, int | None]]:
+    """Of each pair with timelines: its candidate's newest such run, and a baseline's of the same points."""
+    ids = {run for pair in pairs for side in (pair.baseline, pair.candidate) for run in side.runs}
+    points = defaultdict(set)
+    for run, *point in Timeline.objects.filter(run__in=ids).values_list("run", "workload", "concurrency"):
+        points[run].add(tuple(point))
     return [
-        line.look.label,
-        f"{len(values):,}",
-        *map(number, (values[0], min(values), max(values), values[-1])),
+        (new, next((old for old in pair.baseline.runs if old != new and points[old] & points[new]), None))
+        for pair in pairs
+        if (new := next((run for run in pair.candidate.runs if points[run]), None))
     ]
+
+
+def reported_metrics(timelines: Sequence[Timeline]) -> list[str]:
+    return by_interest(name for each in timelines for name, values in each.metrics.items() if any(values))
+
+
+def _reports(timeline: Timeline, metric: str) -> list[tuple[float, float]]:
+    reports = zip(timeline.seconds, timeline.metrics.get(metric, ()), strict=False)
+    return [(second, value) for second, value in reports if value is not None]
+
+
+def _thinned(reports: list[tuple[float, float]], most: int) -> list[tuple[float, float]]:
+    """The lowest and the highest of each group, so that no dip or spike is lost."""
+    if len(reports) <= most:
+        return reports
+    step = math.ceil(2 * len(reports) / most)
+    groups = (reports[start : start + step] for start in range(0, len(reports), step))
+    extremes = {end(group, key=itemgetter(1)) for group in groups for end in (min, max)}
+    return sorted({reports[0], *extremes, reports[-1]})
+
+
+def _point(second: float, value: float, unit: str) -> Point:
+    return Point(second, value, f"at {number(second)} s", f"{number(value)} {unit}")
+
+
+def _summary(reports: list[tuple[float, float]]) -> list[str]:
+    values = [value for _, value in reports]
+    return [f"{len(values):,}", *map(number, (values[0], min(values), max(values), values[-1]))]

@@ -1,6 +1,6 @@
 """Charts for any page: `{% load charts %}`, with `{% chart_assets %}` in its head."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
@@ -21,11 +21,13 @@ from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.comparison import ComparisonCharts
 from apps.dashboard.charts.heat_map import heat_map
 from apps.dashboard.charts.model import Figure, Look, Plot, Point, Sheet
+from apps.dashboard.charts.sections import Section
 from apps.dashboard.charts.single_run import run_sheet
 from apps.dashboard.charts.takeaways import figure_frame, figure_markdown
-from apps.dashboard.charts.timelines import timeline_figures
+from apps.dashboard.charts.timelines import TimelineQuery, Timelines, timeline_runs
 from apps.dashboard.charts.trend import Trend, TrendQuery, series_query
 from apps.results.models import Configuration, Run
+from apps.results.reads import get_run
 
 register = Library()
 register.filter(summary_lines)
@@ -33,6 +35,8 @@ register.filter("under", Address.under)
 
 # Fewer runs show no more than the comparison beside them does.
 _LEAST_HISTORY = 4
+# On the page of a run or a comparison. The rest are a link away.
+_MOST_TIMELINES = 4
 _POINT_VALUES = attrgetter(*(field.name for field in fields(Point)))
 
 
@@ -96,9 +100,17 @@ def history_chart(
     return _sheet(context, sheet, Address.of(reverse("pages:history", args=[catalogue.project.slug]), query))
 
 
-@register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
-def timeline_charts(context: RequestContext, run: Run) -> dict[str, Any]:
-    return _sheet(context, Sheet(timeline_figures(run)), Address(f"{run.get_absolute_url()}timelines/"))
+@register.inclusion_tag("charts/parts/timelines.html", takes_context=True)
+def run_timelines(context: RequestContext, run: Run, pair: Pair | None) -> dict[str, Any]:
+    return _timelines(context, timeline_runs([pair]) if pair else [(run.id, None)], {})
+
+
+@register.inclusion_tag("charts/parts/timelines.html", takes_context=True)
+def pair_timelines(
+    context: RequestContext, sections: Iterable[Section], workload: str | None
+) -> dict[str, Any]:
+    couples = timeline_runs([section.pair for section in sections])
+    return _timelines(context, couples, {"workload": workload} if workload else {})
 
 
 @register.inclusion_tag("charts/parts/heat_map.html", takes_context=True)
@@ -162,6 +174,29 @@ def look_json(look: Look) -> str:
 def _catalogue(context: RequestContext) -> Catalogue:
     """The page's own, if it has one: a tag in a loop must not read it each time."""
     return context.get("catalogue") or Catalogue(context["project"])
+
+
+def _timelines(
+    context: RequestContext, couples: list[tuple[int, int | None]], narrowing: dict[str, str]
+) -> dict[str, Any]:
+    """The charts of the first run with its baseline, and links to those of the others."""
+    if not couples:
+        return {}
+    project = context["project"]
+
+    def address(run: int, baseline: int | None) -> Address:
+        path = reverse("pages:timelines", args=[project.slug, run])
+        return Address(path).changed({"baseline": str(baseline) if baseline else None, **narrowing})
+
+    run, baseline = couples[0]
+    timelines = Timelines(
+        get_run(project, run), get_run(project, baseline) if baseline else None, TimelineQuery.read(narrowing)
+    )
+    return _sheet(context, timelines.sheet(_MOST_TIMELINES), address(run, baseline)) | {
+        "timelines": timelines,
+        "address": address(run, baseline),
+        "others": [(couple[0], address(*couple)) for couple in couples[1:]],
+    }
 
 
 def _sheet(context: RequestContext, sheet: Sheet, address: Address) -> dict[str, Any]:

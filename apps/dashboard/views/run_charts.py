@@ -13,7 +13,7 @@ from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.comparison import ComparisonCharts
 from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.single_run import run_sheet
-from apps.dashboard.charts.timelines import timeline_figures, timeline_rows
+from apps.dashboard.charts.timelines import TimelineQuery, Timelines, reported_metrics
 from apps.projects.models import Project
 from apps.results.reads import get_run
 
@@ -33,29 +33,46 @@ def of_alert(project: Project, parameters: QueryDict, id: int) -> Sheet:
 
 
 def of_timelines(project: Project, parameters: QueryDict, id: int) -> Sheet:
-    return Sheet(timeline_figures(get_run(project, id)))
+    return _timelines(project, parameters, id).sheet()
 
 
 def reports(project: Project, parameters: QueryDict, id: int) -> Iterator[list[object]]:
-    return timeline_rows(get_run(project, id), parameters.get("workload"))
+    return _timelines(project, parameters, id).rows()
 
 
 @project_page()
 def run_page(request: ProjectRequest, id: int) -> HttpResponse:
-    return _page(request, f"Run {id}", "Charts", of_run(request.project, request.GET, id))
+    sheet = of_run(request.project, request.GET, id)
+    return render(request, "charts/alone.html", _alone(f"Run {id}", "Charts", sheet))
 
 
 @project_page()
 def alert_page(request: ProjectRequest, id: int) -> HttpResponse:
-    return _page(request, f"Alert {id}", "Charts", of_alert(request.project, request.GET, id))
+    sheet = of_alert(request.project, request.GET, id)
+    return render(request, "charts/alone.html", _alone(f"Alert {id}", "Charts", sheet))
 
 
 @project_page()
 def timelines_page(request: ProjectRequest, id: int) -> HttpResponse:
-    return _page(request, f"Run {id}", "Timelines", of_timelines(request.project, request.GET, id))
-
-
-def _page(request: ProjectRequest, owner: str, title: str, sheet: Sheet) -> HttpResponse:
+    timelines = _timelines(request.project, request.GET, id)
+    every = timelines.every
+    context = {
+        "query": timelines.query,
+        "places": len(timelines.places),
+        "workloads": list(dict.fromkeys(each.workload for each in every)),
+        "metrics": reported_metrics(every),
+        "levels": sorted({each.concurrency for each in every if each.concurrency is not None}),
+    }
     return render(
-        request, "charts/alone.html", {"owner": owner, "title": title, "sheet": sheet, "away": True}
+        request, "charts/timelines.html", context | _alone(f"Run {id}", "Timelines", timelines.sheet())
     )
+
+
+def _timelines(project: Project, parameters: QueryDict, id: int) -> Timelines:
+    query = TimelineQuery.read(parameters)
+    baseline = get_run(project, query.baseline) if query.baseline and query.baseline != id else None
+    return Timelines(get_run(project, id), baseline, query)
+
+
+def _alone(owner: str, title: str, sheet: Sheet) -> dict[str, object]:
+    return {"owner": owner, "title": title, "sheet": sheet, "away": True}
