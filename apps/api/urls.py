@@ -13,10 +13,11 @@ from apps.api.views import (
     reference,
     runner,
     runs,
+    studies,
 )
 
 _RESULTS = (runs, gate, comparisons, alerts, baselines)
-_STUDIES = (matrix, measurements)
+_STUDIES = (studies, matrix, measurements)
 _SITE = (channels, projects, health, runner, reference)
 
 urlpatterns = [pattern for views in (*_RESULTS, *_STUDIES, *_SITE) for pattern in views.urlpatterns]

@@ -95,6 +95,8 @@ def project_context(request: HttpRequest) -> dict[str, Any]:
         "project": admitted.project,
         "api": f"/api/v1/projects/{admitted.project.slug}/",
         "open_alerts": admitted.project.alerts.filter(state__in=ACTIVE).count,
+        "in_study": request.GET.get("study")
+        or (request.resolver_match and request.resolver_match.kwargs.get("study")),
         "can_upload": admitted.access >= Access.UPLOAD,
         "can_edit": admitted.access >= Access.EDIT,
         "can_admin": admitted.access >= Access.ADMIN,

@@ -42,6 +42,10 @@ def state_filter(excluded: bool | None, pinned: bool | None) -> Filter:
     return Filter("state", options)
 
 
+def name_filter(name: str, names: Iterable[str], chosen: str | None) -> Filter:
+    return Filter(name, [FilterOption(urlencode({name: each}), each, each == chosen) for each in names])
+
+
 def tag_filters(configurations: Sequence[Tags], wanted: Tags) -> list[Filter]:
     """Each offers the values that the other tags' choices leave."""
     offered = facets(configurations, {name: [value] for name, value in wanted.items()})

@@ -25,8 +25,12 @@ from apps.stats.verdicts import Verdict
 # They keep a page within 500 kB.
 CELLS_A_PAGE = 1200
 # The ratios, or their inverses, at which a cell's shade deepens.
-SHADE_STEPS = (1.02, 1.05, 1.11, 1.25, 1.5)
+SHADE_STEPS = (1.02, 1.05, 1.1, 1.18, 1.3, 1.5, 2)
+# Columns whose labels have this many letters in all fit a laptop's screen. A cell is as wide as six.
+FITTING_LETTERS, CELL_LETTERS = 90, 6
+LONG_NAME_LETTERS = 28
 NO_VALUE = "–"
+_SIGNS_KEY = "▼ marks a regression, and ▲ an improvement."
 _SIGNS: dict[str | None, str] = {Verdict.REGRESSION: "▼", Verdict.IMPROVEMENT: "▲"}
 
 
@@ -52,7 +56,9 @@ class Line:
     label: str
     remark: str
     cells: list[Cell]
+    # Its largest step for the worse, and whether that is judged a regression.
     loss: str = ""
+    loss_is_real: bool = False
 
 
 @dataclass(frozen=True)
@@ -98,15 +104,37 @@ class MatrixTable:
 
     @property
     def has_losses(self) -> bool:
-        return any(column.losses for column in self.matrix.columns)
-
-    @cached_property
-    def has_loss_column(self) -> bool:
-        return self.has_losses or any(line.loss for _, lines in self.sections for line in lines)
+        return self.has_steps and any(column.losses for column in self.matrix.columns)
 
     @property
-    def has_gaps(self) -> bool:
-        return any(0 < column.cells < self._most_cells for column in self.matrix.columns)
+    def has_steps(self) -> bool:
+        """With two columns, the one step says no more than the ratio does."""
+        return len(self.matrix.columns) > 2 and bool(self.matrix.better)
+
+    @property
+    def shape(self) -> str:
+        """Its classes in frontend/src/styles/matrix.css."""
+        fits = sum(max(len(heading.label), CELL_LETTERS) for heading in self.headings) <= FITTING_LETTERS
+        long = any(len(row.workload) > LONG_NAME_LETTERS for row in self.page)
+        return " fits" * fits + " long-names" * long
+
+    @property
+    def notes(self) -> list[str]:
+        """What its marks stand for."""
+        gaps = any(cell.text.endswith("*") for line in self._means_shown for cell in line.cells)
+        return [
+            *(["* Some rows lack this column, so its mean is of fewer."] if gaps else []),
+            *(f"† At {one.label}, also {one.also_changed}." for one in self.headings if one.also_changed),
+        ]
+
+    @property
+    def remarks(self) -> list[str]:
+        """What its own page would say around it."""
+        rows = (
+            f"Rows {self.page.start_index()}–{self.page.end_index()} of {len(self.matrix.rows):,} are shown."
+        )
+        warnings = [warning.message for warning in self.matrix.warnings if warning.code != "confounded"]
+        return [*warnings, rows] if self.page.has_other_pages() else warnings
 
     @property
     def caption(self) -> str:
@@ -122,12 +150,18 @@ class MatrixTable:
     @property
     def markdown(self) -> str:
         lines = [self.overall, *(line for head, rows in self.sections for line in (head, *rows) if line)]
-        header = [self.caption, *(column.value for column in self.matrix.columns), "largest loss"]
+        header = [
+            self.caption,
+            *(one.column.value + "†" * bool(one.also_changed) for one in self.headings),
+            "largest loss",
+        ]
         rows = (
             [f"{line.label} {line.remark}", *(f"{cell.sign} {cell.text}" for cell in line.cells), line.loss]
             for line in lines
         )
-        return f"{markdown.escape(self.matrix.sentence)}\n\n{markdown.table(header, rows)}\n".lstrip()
+        notes = (f"- {markdown.escape(note)}" for note in (_SIGNS_KEY, *self.notes, *self.remarks))
+        blocks = (markdown.escape(self.matrix.sentence), markdown.table(header, rows), "\n".join(notes))
+        return "\n\n".join(filter(None, blocks)) + "\n"
 
     def csv_rows(self) -> Iterator[list[object]]:
         """Every row, on whatever page, with the numbers of the view."""
@@ -143,9 +177,9 @@ class MatrixTable:
         for row in matrix.rows:
             yield [*row.tags.values(), row.workload, row.concurrency, *(getattr(c, field) for c in row.cells)]
 
-    @cached_property
-    def _most_cells(self) -> int:
-        return max(column.cells for column in self.matrix.columns)
+    @property
+    def _means_shown(self) -> list[Line]:
+        return [self.overall, *(means for means, _ in self.sections if means)]
 
     def _short(self, value: str) -> str:
         return value.removeprefix(self.prefix).strip()
@@ -164,19 +198,42 @@ class MatrixTable:
             if mean.step_ratio is not None:
                 detail += f"\n{ratio_change(mean.step_ratio)} at this step"
             cells.append(Cell(NO_VALUE) if ratio is None else Cell(text, self._look(ratio), detail=detail))
-        return Line(label, f"geometric mean of {rows:,}", cells)
+        return Line(
+            label,
+            f"geometric mean of {rows:,}",
+            cells,
+            self._largest_step([mean.step_ratio for mean in means]),
+        )
 
     def _line(self, row: MatrixRow) -> Line:
         cells = [self._cell(row, *pair) for pair in zip(row.cells, self.matrix.columns, strict=True)]
-        return Line(row.workload, at_level(row.concurrency).strip(), cells, self._loss(row))
+        level = at_level(row.concurrency).strip()
+        under_its_name = level and row.group == row.workload and len(self.matrix.groups) > 1
+        names = (level.removeprefix("at "), "") if under_its_name else (row.workload, level)
+        return Line(*names, cells, self._loss(row), bool(row.losses))
 
     def _loss(self, row: MatrixRow) -> str:
         if row.losses:
             worst, more = row.losses[0], len(row.losses) - 1
             size = "from zero" if worst.ratio is None else ratio_change(worst.ratio)
             return f"{size} at {self._short(worst.new)}" + (f", {more} more" if more else "")
-        last = next((cell for cell in reversed(row.cells) if cell.value is not None), None)
-        return "gradual" if last and last.verdict == Verdict.REGRESSION else ""
+        return self._largest_step([cell.step_ratio for cell in row.cells])
+
+    def _largest_step(self, ratios: list[float | None]) -> str:
+        steps = [
+            (ratio, heading)
+            for ratio, heading in zip(ratios, self.headings, strict=True)
+            if ratio is not None
+        ]
+        ratio, heading = max(steps, key=lambda step: self._worsening(step[0]), default=(1, self.headings[0]))
+        return (
+            f"{ratio_change(ratio)} at {heading.label}"
+            if self._worsening(ratio) >= SHADE_STEPS[0] - 1
+            else ""
+        )
+
+    def _worsening(self, ratio: float) -> float:
+        return Rule(self.matrix.better or "").worse * (ratio - 1)
 
     def _cell(self, row: MatrixRow, cell: MatrixCell, column: MatrixColumn) -> Cell:
         if cell.value is None:
@@ -188,7 +245,8 @@ class MatrixTable:
         )
         return Cell(
             text=number(cell.value) if self.query.view == "value" else _ratio_text(ratio),
-            look=self._look(ratio) + (" fell" if cell.step_verdict == Verdict.REGRESSION else ""),
+            look=self._look(ratio)
+            + (" fell" if self.has_steps and cell.step_verdict == Verdict.REGRESSION else ""),
             sign=_SIGNS.get(verdict, ""),
             detail=self._detail(cell.value, cell, column),
             comparison=self._comparison(row, old, column.value)
@@ -209,7 +267,7 @@ class MatrixTable:
     def _look(self, ratio: float | None) -> str:
         if ratio is None or not (shade := bisect(SHADE_STEPS, max(ratio, 1 / ratio) if ratio else math.inf)):
             return ""
-        loss = Rule(self.matrix.better or "").worse * (ratio - 1)
+        loss = self._worsening(ratio)
         return f"{'worse' if loss > 0 else 'better' if loss < 0 else 'moved'} depth-{shade}"
 
     def _comparison(self, row: MatrixRow, old: str, new: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Annotated
 
-from django.db.models import Prefetch, Q
+from django.db.models import Prefetch, Q, QuerySet
 from pydantic import Field
 
 from apps.analysis.inventory import Span
@@ -37,11 +37,14 @@ class RunSearch(RunQuery):
     pinned: bool | None = None
 
 
-def search_runs(project: Project, query: RunSearch) -> tuple[list[Run], str | None]:
+def search_runs(project: Project, query: RunSearch, *among: Q) -> tuple[list[Run], str | None]:
     """A page of runs with all that their table shows, and the cursor of the next page."""
-    runs = filter_runs(project, query).prefetch_related(
-        Prefetch("judgement", Judgement.objects.defer("figures"))
-    )
+    judgements = Prefetch("judgement", Judgement.objects.defer("figures"))
+    return page_of_runs(matching_runs(project, query).filter(*among).prefetch_related(judgements), query)
+
+
+def matching_runs(project: Project, query: RunSearch) -> QuerySet[Run]:
+    runs = filter_runs(project, query)
     configurations = project.configurations.values_list("id", "tags")
     if query.pinned is not None:
         pinned = Q(id__in=pinned_runs(project))
@@ -52,7 +55,7 @@ def search_runs(project: Project, query: RunSearch) -> tuple[list[Run], str | No
         tagged = [id_ for id_, tags in configurations if _has(tags, word)]
         found = Q(configuration__in=tagged) | Q(commit__istartswith=word) | Q(branch__icontains=word)
         runs = runs.filter(found | _numbered(word) | _stored_shorter(word))
-    return page_of_runs(runs, query)
+    return runs
 
 
 def pinned_runs(project: Project) -> set[int]:

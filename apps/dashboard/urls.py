@@ -19,6 +19,7 @@ from apps.dashboard.views import (
     run_actions,
     runs,
     settings,
+    studies,
     tokens,
     upload,
 )
@@ -26,7 +27,7 @@ from apps.dashboard.views import (
 app_name = "pages"
 
 _RESULTS = (projects, overview, runs, run_actions, alerts, upload, pending, picking, badge, charts)
-_STUDIES = (matrix, measurements)
+_STUDIES = (studies, matrix, measurements)
 _ADMINISTRATION = (accounts, oidc, people, settings, members, invitations, tokens, channels)
 
 urlpatterns = [pattern for views in (*_RESULTS, *_STUDIES, *_ADMINISTRATION) for pattern in views.urlpatterns]

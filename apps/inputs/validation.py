@@ -52,6 +52,11 @@ def _study_name(text: str) -> str:
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS), AfterValidator(plain)]
 # Text that may have several lines.
 Prose = Annotated[str, Field(max_length=10_000), AfterValidator(lambda text: plain(text, _NOT_PROSE))]
+# The text of a study: some fifty pages.
+MAX_DOCUMENT_CHARS = 100_000
+Document = Annotated[
+    str, Field(max_length=MAX_DOCUMENT_CHARS), AfterValidator(lambda text: plain(text, _NOT_PROSE))
+]
 Id = Annotated[int, Field(ge=1, le=MAX_INT)]
 StudyName = Annotated[str, AfterValidator(_study_name)]
 

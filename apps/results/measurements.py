@@ -16,7 +16,7 @@ from apps.formats.metrics import stored_name
 from apps.inputs.validation import Text
 from apps.projects.models import Project
 from apps.results.models import Layout, Measurement, Run, Series
-from apps.results.reads import RUN_CURSOR, RunQuery, filter_runs, older_runs, run_cursor
+from apps.results.reads import RUN_CURSOR, RunQuery, older_runs, run_cursor
 from apps.results.tags import in_order
 from apps.results.values import SERIES_ID, unpack
 
@@ -52,8 +52,9 @@ class MeasurementQuery(RunQuery):
 class MeasurementTable:
     """Newest run first. No cursor stays open between reads, so a slow reader holds nothing up."""
 
-    def __init__(self, project: Project, query: MeasurementQuery) -> None:
-        self.project, self.query = project, query
+    def __init__(self, project: Project, query: MeasurementQuery, matching: QuerySet[Run]) -> None:
+        """`matching` are the runs that the query's filters of runs leave."""
+        self.project, self.query, self._matching = project, query, matching
 
     @cached_property
     def header(self) -> list[str]:
@@ -133,7 +134,7 @@ class MeasurementTable:
         """Those that arrive later are left out: they may have tags and series that the table lacks."""
         newest = self.project.runs.order_by("-id").values_list("id", flat=True).first() or 0
         bounds = {"started_at__gte": self.query.since, "started_at__lte": self.query.until}
-        runs = filter_runs(self.project, self.query).filter(id__lte=newest)
+        runs = self._matching.filter(id__lte=newest)
         runs = runs.filter(**{name: time for name, time in bounds.items() if time})
         if self._is_narrowed:
             layouts = Layout.objects.filter(track__project=self.project).values_list("id", "series_ids")

@@ -1,5 +1,7 @@
 """What was measured, on what, and when."""
 
+from urllib.parse import quote
+
 from django.db import models
 
 from apps.projects.models import Project
@@ -112,6 +114,9 @@ class Study(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("project", "name", name="study_is_unique")]
+
+    def get_absolute_url(self) -> str:
+        return f"{self.project.get_absolute_url()}studies/{quote(self.name, safe='')}/"
 
 
 class Bisection(models.Model):

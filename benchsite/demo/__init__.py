@@ -7,7 +7,7 @@ from apps.formats.source import Source
 from apps.projects.models import Project
 from apps.results.ingest import ingest
 from benchsite.demo.nightly import nightly_file
-from benchsite.demo.studies import STUDIES, study_file
+from benchsite.demo.studies import STUDIES, study_file, write_up
 
 NIGHTLY = "synthetic-nightly"
 _NIGHTLY_DESCRIPTION = (
@@ -30,5 +30,11 @@ def _load(slug: str, description: str, file: Source) -> None:
     project, new = Project.objects.get_or_create(
         slug=slug, defaults={"public": True, "description": description}
     )
-    if new:
-        ingest(project, [file], {"notify": "false"})
+    if not new:
+        return
+    if slug in STUDIES:
+        # The same figures twice: as a study to read, and as a history that shows the alerts they raise.
+        ingest(project, [file], {"study": slug})
+        title, text = write_up(slug)
+        project.studies.update(title=title, text=text)
+    ingest(project, [file], {"notify": "false"})

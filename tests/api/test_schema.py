@@ -45,6 +45,7 @@ def things(api):
         "projects": api.project.slug,
         "runs": runs[-1]["id"],
         "metrics": "qps",
+        "studies": api.call("POST", "studies/", {"name": "ticket-7"}).json()["name"],
         "channels": channel,
         "deliveries": api.get(f"channels/{channel}/deliveries/")["results"][0]["id"],
         "alerts": api.get("alerts/")["results"][0]["id"],

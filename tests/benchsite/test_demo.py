@@ -1,6 +1,9 @@
+from apps.dashboard.studies.exhibits import Exhibit
+from apps.dashboard.studies.writeup import WriteUp
 from apps.projects.models import Project
-from apps.results.models import Run
+from apps.results.models import Run, Study
 from benchsite.demo import NIGHTLY, load_demo
+from benchsite.demo.studies import STUDIES
 
 
 def test_the_demo_is_public_credited_and_loaded_once(db):
@@ -24,3 +27,13 @@ def test_the_nightly_history_raises_exactly_the_alerts_of_its_story(api_for):
         ("open", "glibc", {"kernel": ["6.5.0", "6.8.0"]}),
         ("withdrawn", "glibc", {}),
     ]
+
+
+def test_each_study_has_a_credited_write_up_whose_charts_can_be_drawn(db):
+    load_demo()
+    assert {study.name for study in Study.objects.all()} == set(STUDIES)
+    for study in Study.objects.all():
+        exhibits = [part for part in WriteUp(study).parts if isinstance(part, Exhibit)]
+        assert [exhibit.problem for exhibit in exhibits] == [""] * study.text.count("![") != []
+        assert study.title
+        assert "The figures are from" in study.text

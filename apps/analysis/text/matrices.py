@@ -24,15 +24,16 @@ def matrix_sentence(matrix: Matrix) -> str:
     verdicts = [row.cells[place].verdict for row in matrix.rows]
     worse, better = verdicts.count(Verdict.REGRESSION), verdicts.count(Verdict.IMPROVEMENT)
     sentence = (
-        f"Against {matrix.baseline}, {last.value} changes {matrix.metric} by {ratio_change(last.ratio)} "
+        f"From {matrix.baseline} to {last.value}, {matrix.metric} changes by {ratio_change(last.ratio)} "
         f"over {counted(last.cells, 'row')}"
-        + (f": {worse} worse, {better} better." if matrix.better else ".")
+        + (
+            f", with {counted(worse, 'regression')} and {counted(better, 'improvement')}."
+            if matrix.better
+            else "."
+        )
     )
     if len(matrix.columns) > 2 and (step := _worst_step(matrix)):
-        sentence += (
-            f" The step that lost most is the one to {step.value}: {ratio_change(step.step_ratio)}, "
-            f"with a loss in {counted(step.losses, 'row')}."
-        )
+        sentence += f" The step that lost most is the one to {step.value}: {ratio_change(step.step_ratio)}."
     return sentence
 
 

@@ -13,6 +13,7 @@ from apps.api.paging import next_url
 from apps.api.schema import operation
 from apps.results.csv_export import MEDIA_TYPE, csv_pieces
 from apps.results.measurements import MeasurementQuery, MeasurementTable
+from apps.results.reads import filter_runs
 
 
 class FormattedMeasurementQuery(MeasurementQuery):
@@ -39,7 +40,7 @@ class MeasurementsView(ProjectView):
         column is `tag.NAME`.
         """
         query = FormattedMeasurementQuery.read(request.query_params)
-        table = MeasurementTable(self.project, query)
+        table = MeasurementTable(self.project, query, filter_runs(self.project, query))
         if query.format == "csv":
             return StreamingHttpResponse(csv_pieces(table.rows()), content_type=MEDIA_TYPE)
         rows, cursor = table.page()

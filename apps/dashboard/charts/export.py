@@ -1,29 +1,22 @@
 """Charts' data as CSV that a spreadsheet opens safely, and that uploads again to the same values."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from apps.analysis.answers.sweep import Sweep, SweepPoint
 from apps.dashboard.charts.metrics import by_interest
 from apps.dashboard.charts.model import Sheet
-from apps.formats.tables.escaping import SHOWN, escape
+from apps.formats.tables.escaping import SHOWN
+from apps.results.csv_export import BYTE_ORDER_MARK, csv_pieces
 from apps.results.models import Run
 from apps.results.tags import in_order
 
-# Without it, Excel reads UTF-8 as the local code page.
-BYTE_ORDER_MARK = "\ufeff"
 # The prefix of a metric's column, and the field of a point that fills it.
 _PARTS = {"metric": "value", "stddev": "stddev", "n": "n"}
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [escape(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
-    return BYTE_ORDER_MARK + text.getvalue()
+    return "".join(csv_pieces(rows, BYTE_ORDER_MARK))
 
 
 def sheet_rows(sheet: Sheet) -> Iterator[list[object]]:

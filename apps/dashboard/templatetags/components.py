@@ -11,7 +11,7 @@ from apps.alerts.models import ACTIVE
 from apps.analysis.compare.selection import selecting
 from apps.analysis.text import wording
 from apps.dashboard.charts.picks import family
-from apps.results.models import RunVerdict
+from apps.results.models import Run, RunVerdict
 from apps.results.tags import Changed, Tags, ordered
 
 register = Library()
@@ -68,6 +68,12 @@ def as_query(tags: Tags, name: str) -> str:
 
 
 @register.filter
+def study_query(run: Run) -> str:
+    """What keeps a link from a run within its study."""
+    return f"&{urlencode({'study': run.study.name})}" if run.study else ""
+
+
+@register.filter
 def entries(mapping: Mapping[str, str]) -> list[tuple[str, str]]:
     """In a template, `facts.items` would find a fact that is named `items`."""
     return sorted(mapping.items())
@@ -97,6 +103,8 @@ def section(context: RequestContext, address: str, exact: bool = False) -> str:
     """The attributes of a link to a section of the project, which mark it while the visitor is there."""
     url = context["project"].get_absolute_url() + address
     here = context.request.path == url if exact else context.request.path.startswith(url)
+    if context.get("in_study"):
+        here = address == "studies/"
     return format_html('href="{}" aria-current="page"' if here else 'href="{}"', url)
 
 

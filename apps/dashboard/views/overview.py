@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.core.paginator import Paginator
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, Q, Subquery
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -21,12 +21,14 @@ from apps.dashboard.views.pending import count_pending
 from apps.projects.models import Project
 from apps.results.models import Run
 from apps.results.queries import Query
+from apps.results.studies import studies_of
 from apps.results.tags import Tags
 from apps.stats.samples import SeriesKey
 
 # Each list is cut so that the next one starts near the first screen.
 ALERTS_SHOWN = 5
 CONFIGURATIONS_A_PAGE = 15
+STUDIES_SHOWN = 3
 RUNS_SHOWN = 10
 
 
@@ -56,7 +58,9 @@ def overview(request: ProjectRequest) -> HttpResponse:
     found = search_configurations(catalogue.configurations({}), query.q)
     found.sort(key=lambda span: (span.id in alerting, span.latest), reverse=True)
     page = Paginator(found, CONFIGURATIONS_A_PAGE).get_page(query.page)
-    runs, _ = search_runs(project, RunSearch.read({"q": query.q, "limit": RUNS_SHOWN}))
+    # One study may bring thousands of runs, which would push the history's out of the list.
+    among = Q() if query.q or not found else Q(study=None)
+    runs, _ = search_runs(project, RunSearch.read({"q": query.q, "limit": RUNS_SHOWN}), among)
     alerts = alerts_of(project).filter(state__in=ACTIVE)
     home = origin(request) + project.get_absolute_url()
     context = {
@@ -69,6 +73,7 @@ def overview(request: ProjectRequest) -> HttpResponse:
         "rows": _rows(catalogue, page, alerting),
         "shared_tags": shared_tags(catalogue.tags) if len(catalogue.tags) > 1 else {},
         "runs": runs,
+        "studies": [] if query.q else studies_of(project).defer("text")[:STUDIES_SHOWN],
         "badge_markdown": f"[![benchmarks]({home}badge.svg)]({home})",
     }
     return render(request, "dashboard/overview.html", context)

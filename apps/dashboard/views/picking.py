@@ -26,12 +26,20 @@ def pick(request: ProjectRequest) -> HttpResponse:
     sides = _runs(request.project, ticked.run) + _configurations(request.project, ticked.configuration)
     if len(sides) != 2:
         raise InputError("Tick two runs, or two configurations, of this project to compare them.")
-    query = urlencode(family("baseline", sides[0]) | family("candidate", sides[1]))
+    query = urlencode(
+        family("baseline", sides[0]) | family("candidate", sides[1]) | _study(request.project, ticked.run)
+    )
     return redirect(f"{request.project.get_absolute_url()}compare/?{query}")
 
 
 def _runs(project: Project, ids: list[int]) -> list[dict[str, str]]:
     return [{"run": str(run.id)} for run in project.runs.filter(id__in=ids).order_by("started_at", "id")]
+
+
+def _study(project: Project, ids: list[int]) -> dict[str, str]:
+    """Two runs of one study are compared within it."""
+    name, *others = set(project.runs.filter(id__in=ids).values_list("study__name", flat=True)) or {None}
+    return {"study": name} if name and not others else {}
 
 
 def _configurations(project: Project, ids: list[int]) -> list[dict[str, str]]:

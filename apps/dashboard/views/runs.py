@@ -14,7 +14,7 @@ from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.picks import unpacking_picks
-from apps.dashboard.filters import choice_filter, state_filter, tag_filters
+from apps.dashboard.filters import choice_filter, name_filter, state_filter, tag_filters
 from apps.dashboard.result_tables import result_tables
 from apps.dashboard.search import RunSearch, pinned_runs, search_runs
 from apps.dashboard.views.pending import count_pending
@@ -43,7 +43,11 @@ def run_list(request: ProjectRequest) -> HttpResponse:
     project = request.project
     query = RunSearch.read({"limit": RUNS_A_PAGE} | request.GET.dict())
     runs, cursor = search_runs(project, query)
-    configurations = list(project.configurations.order_by("id").values_list("tags", flat=True))
+    listed = project.configurations.order_by("id")
+    if query.study:
+        listed = listed.filter(id__in=project.runs.filter(study__name=query.study).values("configuration"))
+    configurations = list(listed.values_list("tags", flat=True))
+    studies = project.studies.order_by("-id").values_list("name", flat=True)
     context = {
         "q": query.q,
         "runs": runs,
@@ -54,6 +58,7 @@ def run_list(request: ProjectRequest) -> HttpResponse:
         "filters": [
             choice_filter("verdict", RunVerdict.choices, query.verdict),
             state_filter(query.excluded, query.pinned),
+            *([name_filter("study", studies, query.study)] if studies else []),
             *tag_filters(configurations, query.tag),
         ],
     }
@@ -75,7 +80,7 @@ def run_page(request: ProjectRequest, id: int) -> HttpResponse:
         "alerts": alerts_of(project, AlertQuery.read({"run": run.id})),
         "page": page,
         "tables": result_tables(page),
-        "selector": Catalogue(project).selector(run.configuration.tags),
+        "selector": Catalogue(project, run.study).selector(run.configuration.tags),
         "pin": pins_of(project).filter(run=run).first(),
         "notes": run.notes.order_by("id"),
     }

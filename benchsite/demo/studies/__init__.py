@@ -27,8 +27,19 @@ STUDIES = {
     ),
     "desktop-pcid": ("Read-only load on a desktop, with page-table isolation and with PCID off.", _JYNUS),
     "desktop-load-data": ("Bulk load time on a desktop, before and after the Meltdown patch.", _JYNUS),
+    "mysql-releases": (
+        "Forty-two sysbench workloads on fourteen releases of MySQL.",
+        "Mark Callaghan's repository mdcallag/mytools (feb24.bee.sysbench.my)",
+    ),
 }
 
 
 def study_file(name: str) -> Source:
     return Source(files(__name__).joinpath(f"{name}.csv").read_bytes(), f"{name}.csv")
+
+
+def write_up(name: str) -> tuple[str, str]:
+    """A study's title and its text, which ends with the credit."""
+    title, _, text = files(__name__).joinpath(f"{name}.md").read_text("utf-8").partition("\n\n")
+    credit = f"The figures are from {STUDIES[name][1]}. The text and the charts are Benchsite's own."
+    return title.removeprefix("# "), f"{text}\n{credit}\n"
