@@ -8,12 +8,12 @@ import threading
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urlencode, urlsplit
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-CLIENT_ID, CLIENT_SECRET = "benchsite", "client-secret"
+CLIENT_ID, CLIENT_SECRET = "urn:benchsite", "se+cr%41t: é/="
 
 
 def new_key():
@@ -66,8 +66,9 @@ class _Handler(BaseHTTPRequestHandler):
         given = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
         challenge = base64.urlsafe_b64encode(hashlib.sha256(given["code_verifier"].encode()).digest())
         client = base64.b64decode(self.headers["Authorization"].removeprefix("Basic ")).decode()
-        if (client, challenge.decode()) != (
-            f"{CLIENT_ID}:{CLIENT_SECRET}",
+        if (*map(unquote_plus, client.split(":", 1)), challenge.decode()) != (
+            CLIENT_ID,
+            CLIENT_SECRET,
             provider.asked["code_challenge"] + "=",
         ):
             self._answer({"error": "invalid_grant"}, 400)

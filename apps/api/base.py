@@ -14,6 +14,7 @@ from apps.projects.access import Access, token_access, user_access
 from apps.projects.models import Project, Token
 
 _NEEDED = {
+    Access.FILES: "a token or a role",
     Access.UPLOAD: "a token with the upload scope, or the editor role",
     Access.EDIT: "a token with the admin scope, or the editor role",
     Access.ADMIN: "a token with the admin scope, or the admin role",

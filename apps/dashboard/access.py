@@ -19,7 +19,7 @@ from apps.projects.tokens import UNKNOWN_TOKEN, bearer_text, find_token
 
 View = Callable[..., HttpResponseBase]
 
-_ROLE = {Access.UPLOAD: "editor", Access.EDIT: "editor", Access.ADMIN: "admin"}
+_ROLE = {Access.FILES: "viewer", Access.UPLOAD: "editor", Access.EDIT: "editor", Access.ADMIN: "admin"}
 
 
 class ProjectRequest(HttpRequest):
@@ -97,6 +97,7 @@ def project_context(request: HttpRequest) -> dict[str, Any]:
         "open_alerts": admitted.project.alerts.filter(state__in=ACTIVE).count,
         "in_study": request.GET.get("study")
         or (request.resolver_match and request.resolver_match.kwargs.get("study")),
+        "can_read_files": admitted.access >= Access.FILES,
         "can_upload": admitted.access >= Access.UPLOAD,
         "can_edit": admitted.access >= Access.EDIT,
         "can_admin": admitted.access >= Access.ADMIN,

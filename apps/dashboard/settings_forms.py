@@ -17,7 +17,7 @@ from apps.results.tag_values import TagUse
 T = TypeVar("T", bound=Input)
 
 LABEL_CHARS = 100
-_PUBLIC_HELP = "Anyone who can reach this site may read its results, uploaded files and alerts."
+_PUBLIC_HELP = "Anyone who can reach this site may read its results and alerts."
 
 
 class Label(forms.CharField):
@@ -89,6 +89,11 @@ class GeneralForm(BodyForm[ProjectChange]):
     kind = ProjectChange
     description = Prose(rows=2)
     public = forms.BooleanField(required=False, help_text=_PUBLIC_HELP)
+    public_files = forms.BooleanField(
+        required=False,
+        help_text="If the project is public, anyone may also read its raw logs and attachments. "
+        "Passwords are masked in logs, but an unusual one can be missed.",
+    )
     moving_tags = Lines(
         rows=6,
         help_text="One a line. When such a tag changes, a run is judged against the old value. "

@@ -16,18 +16,19 @@ class Access(IntEnum):
 
     NONE = 0
     READ = 1
-    UPLOAD = 2
-    EDIT = 3  # Triage alerts, exclude and pin runs, add notes.
-    ADMIN = 4  # Settings, members, tokens, channels, deleting.
+    FILES = 2  # Read raw files and attachments, which may hold a secret that masking missed.
+    UPLOAD = 3
+    EDIT = 4  # Triage alerts, exclude and pin runs, add notes.
+    ADMIN = 5  # Settings, members, tokens, channels, deleting.
 
 
 _OF_SCOPE: dict[str, Access] = {
-    Scope.READ: Access.READ,
+    Scope.READ: Access.FILES,
     Scope.UPLOAD: Access.UPLOAD,
     Scope.ADMIN: Access.ADMIN,
 }
 OF_ROLE: dict[str, Access] = {
-    Role.VIEWER: Access.READ,
+    Role.VIEWER: Access.FILES,
     Role.EDITOR: Access.EDIT,
     Role.ADMIN: Access.ADMIN,
 }
@@ -64,4 +65,6 @@ def is_site_admin(user: Visitor) -> bool:
 
 
 def _public_access(project: Project) -> Access:
-    return Access.READ if project.public else Access.NONE
+    if not project.public:
+        return Access.NONE
+    return Access.FILES if project.public_files else Access.READ

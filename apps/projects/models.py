@@ -94,6 +94,26 @@ class SignInLink(models.Model):
     expires_at = models.DateTimeField()
 
 
+class ResetLink(models.Model):
+    """The one link that can set a user's password. Without the site's secret key, its nonce opens nothing."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="+")
+    created_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    nonce = models.CharField(max_length=32)
+
+
+class SentForm(models.Model):
+    """A form that a user has sent, so that a double click or a reload does not carry it out again."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    # The page to show in place of a repeat.
+    location = models.TextField()
+    # Whether its answer was a redirect, after which a reload does not send it again.
+    redirected = models.BooleanField(default=False)
+    expires_at = models.DateTimeField()
+
+
 class Identity(models.Model):
     """Who a user is to an OpenID Connect provider. Names and e-mail addresses change hands; these do not."""
 

@@ -17,6 +17,7 @@ def _branch_patterns(given: list[str]) -> list[str]:
 class ProjectChange(Input):
     description: Prose = ""
     public: StrictBool = False
+    public_files: StrictBool = Field(False, description="Whether `public` covers raw files and attachments.")
     moving_tags: list[Name] = Field([], max_length=64, description="Tags that change as time passes.")
     main_branch: Text | None = Field(None, description="Null: `main` and `master` both count.")
     tracked_branches: Annotated[list[Name], AfterValidator(_branch_patterns)] = Field(

@@ -12,6 +12,7 @@ from django.db import DataError, IntegrityError, connections, transaction
 from tqdm import tqdm
 
 from apps.alerts.delivery.outbox import ALERT_SUBJECT
+from apps.alerts.delivery.sending import disable
 from apps.alerts.models import Alert, Delivery
 from apps.formats.folding import SeriesName
 from apps.inputs.errors import InputError
@@ -44,6 +45,8 @@ _HEADER_START = json.dumps({"format": MAGIC}, separators=(",", ":"))[:-1].encode
 class Imported:
     project: Project
     members_left_out: list[str]
+    # Under another name than it had. A copy has no tokens, and its channels are off.
+    is_copy: bool
 
 
 def read_archive(source: IO[bytes], progress: "tqdm[Any]", slug: str | None = None) -> Imported:
@@ -83,7 +86,10 @@ def _load(records: Iterator[Row], progress: "tqdm[Any]", slug: str | None) -> Im
         progress.update(len(record["rows"]))
     if not ended or count != header["total"]:
         raise InputError(f"it is cut off, after {count:,} of {header['total']:,} rows")
-    return Imported(loader.project, add_members(loader.project, header["members"]))
+    if loader.is_copy:
+        for channel in loader.project.channels.filter(enabled=True):
+            disable(channel.id)
+    return Imported(loader.project, add_members(loader.project, header["members"]), loader.is_copy)
 
 
 class _Loader:
@@ -91,7 +97,7 @@ class _Loader:
         check_slug(slug)
         if Project.objects.filter(slug=slug).exists():
             raise InputError(f"the project {slug} exists; delete it first, or give another name with --as")
-        self.slug = slug
+        self.slug, self.is_copy = slug, slug != header["project"]
         self.database = connections["default"]
         self.shifts: dict[object, int] = {
             table.model: reserve(table.model, header["ids"].get(table.name, ())) for table in TABLES
@@ -140,8 +146,8 @@ class _Loader:
             alert_id = int(row["subject"].removeprefix(ALERT_SUBJECT))
             row["subject"] = f"{ALERT_SUBJECT}{alert_id + self.shifts[Alert]}"
         elif table.model is Token:
-            # A token opens one project: a copy on the same site does not take it from the original.
-            return not Token.objects.filter(digest=row["digest"]).exists()
+            # A token opens one project, and an earlier release let a copy have it.
+            return not self.is_copy and not Token.objects.filter(digest=row["digest"]).exists()
         return True
 
     @cached_property

@@ -7,13 +7,12 @@ from django.core.exceptions import ImproperlyConfigured
 
 from benchsite.logs import not_only_a_status
 from benchsite.settings.environment import DATA_DIR, env
+from benchsite.settings.redis_url import checked_redis_url
 
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 _DATABASE_URL = env.str("DATABASE_URL", "")
-REDIS_URL = env.str("REDIS_URL", "")
-if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
-    raise ImproperlyConfigured("REDIS_URL must look like redis://HOST:6379/0. Unset it to need no worker.")
+REDIS_URL = checked_redis_url(env.str("REDIS_URL", ""))
 
 # SQLite has one writer at a time, so a second process would gain little.
 WEB_PROCESSES = env.int("BENCHSITE_WEB_PROCESSES", 2 if _DATABASE_URL else 1)

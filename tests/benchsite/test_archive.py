@@ -72,13 +72,27 @@ def test_a_copy_beside_its_original_has_its_own_ids_and_goes_on_from_there(api, 
     assert everything(api) == before
 
 
-def test_a_copy_and_its_original_each_tell_their_own_channels(api, api_for, archive):
+def test_a_copy_has_no_token_and_tells_nobody(api, api_for, archive):
+    api.project.tokens.all().delete()
     call_command("import", archive, "--as", "copy")
-    api.post(nightly(7, 0.8, kernel="6.2"))
-    for slug, count in (("mysql", 2), ("copy", 1)):
-        project = Project.objects.get(slug=slug)
-        subjects = project.channels.get().deliveries.values_list("subject", flat=True)
-        assert list(subjects) == [f"alert {project.alerts.get().id}"] * count
+    copy = Project.objects.get(slug="copy")
+    assert not copy.tokens.exists()
+    api_for(copy).post(nightly(7, 0.8, kernel="6.2"))
+    channel = copy.channels.get()
+    assert not channel.enabled
+    assert set(channel.deliveries.values_list("subject", "state")) == {
+        (f"alert {copy.alerts.get().id}", "failed")
+    }
+    assert api.project.channels.get().enabled
+
+
+def test_a_restore_lists_the_tokens_and_channels_that_it_revives(api, archive, capsys):
+    delete_project(api.project)
+    call_command("import", archive, "--as", "mysql")
+    said = capsys.readouterr().out
+    assert f"{api.token[:9]}…  admin" in said
+    assert "hooks.example.com" in said
+    assert api.token not in said
 
 
 def test_members_come_along_but_a_namesake_gets_nothing(project, tmp_path):
@@ -144,4 +158,4 @@ def test_a_column_that_an_older_archive_lacks_gets_its_default(archive):
 def test_every_model_is_archived_or_is_not_a_project_s_data():
     ours = {model for model in apps.get_models() if model.__module__.startswith("apps.")}
     left_out = {model.__name__ for model in ours - {Member, Identity, *(table.model for table in TABLES)}}
-    assert left_out == {"Revision", "SignInLink", "RateWindow", "Invitation"}
+    assert left_out == {"Revision", "SignInLink", "RateWindow", "Invitation", "ResetLink", "SentForm"}

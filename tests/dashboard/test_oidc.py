@@ -1,7 +1,9 @@
 import time
+from importlib import import_module
 
 import pytest
 import requests
+from django.apps import apps
 from django.contrib.auth.models import User
 from django.test import Client
 
@@ -103,3 +105,9 @@ def test_a_provider_that_is_down_gets_a_message_and_a_line_in_the_log(provider, 
 def test_without_a_provider_there_is_no_trace_of_one(client, db):
     assert "Sign in with" not in client.get("/sign-in/").text
     assert client.get("/sign-in/oidc/").status_code == 404
+
+
+def test_a_session_of_the_first_release_stays_signed_in(db, client):
+    client.force_login(person("ada"), "apps.projects.oidc.ProviderBackend")
+    import_module("apps.projects.migrations.0003_reset_links_and_sent_forms").follow_backend(apps, None)
+    assert who(client) == "ada"

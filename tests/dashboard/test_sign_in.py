@@ -140,7 +140,7 @@ def test_a_disabled_user_is_out_at_once(admin, project):
     admin.post(f"/people/{user.id}/standing/", {"standing": "disabled"})
     assert (who(client), attempt()) == ("", 200)
     admin.post(f"/people/{user.id}/standing/", {"standing": "site-admin"})
-    assert client.get("/people/").status_code == 200
+    assert browser_of(user).get("/people/").status_code == 200
 
 
 def test_a_site_admin_cannot_lock_themselves_out(admin):
@@ -159,3 +159,28 @@ def test_what_has_expired_is_cleared(ada, wait):
     assert counts() == [1, 1, 3]
     wait(days=15)
     assert counts() == [0, 0, 0]
+
+
+def reset_link_for(user, admin):
+    return admin.post(f"/people/{user.id}/reset/").context["link"]
+
+
+def opens(link):
+    return Client().get(link, follow=True).context["validlink"]
+
+
+def test_a_new_reset_link_voids_the_old(admin):
+    user = person("ada")
+    old, new = reset_link_for(user, admin), reset_link_for(user, admin)
+    assert (opens(old), opens(new)) == (False, True)
+
+
+def test_enabling_a_user_again_revives_no_session_or_link(admin):
+    user, other = User.objects.create_superuser("ada"), person("bob")
+    stolen, bystander = browser_of(user), browser_of(other)
+    links = [reset_link_for(user, admin), reset_link_for(other, stolen)]
+    assert all(map(opens, links))
+    for standing in ("disabled", "site-admin"):
+        admin.post(f"/people/{user.id}/standing/", {"standing": standing})
+    assert (who(stolen), who(bystander)) == ("", "bob")
+    assert not any(map(opens, links))

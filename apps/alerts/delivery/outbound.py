@@ -1,22 +1,25 @@
 """The one way out over HTTP.
 
-It opens the socket itself. So the address that was checked is the address connected to, no proxy or
-redirect can lead elsewhere, and one timer bounds the whole exchange, however slowly the other side talks.
+It opens the socket itself. So the address that was checked is the address connected to, even through
+a proxy, no redirect can lead elsewhere, and one timer bounds the whole exchange, however slowly the other
+side talks.
 """
 
 import socket
 import ssl
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from email.message import Message as Headers
 from http import HTTPStatus
-from http.client import HTTPConnection, HTTPException, HTTPSConnection, responses
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection, responses
+from typing import Any
 from urllib.parse import unquote
 
 from django.conf import settings
+from django.http.request import validate_host
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry, Url, make_headers, parse_url
 
@@ -32,6 +35,9 @@ PRIVATE = (
     "Whoever runs this site can allow that with BENCHSITE_ALLOW_PRIVATE_TARGETS=1."
 )
 _PORTS = {"http": 80, "https": 443}
+
+# As socket.getaddrinfo gives them.
+Addresses = Sequence[tuple[socket.AddressFamily, socket.SocketKind, int, str, Any]]
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,7 @@ def request(
     """Any answer is a Reply, with the first `read_bytes` of its body. No answer is a DeliveryError."""
     target = parse_url(url)
     host, port = str(target.host).strip("[]"), target.port or _PORTS[str(target.scheme)]
+    own = make_headers(user_agent="Benchsite", basic_auth=_login(target))
     deadline = time.monotonic() + DEADLINE_S
     try:
         with (
@@ -74,7 +81,7 @@ def request(
             _cut_at(deadline, link),
             closing(_session(target, host, port, link)) as session,
         ):
-            session.request(method, target.request_uri, body, {**_own_headers(target), **headers})
+            session.request(method, target.request_uri, body, {**own, **headers})
             with session.getresponse() as answer:
                 return Reply(answer.status, answer.headers, answer.read(read_bytes))
     except (OSError, HTTPException, ValueError) as error:
@@ -98,9 +105,42 @@ def in_words(error: Exception) -> str:
 
 
 def _connect(host: str, port: int, deadline: float) -> socket.socket:
+    if not settings.OUTBOUND_PROXY or validate_host(host, settings.UNPROXIED_HOSTS):
+        return _open(_allowed_addresses(host, port), deadline)
+    # Given a name, the proxy would look it up again, and might get an address that was never checked.
+    unchecked = settings.ALLOW_PRIVATE_TARGETS
+    *others, last = [host] if unchecked else [str(entry[4][0]) for entry in _allowed_addresses(host, port)]
+    for address in others:
+        with suppress(DeliveryError):
+            return _tunnel(address, port, deadline)
+    return _tunnel(last, port, deadline)
+
+
+def _allowed_addresses(host: str, port: int) -> Addresses:
     found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     if not settings.ALLOW_PRIVATE_TARGETS and not all(is_public(str(entry[4][0])) for entry in found):
         raise RejectedError(PRIVATE)
+    return found
+
+
+def _tunnel(host: str, port: int, deadline: float) -> socket.socket:
+    proxy = parse_url(settings.OUTBOUND_PROXY)
+    authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    headers = {"Host": authority, **make_headers(proxy_basic_auth=_login(proxy))}
+    lines = [f"CONNECT {authority} HTTP/1.1", *map(": ".join, headers.items()), "", ""]
+    try:
+        found = socket.getaddrinfo(str(proxy.host).strip("[]"), proxy.port or 80, type=socket.SOCK_STREAM)
+        with _open(found, deadline) as link, _cut_at(deadline, link), HTTPResponse(link) as answer:
+            link.sendall("\r\n".join(lines).encode())
+            answer.begin()
+            if answer.status != HTTPStatus.OK:
+                raise DeliveryError(f"The site's proxy refused the connection with HTTP {answer.status}.")
+            return link.dup()
+    except (OSError, HTTPException, ValueError) as error:
+        raise DeliveryError(f"The site's proxy made no connection. {in_words(error)}") from None
+
+
+def _open(found: Addresses, deadline: float) -> socket.socket:
     failure: OSError = TimeoutError()
     for family, kind, protocol, _, address in found:
         if (left := deadline - time.monotonic()) <= 0:
@@ -148,6 +188,5 @@ def _session(target: Url, host: str, port: int, link: socket.socket) -> HTTPConn
     return session
 
 
-def _own_headers(target: Url) -> dict[str, str]:
-    login = target.auth and unquote(target.auth if ":" in target.auth else f"{target.auth}:", "latin-1")
-    return make_headers(user_agent="Benchsite", basic_auth=login or None)
+def _login(url: Url) -> str | None:
+    return unquote(url.auth if ":" in url.auth else f"{url.auth}:", "latin-1") if url.auth else None

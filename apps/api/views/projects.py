@@ -27,6 +27,7 @@ class ProjectSettings:
     url: str
     description: str
     public: bool
+    public_files: bool
     moving_tags: list[str]
     main_branch: str | None
     tracked_branches: list[str]
@@ -77,6 +78,7 @@ class SettingsView(ProjectView):
                 url=self.origin + project.get_absolute_url(),
                 description=project.description,
                 public=project.public,
+                public_files=project.public_files,
                 moving_tags=project.moving_tags,
                 main_branch=project.main_branch or None,
                 tracked_branches=project.tracked_branches,

@@ -100,6 +100,8 @@ class RunView(ProjectView):
 
 
 class RawView(ProjectView):
+    needs = {"GET": Access.FILES}
+
     @operation("get_raw_file", {(200, "*/*"): bytes}, query=FileQuery)
     def get(self, request: Request, id: int) -> HttpResponse:
         """The uploaded file, with secrets removed. Several files come one after another."""

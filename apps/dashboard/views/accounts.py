@@ -20,6 +20,7 @@ from django.views.decorators.http import require_GET
 from apps.dashboard.account_forms import ChangePasswordForm, NewPasswordForm, SignInForm
 from apps.dashboard.errors import error_page
 from apps.dashboard.visitors import PASSWORD_BACKEND, sign_in, signed_in
+from apps.projects.accounts.resets import reset_tokens
 from apps.projects.accounts.signin import redeem_link
 from apps.projects.rate_limits.passwords import TOO_MANY
 
@@ -46,6 +47,7 @@ class SignIn(LoginView):
 class ResetPassword(PasswordResetConfirmView):
     form_class = NewPasswordForm
     template_name = "dashboard/accounts/reset.html"
+    token_generator = reset_tokens
     post_reset_login = True
     post_reset_login_backend = PASSWORD_BACKEND
     success_url = "/"

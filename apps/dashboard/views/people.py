@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -16,6 +15,7 @@ from django.views.decorators.http import require_POST
 
 from apps.dashboard.visitors import link_for_others, signed_in, site_admin_page
 from apps.projects.accounts.people import change_standing
+from apps.projects.accounts.resets import new_reset_token
 
 ROWS = 100
 STANDINGS = {"user": "User", "site-admin": "Site admin", "disabled": "Disabled"}
@@ -46,7 +46,7 @@ def set_standing(request: HttpRequest, id: int) -> HttpResponse:
 @site_admin_page
 def reset_link(request: HttpRequest, id: int) -> HttpResponse:
     user = get_object_or_404(User, id=id, is_active=True)
-    parts = [urlsafe_base64_encode(str(user.id).encode()), default_token_generator.make_token(user)]
+    parts = [urlsafe_base64_encode(str(user.id).encode()), new_reset_token(user, by=signed_in(request))]
     link = link_for_others(request, reverse("pages:reset-password", args=parts))
     return _list(request, link=link, link_for=user)
 

@@ -19,6 +19,7 @@ from apps.dashboard.result_tables import result_tables
 from apps.dashboard.search import RunSearch, pinned_runs, search_runs
 from apps.dashboard.views.pending import count_pending
 from apps.formats.source import Source
+from apps.projects.access import Access
 from apps.results import reads
 from apps.results.models import RunVerdict
 from apps.results.raw import raw_files
@@ -87,7 +88,7 @@ def run_page(request: ProjectRequest, id: int) -> HttpResponse:
     return render(request, "dashboard/run.html", context)
 
 
-@project_page()
+@project_page(Access.FILES)
 def log_page(request: ProjectRequest, id: int) -> HttpResponse:
     run = reads.get_run(request.project, id)
     files = raw_files(run.upload)

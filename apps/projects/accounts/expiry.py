@@ -3,7 +3,7 @@
 from django.contrib.sessions.backends.db import SessionStore
 from django.utils import timezone
 
-from apps.projects.models import Invitation, RateWindow, SignInLink
+from apps.projects.models import Invitation, RateWindow, SentForm, SignInLink
 
 
 def expire_sign_ins() -> None:
@@ -11,4 +11,5 @@ def expire_sign_ins() -> None:
     SessionStore.clear_expired()
     SignInLink.objects.filter(expires_at__lt=now).delete()
     Invitation.objects.filter(expires_at__lt=now).delete()
+    SentForm.objects.filter(expires_at__lt=now).delete()
     RateWindow.objects.filter(ends_at__lt=now).delete()

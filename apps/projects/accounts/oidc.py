@@ -2,6 +2,7 @@
 
 from functools import cache
 from typing import Any
+from urllib.parse import quote_plus
 
 import jwt
 import requests
@@ -57,6 +58,17 @@ class ProviderBackend(ModelBackend):
 
 class _CodeFlow(OIDCAuthenticationBackend):  # type: ignore[misc]
     get_settings = staticmethod(provider_setting)
+
+    def get_token(self, payload: dict[str, str]) -> Any:
+        """The library would put these into the Basic header as they are, against RFC 6749, 2.3.1."""
+        if not provider_setting("OIDC_TOKEN_USE_BASIC_AUTH"):
+            return super().get_token(payload)
+        login = quote_plus(payload["client_id"]), quote_plus(payload.pop("client_secret"))
+        answer = requests.post(
+            self.OIDC_OP_TOKEN_ENDPOINT, payload, auth=login, timeout=settings.OIDC_TIMEOUT
+        )
+        self.raise_token_response_error(answer)
+        return answer.json()
 
     def get_payload_data(self, token: str, key: jwt.PyJWK) -> dict[str, Any]:
         """The library would check neither who issued the token nor whom it is for."""

@@ -1,10 +1,8 @@
 """`benchsite export`."""
 
-import os
 import sys
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,6 +12,7 @@ from tqdm import tqdm
 from apps.projects.models import Project
 from benchsite.archive.writing import write_archive
 from benchsite.management.base import SiteCommand
+from benchsite.management.private_files import private_draft
 
 
 class Command(SiteCommand):
@@ -43,7 +42,6 @@ class Command(SiteCommand):
 
 @contextmanager
 def _opened(file: str) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, and that replaces an earlier backup only once it is whole."""
     if file == "-":
         yield sys.stdout.buffer
         return
@@ -52,13 +50,5 @@ def _opened(file: str) -> Iterator[IO[bytes]]:
         with path.open("wb") as device:
             yield device
         return
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(handle, "wb") as target:
-            yield target
-            target.flush()
-            os.fsync(handle)
-        Path(draft).replace(path)
-    finally:
-        with suppress(FileNotFoundError):
-            Path(draft).unlink()
+    with private_draft(path) as draft, draft.open("wb") as target:
+        yield target

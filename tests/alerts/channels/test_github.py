@@ -190,3 +190,18 @@ def test_a_test_writes_nothing_and_an_error_never_shows_the_token(channel, recei
     flush()
     assert [request.method for request in receiver.requests] == ["GET"]
     assert Delivery.objects.get(state="failed").error == "HTTP 401 Unauthorized. Bad credentials: …"
+
+
+@pytest.mark.parametrize(
+    ("errors", "reasons"),
+    [
+        ([{"code": "custom", "message": "too many"}, {"field": "state", "code": "invalid"}], "too many; state invalid"),
+        (["too many"], "too many"),
+        ("too many", "too many"),
+    ],
+)  # fmt: skip
+def test_a_refusal_keeps_githubs_list_of_errors(channel, receiver, flush, errors, reasons):
+    receiver.answers = [(422, {"message": "Validation Failed", "errors": errors})]
+    outbox.enqueue_test(channel)
+    flush()
+    assert Delivery.objects.get(state="failed").error.endswith(f"Validation Failed: {reasons}")

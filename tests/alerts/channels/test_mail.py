@@ -52,6 +52,7 @@ def serve(settings, monkeypatch, tls):
                 "smtp": {},
                 "smtp+tls": {"tls_context": tls, "require_starttls": True},
                 "smtp+ssl": {"ssl_context": tls},
+                "smtps": {"ssl_context": tls},
             }[offered or scheme]
             if login:
                 options |= {"authenticator": authenticate, "auth_required": True, "auth_require_tls": False}
@@ -70,7 +71,7 @@ def serve(settings, monkeypatch, tls):
 
 
 @pytest.mark.parametrize("login", ["", LOGIN])
-@pytest.mark.parametrize("scheme", ["smtp", "smtp+tls", "smtp+ssl"])
+@pytest.mark.parametrize("scheme", ["smtp", "smtp+tls", "smtp+ssl", "smtps"])
 def test_mail_arrives_in_text_and_html(serve, message, scheme, login):
     mailbox, sent = serve(scheme, login), message()
     MailTarget(to="a@example.com, b@example.com").send(sent)

@@ -31,6 +31,8 @@ MAX_PAGES = 25
 ANSWER_BYTES = 8 * 2**20
 # What GitHub asks of a client that hit a rate limit and was told no time.
 RATE_LIMIT_WAIT_S = 60
+# Of GitHub's reasons for a refusal, as the delivery log shows them.
+COMPLAINT_CHARS = 1000
 STATES = {
     rules.WAITING: "pending",
     rules.BROKEN: "error",
@@ -139,7 +141,7 @@ class GitHubTarget(Target):
     def _failure(self, reply: outbound.Reply) -> DeliveryError:
         said = ""
         with suppress(ValueError, LookupError, TypeError):
-            said = str(json.loads(reply.body)["message"]).replace(self.token, "…")
+            said = _complaint(json.loads(reply.body)).replace(self.token, "…")[:COMPLAINT_CHARS]
         reset = reply.headers.get("x-ratelimit-reset", "")
         if reply.status in (403, 429) and reply.headers["x-ratelimit-remaining"] == "0" and reset.isdecimal():
             wait_s = reply.retry_after_s or float(reset) - time.time()
@@ -148,6 +150,18 @@ class GitHubTarget(Target):
         else:
             return reply.failure(said, final=reply.status < 500)
         return DeliveryError("GitHub's rate limit is reached.", wait_s)
+
+
+def _complaint(answer: Any) -> str:
+    """A 422 says only "Validation Failed". The reasons are in `errors`, as objects or as plain texts."""
+    message, errors = str(answer["message"]), answer.get("errors") or []
+    reasons = [
+        str(error.get("message") or f"{error.get('field', '')} {error.get('code', '')}".strip())
+        if isinstance(error, dict)
+        else str(error)
+        for error in (errors if isinstance(errors, list) else [errors])
+    ]
+    return f"{message}: {'; '.join(reasons)}" if reasons else message
 
 
 def _context(message: Message) -> str:
