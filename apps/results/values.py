@@ -227,15 +227,21 @@ _AMONG = {
 # Looking a series up in a run costs about as much as reading past this many of its measurements.
 _LOOKUP_COST = 8
 _MEASUREMENT = np.dtype(
-    [("run", ">i4"), ("series", ">i4"), *((name, ">f8") for name in ("value", "stddev", "resolution", "n"))]
+    [("run", "i4"), ("series", "i4"), *((name, "f8") for name in ("value", "stddev", "resolution", "n"))]
 )
-# PostgreSQL packs each run's rows as _MEASUREMENT. As Python objects they cost three times the CPU.
+# PostgreSQL sends each run's columns as packed numbers, for about half the CPU of reading them as rows. The
+# last holds the spreads of only the measurements that have any.
 _PACKED = """
-    SELECT string_agg(
-        int8send(run_id::bigint << 32 | series_id) || float8send(value) || float8send(coalesce(stddev, 'NaN'))
-            || float8send(coalesce(resolution, 'NaN')) || float8send(coalesce(n::float8, 'NaN')),
-        ''
-    ) FROM results_measurement WHERE {where} GROUP BY run_id
+    SELECT run_id, string_agg(int4send(series_id), ''), string_agg(float8send(value), ''),
+        string_agg(boolsend(spread), ''),
+        string_agg(
+            float8send(coalesce(stddev, 'NaN')) || float8send(coalesce(resolution, 'NaN'))
+                || float8send(coalesce(n::float8, 'NaN')),
+            ''
+        ) FILTER (WHERE spread)
+    FROM results_measurement,
+        LATERAL (SELECT stddev IS NOT NULL OR resolution IS NOT NULL OR n IS DISTINCT FROM 1) AS has (spread)
+    WHERE {where} GROUP BY run_id
 """
 _ROWS = "SELECT run_id, series_id, value, stddev, resolution, n FROM results_measurement WHERE {where}"
 
@@ -252,6 +258,21 @@ def _measurements(run_ids: list[int], series_ids: list[int] | None, share: float
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute(_PACKED.format(where=where), values)
-            return np.frombuffer(b"".join(packed for (packed,) in cursor), _MEASUREMENT)
+            return _unpacked(cursor.fetchall())
         cursor.execute(_ROWS.format(where=where), values)
         return np.fromiter(cursor, _MEASUREMENT)
+
+
+def _unpacked(runs: Sequence[tuple[int, bytes, bytes, bytes, bytes | None]]) -> NDArray[np.void]:
+    if not runs:
+        return np.empty(0, _MEASUREMENT)
+    run_ids, *columns = zip(*runs, strict=True)
+    series, value, has_spread, spreads = (b"".join(filter(None, column)) for column in columns)
+    table = np.empty(len(has_spread), _MEASUREMENT)
+    table["run"] = np.repeat(run_ids, [len(run[3]) for run in runs])
+    table["series"], table["value"] = np.frombuffer(series, ">i4"), np.frombuffer(value, ">f8")
+    given = np.frombuffer(spreads, ">f8").reshape(-1, 3).T
+    for name, usual, column in zip(("stddev", "resolution", "n"), (np.nan, np.nan, 1), given, strict=True):
+        table[name] = usual
+        table[name][np.frombuffer(has_spread, bool)] = column
+    return table

@@ -1,12 +1,14 @@
 """Gunther's Universal Scalability Law: X(N) = λN ÷ (1 + σ(N−1) + κN(N−1))."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-from numpy.typing import NDArray
+
+from apps.stats.samples import Floats
 
 # Three parameters, and two levels more to show whether they fit.
 MIN_LEVELS = 5
@@ -50,24 +52,27 @@ class Bottleneck(StrEnum):
 
 def fit_scalability(levels: Sequence[int], throughputs: Sequence[float]) -> ScalabilityFit | None:
     """Least squares on logs. None where the levels are too few or the law fits them poorly."""
-    if len(set(levels)) < MIN_LEVELS or min(levels) < 1 or min(throughputs) <= 0:
-        return None
-    clients = np.array(levels, np.float64)
-    top = max(throughputs)
-    # The time of one query is linear in these terms.
-    terms = np.stack([np.ones_like(clients), clients - 1, clients * (clients - 1)], axis=1)
-    try:
-        with np.errstate(all="raise", under="ignore"):
-            (alone, queueing, agreeing), squares = _fit_logs(terms, clients / (np.array(throughputs) / top))
-            per_client, contention, coherency = top / alone, queueing / alone, agreeing / alone
-    except (FloatingPointError, np.linalg.LinAlgError):
-        return None
-    error = math.sqrt(squares / (len(levels) - 3))
-    if error > MAX_ERROR:
-        return None
-    turns = 0 < 1 - contention < coherency * (MAX_REACH * max(levels)) ** 2
-    peak = math.sqrt((1 - contention) / coherency) if turns else None
-    return ScalabilityFit(float(per_client), float(contention), float(coherency), 100 * error, peak)
+    return fit_each([(levels, throughputs)])[0]
+
+
+def fit_each(sweeps: Sequence[tuple[Sequence[int], Sequence[float]]]) -> list[ScalabilityFit | None]:
+    """`fit_scalability` of many. Those of one length are solved together, at little more than one's cost."""
+    of_length = defaultdict(list)
+    for at, (levels, throughputs) in enumerate(sweeps):
+        if len(set(levels)) >= MIN_LEVELS and min(levels) >= 1 and min(throughputs) > 0:
+            of_length[len(levels)].append(at)
+    fits: dict[int, ScalabilityFit | None] = {}
+    for places in of_length.values():
+        clients, rates = np.array([sweeps[at] for at in places], np.float64).swapaxes(0, 1)
+        top = rates.max(axis=1, keepdims=True)
+        # The time of one query is linear in these terms.
+        terms = np.stack([np.ones_like(clients), clients - 1, clients * (clients - 1)], axis=2)
+        with np.errstate(all="ignore"):
+            weights, error = _fit_logs(terms, clients / (rates / top))
+            parameters = np.column_stack([top, weights[:, 1:]]) / weights[:, :1]
+        table = np.column_stack([parameters, error, clients.max(axis=1)]).tolist()
+        fits |= {at: _checked(*row) for at, row in zip(places, table, strict=True)}
+    return [fits.get(at) for at in range(len(sweeps))]
 
 
 def bottleneck(
@@ -85,20 +90,36 @@ def bottleneck(
     return Bottleneck.PER_QUERY if few > bar else None
 
 
-def _fit_logs(terms: NDArray[np.float64], times: NDArray[np.float64]) -> tuple[NDArray[np.float64], float]:
-    """The weights ≥ 0 for which log(terms @ weights) is nearest log(times), and the sum of squares left."""
-    scale = np.abs(terms / times[:, None]).max(axis=0)
-    terms, fitted = terms / scale, times
+def _checked(
+    per_client: float, contention: float, coherency: float, error: float, most_clients: float
+) -> ScalabilityFit | None:
+    if not (error <= MAX_ERROR and math.isfinite(per_client + contention + coherency)):
+        return None
+    turns = 0 < 1 - contention < coherency * (MAX_REACH * most_clients) ** 2
+    peak = math.sqrt((1 - contention) / coherency) if turns else None
+    return ScalabilityFit(per_client, contention, coherency, 100 * error, peak)
+
+
+def _fit_logs(terms: Floats, times: Floats) -> tuple[Floats, Floats]:
+    """For each sweep, the weights ≥ 0 for which log(terms @ weights) is nearest log(times), and the error."""
+    scale = np.abs(terms / times[..., None]).max(axis=1)
+    terms, fitted = terms / scale[:, None, :], times
     for _ in range(STEPS):
-        weights = _non_negative(terms / fitted[:, None], 1 + np.log(times / fitted))
-        fitted = terms @ weights
-    return weights / scale, float(np.sum(np.log(times / fitted) ** 2))
+        weights = _non_negative(terms / fitted[..., None], 1 + np.log(times / fitted))
+        fitted = (terms @ weights[..., None])[..., 0]
+    return weights / scale, np.sqrt(np.sum(np.log(times / fitted) ** 2, axis=1) / (times.shape[1] - 3))
 
 
-def _non_negative(terms: NDArray[np.float64], target: NDArray[np.float64]) -> NDArray[np.float64]:
-    free = terms * _FREE[:, None, :]
-    turned = free.transpose(0, 2, 1)
-    weights = np.linalg.solve(turned @ free + _FIXED, (turned @ target)[..., None])[..., 0]
-    squares = np.sum((weights @ terms.T - target) ** 2, axis=1)
-    best: NDArray[np.float64] = weights[np.where((weights >= 0).all(axis=1), squares, np.inf).argmin()]
-    return best
+def _non_negative(terms: Floats, target: Floats) -> Floats:
+    """The axes are the sweep, the choice of free parameters, the level and the parameter."""
+    free, wanted = terms[:, None] * _FREE[:, None, :], target[:, None, :, None]
+    turned = free.swapaxes(2, 3)
+    normal = turned @ free + _FIXED
+    # One system with no solution must not fail the others.
+    solvable = (np.abs(np.linalg.det(normal)) > 0)[..., None, None]
+    weights = np.where(
+        solvable, np.linalg.solve(np.where(solvable, normal, np.eye(3)), turned @ wanted), np.nan
+    )
+    squares = np.sum((free @ weights - wanted) ** 2, axis=(2, 3))
+    best = np.where((weights >= 0).all(axis=(2, 3)), squares, np.inf).argmin(axis=1)
+    return weights[np.arange(len(terms)), best, :, 0]

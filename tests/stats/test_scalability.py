@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.stats.scalability import Bottleneck, ScalabilityFit, bottleneck, fit_scalability
+from apps.stats.scalability import Bottleneck, ScalabilityFit, bottleneck, fit_each, fit_scalability
 
 LEVELS = [1, 2, 4, 8, 16, 32, 64, 128, 256]
 
@@ -66,3 +66,16 @@ def test_a_loss_is_put_down_to_the_part_of_the_law_that_moved(slow, expected):
 def test_any_sweep_gives_a_sound_fit_or_none(sweep):
     fit = fit_scalability(list(sweep), [abs(value) for value in sweep.values()])
     assert fit is None or min(fit.per_client, fit.contention, fit.coherency) >= 0
+
+
+def test_sweeps_fitted_together_come_out_as_each_does_alone():
+    levels = [1, 2, 4, 8, 16, 32]
+    sweeps = [
+        (levels, [100 * n / (1 + 0.1 * (n - 1)) for n in levels]),
+        (levels, [1e-100, 1e100] * 3),
+        (levels[:2], [1, 2]),
+        (levels[:5], [50 * n / (1 + 0.01 * n * (n - 1)) for n in levels[:5]]),
+    ]
+    fits = fit_each(sweeps)
+    assert [fit and round(fit.per_client) for fit in fits] == [100, None, None, 50]
+    assert fits == [fit_scalability(*sweep) for sweep in sweeps]

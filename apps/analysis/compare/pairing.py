@@ -27,10 +27,10 @@ from apps.results.models import Metric
 from apps.results.tags import Tags, changed, ordered
 from apps.stats.comparison import Outcome, PointResult, Ranking, SweepResult
 from apps.stats.samples import SeriesKey
-from apps.stats.scalability import Bottleneck, bottleneck, fit_scalability
+from apps.stats.scalability import Bottleneck, ScalabilityFit, bottleneck, fit_each
 from apps.stats.verdicts import OBVIOUS, Verdict
 
-# Two fits take a millisecond, so only this many workloads of a pair, the worst first, get them.
+# Only this many workloads of a pair, the worst first, get fits: no report names more.
 MAX_FITTED = 25
 
 _FINDINGS = {
@@ -167,18 +167,25 @@ def _point(point: PointResult, old: SweepPoint | None, new: SweepPoint | None) -
 def _with_scalability(worst: Sequence[PairWorkload], metrics: Mapping[str, Metric]) -> list[PairWorkload]:
     called = (Verdict.REGRESSION, Verdict.IMPROVEMENT)
     rates = (at for at, one in enumerate(worst) if one.better == "higher" and one.verdict in called)
-    fitted = set(islice(rates, MAX_FITTED))
-    return [
-        replace(one, scalability=_scalability(one, metrics[one.metric])) if at in fitted else one
-        for at, one in enumerate(worst)
-    ]
+    places = list(islice(rates, MAX_FITTED))
+    curves = [[point for point in worst[at].points if point.concurrency] for at in places]
+    levels = [[point.concurrency or 0 for point in curve] for curve in curves]
+    old = fit_each([(at, [p.baseline for p in curve]) for at, curve in zip(levels, curves, strict=True)])
+    new = fit_each([(at, [p.candidate for p in curve]) for at, curve in zip(levels, curves, strict=True)])
+    found = list(worst)
+    for at, clients, before, after in zip(places, levels, old, new, strict=True):
+        finding = _scalability(worst[at], metrics[worst[at].metric], clients, before, after)
+        found[at] = replace(worst[at], scalability=finding)
+    return found
 
 
-def _scalability(sweep: PairWorkload, metric: Metric) -> str | None:
-    points = [point for point in sweep.points if point.concurrency]
-    levels = [point.concurrency or 0 for point in points]
-    old = fit_scalability(levels, [point.baseline for point in points])
-    new = fit_scalability(levels, [point.candidate for point in points])
+def _scalability(
+    sweep: PairWorkload,
+    metric: Metric,
+    levels: Sequence[int],
+    old: ScalabilityFit | None,
+    new: ScalabilityFit | None,
+) -> str | None:
     if not (old and new):
         return None
     worse, better = (old, new) if sweep.verdict == Verdict.IMPROVEMENT else (new, old)

@@ -17,7 +17,7 @@ from apps.results.models import Configuration, Layout, Run, Study
 from apps.results.tags import ordered
 from apps.results.values import Segment, run_values, unpack
 from apps.stats.samples import SeriesKey
-from apps.stats.scalability import fit_scalability
+from apps.stats.scalability import fit_each
 
 # A cursor is a configuration's id times this, plus how many of its sweeps were on earlier pages.
 _CURSOR_BASE = 10**9
@@ -35,7 +35,7 @@ def sweeps_of(
     """In the order of the configurations, then by workload and metric."""
     inventory = Inventory(project, study)
     sweeps = _pooled(Pooler(inventory, inventory.series(workload, metrics), last), configurations)
-    return list(map(_with_fit, sweeps)) if fit else sweeps
+    return _with_fits(sweeps) if fit else sweeps
 
 
 def sweeps_of_run(run: Run) -> list[Sweep]:
@@ -66,7 +66,9 @@ def page_of_sweeps(
     pooler = Pooler(inventory, {id_: key for id_, key in series.items() if key[:2] in names}, query.last)
     pooled = _pooled(pooler, [span for span in spans if span.id in held])
     wanted = {(entry.configuration, *entry.name) for entry in listing}
-    return [_with_fit(one) for one in pooled if (one.configuration, one.workload, one.metric) in wanted], more
+    return _with_fits(
+        [one for one in pooled if (one.configuration, one.workload, one.metric) in wanted]
+    ), more
 
 
 class _Entry(NamedTuple):
@@ -106,11 +108,10 @@ def _pooled(pooler: Pooler, configurations: Sequence[Configuration | Span]) -> l
     ]
 
 
-def _with_fit(sweep: Sweep) -> Sweep:
-    if sweep.peak is None:
-        return sweep
-    curve = {point.concurrency: point.value for point in sweep.points if point.concurrency}
-    return replace(sweep, fit=fit_scalability(list(curve), list(curve.values())))
+def _with_fits(sweeps: Sequence[Sweep]) -> list[Sweep]:
+    curves = ({p.concurrency: p.value for p in one.points if one.peak and p.concurrency} for one in sweeps)
+    fits = fit_each([(list(curve), list(curve.values())) for curve in curves])
+    return [replace(sweep, fit=fit) for sweep, fit in zip(sweeps, fits, strict=True)]
 
 
 def _sweeps(inventory: Inventory, configuration: Configuration | Span, pool: Pool) -> Iterator[Sweep]:
