@@ -57,3 +57,13 @@ def test_a_run_s_own_values_have_nan_for_what_is_unknown(project):
         [[run.id]],
     )
     assert np.isnan(values.n).all()
+
+
+def test_spreads_stay_with_their_values_among_values_that_have_none(project):
+    spread = {"value": 2, "stddev": 0.5, "n": 3}
+    runs = store(
+        project, single(0, a=1, b=spread, c=3), single(1, a=spread, b=1, c={"value": 3, "stddev": 1})
+    )
+    first, second = run_values([run.id for run in runs])
+    np.testing.assert_equal([first.stddev.T, first.n.T], [[[np.nan, 0.5, np.nan]], [[1, 3, 1]]])
+    np.testing.assert_equal([second.stddev.T, second.n.T], [[[0.5, np.nan, 1]], [[3, 1, np.nan]]])
