@@ -10,6 +10,7 @@ from apps.analysis.answers.pair import PairPoint, PairWorkload, WorstPoint
 from apps.analysis.inventory import Inventory
 from apps.analysis.judgements import pair_between
 from apps.analysis.text.sentences import extreme_point
+from apps.analysis.text.settings import with_settings
 from apps.analysis.text.wording import at_level, change_list, number, size_of
 from apps.stats.comparison import Outcome, SweepResult, leading_sweep, outcome_of
 from apps.stats.samples import Rule
@@ -32,7 +33,8 @@ def write_headline(alert: Alert, inventory: Inventory) -> None:
     alert.worst = asdict(WorstPoint(workload.workload, workload.metric, point.concurrency, point.change_pct))
     alert.change_pct = workload.change_pct
     alert.severity = _severity(outcome, inventory.rules)
-    cause = f" with {change_list(pair.changed)}" if pair.changed else ""
+    changes = change_list(with_settings(pair.changed, pair.facts_changed))
+    cause = changes and f" with {changes}"
     alert.title = f"{workload.workload} {workload.metric} {_movement(alert, workload, point)}{cause}"
 
 

@@ -14,6 +14,8 @@ from django.http import HttpRequest
 from django.http.multipartparser import MultiPartParser
 from rest_framework.exceptions import UnsupportedMediaType
 
+from apps.formats.fields import SETTINGS_FIELD
+from apps.formats.settings import NEXT_FILE
 from apps.formats.source import Source
 from apps.inputs.errors import InputError, TooLargeError, quote
 
@@ -136,6 +138,9 @@ def _file_name(name: str | None) -> str:
 def _once_each(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     fields: dict[str, str] = {}
     for name, value in pairs:
+        if name == SETTINGS_FIELD:
+            fields[name] = f"{fields[name]}{NEXT_FILE}{value}" if name in fields else value
+            continue
         if "\ufffd" in name + value and not name.startswith("host."):
             raise InputError(f"field {quote(name)} is not UTF-8 text: {quote(value)}")
         if fields.setdefault(name, value) != value:

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError
 from apps.formats.dates import read_time
 from apps.formats.host import HOST_FIELDS, read_facts
 from apps.formats.model import Hints, Limits
+from apps.formats.settings import read_settings
 from apps.formats.tables.choices import COLUMN_PREFIXES
 from apps.formats.tags import FIRST_CLASS_TAGS, clean_tags
 from apps.inputs.errors import InputError, located, quote
@@ -67,6 +68,7 @@ class NamedFields(Input):
     notify: bool = Field(True, description="False for an import: alerts open, but nothing is sent.")
 
 
+SETTINGS_FIELD = "settings"
 HOST_FIELD_NAMES = tuple(f"host.{name}" for name in HOST_FIELDS)
 # Files of /proc claim a size of zero, and curl believes them.
 _FROM_PROC = ("cmdline", "cpuinfo", "meminfo")
@@ -77,6 +79,8 @@ class Fields:
     named: NamedFields
     tags: Mapping[str, str]
     facts: Mapping[str, str]
+    # As facts. They are ready to be stored, and count toward a limit of their own.
+    settings: Mapping[str, str]
     started_at: datetime | None
     queued_at: datetime | None
     committed_at: datetime | None
@@ -88,8 +92,8 @@ class Fields:
 def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
     """An empty field counts as absent, as `-F commit=$COMMIT` sends it where there is none."""
     tags: list[tuple[str, str]] = []
-    host, named = {}, {}
     by_column: dict[str, str] = {}
+    host, named, facts = {}, {}, {}
     for name, value in given.items():
         if name in FIRST_CLASS_TAGS or name.startswith("tag."):
             tags.append((name.removeprefix("tag."), value))
@@ -98,6 +102,10 @@ def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
         elif name.startswith(COLUMN_PREFIXES):
             with located(quote(name)):
                 by_column[plain(name)] = clean_name(value, "its value", limits.name_chars)
+        elif name.startswith("fact.") and name != "fact.":
+            facts |= {name.removeprefix("fact."): value} if value.strip() else {}
+        elif name == SETTINGS_FIELD:
+            continue
         elif name not in NamedFields.model_fields:
             raise _unknown(name)
         elif value.strip():
@@ -106,16 +114,20 @@ def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
         fields = NamedFields.model_validate(named)
     except ValidationError as error:
         raise explain(error) from None
+    with located(SETTINGS_FIELD):
+        settings, doubts = read_settings(given.get(SETTINGS_FIELD, ""))
     return Fields(
         named=fields,
         tags=clean_tags(tags, limits),
-        facts=read_facts(host),
+        facts=read_facts(host) | facts,
+        settings=settings,
         started_at=_time(fields, "started_at"),
         queued_at=_time(fields, "queued_at"),
         committed_at=_time(fields, "committed_at"),
         base_committed_at=_time(fields, "base_committed_at"),
         hints=_hints(fields, by_column, limits),
-        warnings=[_empty(name) for name in _FROM_PROC if host.get(name) == ""]
+        warnings=doubts
+        + [_empty(name) for name in _FROM_PROC if host.get(name) == ""]
         + ([Notice("failed_run", fields.failed)] if fields.failed else []),
     )
 
@@ -133,7 +145,9 @@ def _empty(name: str) -> Notice:
 def _unknown(name: str) -> InputError:
     if name.lower() in ("threads", "clients"):
         return InputError(f"{quote(name)} is not a known field. Did you mean concurrency?")
-    error = unknown_field(name, [*FIRST_CLASS_TAGS, *NamedFields.model_fields, *HOST_FIELD_NAMES, "file"])
+    error = unknown_field(
+        name, [*FIRST_CLASS_TAGS, *NamedFields.model_fields, *HOST_FIELD_NAMES, SETTINGS_FIELD, "file"]
+    )
     return InputError(f"{error} For a tag of that name, send {quote(f'tag.{name}')}.")
 
 

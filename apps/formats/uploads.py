@@ -22,6 +22,8 @@ from apps.inputs.secrets import masked
 from apps.inputs.validation import MAX_TEXT_CHARS, clean_name
 
 MAX_FACTS = 200
+# Each run stores its own. This is all of MySQL's for 4,000 runs.
+MAX_SETTINGS_CHARS = 100 * 2**20
 # Nobody reads more, and each run stores its own.
 MAX_WARNINGS = 20
 
@@ -62,7 +64,15 @@ def read_upload(
     fields = read_fields(given, limits)
     contents = read_files(files, fields)
     reader = _RunReader(fields, now, fields.warnings + contents.warnings)
-    made = [reader.run(group) for group in reader.grouped(contents.runs)]
+    groups = reader.grouped(contents.runs)
+    if (
+        len(groups) * sum(len(name) + len(value) for name, value in fields.settings.items())
+        > MAX_SETTINGS_CHARS
+    ):
+        raise TooLargeError(
+            f"the settings are too many to keep with each of {len(groups):,} runs; split the upload"
+        )
+    made = [reader.run(group) for group in groups]
     runs = [run for run in made if run.values]
     if not runs:
         causes = " ".join(warning.message for warning in _distinct(made[0].warnings))
@@ -119,7 +129,8 @@ class _RunReader:
         first = parts[0].run
         readings = [reading for part in parts for reading in part.run.readings]
         values, warnings = fold(readings, self.workload, self.metric)
-        facts = {name: value for part in parts for name, value in part.run.facts.items()}
+        facts = dict(self.fields.settings)
+        facts |= {name: value for part in parts for name, value in part.run.facts.items()}
         if works := sorted({reading.work for reading in readings} - {""}):
             facts["work"] = ", ".join(map(self.masker.masked, works))[:MAX_TEXT_CHARS]
         ancestry, doubts = read_ancestry([part.run for part in parts], self.fields, self.now)

@@ -45,6 +45,14 @@ def test_an_upload_carries_its_fields_and_the_host(runner):
     assert "allocator" in run.configuration.tags
 
 
+def test_an_upload_carries_the_servers_settings(runner, tmp_path):
+    (tmp_path / "my; cnf").write_text("[mysqld]\npool=1G\n[client]")
+    (tmp_path / "sysctl").write_text("vm.swappiness = 1")
+    assert runner("upload", "a; b.csv", "--settings", "missing").returncode == 2
+    runner("upload", "a; b.csv", "--no-host", "--settings", "my; cnf", "--settings=sysctl")
+    assert Run.objects.get().facts == {"setting.pool": "1G", "setting.vm.swappiness": "1"}
+
+
 def test_a_sweep_leaves_out_a_point_that_fails(runner):
     command = ["sh", "-c", "echo threads,qps; echo {threads},{threads}00; test {threads} != 4"]
     done = runner("sweep", "--threads", "1,2,4", "--repeats", "2", "--log", "log", "--", *command)

@@ -13,6 +13,7 @@ from apps.alerts.delivery.channels.escaping import one_line
 from apps.alerts.models import Action, Alert, AlertKind, Channel
 from apps.analysis.answers.pair import Pair, PairWorkload
 from apps.analysis.text.sentences import extreme_point, overall_size, worst_first
+from apps.analysis.text.settings import other_facts, with_settings
 from apps.analysis.text.wording import (
     change_list,
     interval,
@@ -121,7 +122,7 @@ def _worst(workload: PairWorkload) -> str:
 
 
 def _cause(pair: Pair) -> str:
-    changed = pair.changed | pair.facts_changed
+    changed = with_settings(pair.changed, pair.facts_changed) | other_facts(pair.facts_changed)
     old, new = (short_commit(side.commit) or None for side in (pair.baseline, pair.candidate))
     commit = change_list({"commit": (old, new)}) if old != new else ""
     causes = "; ".join(filter(None, (change_list(changed), commit)))

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Collection, Sequence
 
 from apps.analysis.answers.pair import NextRun
+from apps.analysis.compare.settings import changed_settings
 from apps.analysis.text.wording import listed, short_commit, tag_list
+from apps.formats.settings import SETTING
 from apps.results.tags import Changed, Tags, changed, ordered
 
 MITIGATIONS = "mitigations"
@@ -66,9 +68,9 @@ def confounders(
 
 
 def unexplained_facts(old: Tags, new: Tags, changed_tags: Collection[str]) -> Changed:
-    """The facts that both runs report, and that differ although no changed tag accounts for it."""
-    implied = tuple(start for tag in changed_tags for start in _IMPLIED_FACTS.get(tag, ()))
-    return {
+    """The settings that differ, then the facts that both runs report and no changed tag accounts for."""
+    implied = (SETTING, *(start for tag in changed_tags for start in _IMPLIED_FACTS.get(tag, ())))
+    return changed_settings(old, new, changed_tags) | {
         name: values
         for name, values in changed(old, new).items()
         if None not in values and name not in changed_tags and not name.startswith(implied)

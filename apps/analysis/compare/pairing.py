@@ -21,6 +21,7 @@ from apps.analysis.compare import causes
 from apps.analysis.inventory import Inventory
 from apps.analysis.text.reports import MAX_ROWS
 from apps.analysis.text.sentences import extreme_point, pair_sentence
+from apps.analysis.text.settings import with_settings
 from apps.analysis.text.wording import counted, listed, place
 from apps.inputs.notices import Notice
 from apps.results.models import Metric
@@ -106,17 +107,18 @@ def build_pair(
     worst = _with_scalability(worst, inventory.metrics)
     old, new, commits = baseline.tags, candidate.tags, (baseline.commits, candidate.commits)
     differences, summary = changed(old, new), _summary(outcome)
+    facts = causes.unexplained_facts(baseline.facts, candidate.facts, differences)
     verdict = outcome.verdict or Verdict.INCONCLUSIVE
     runs = _runs_to_settle(worst) if verdict == Verdict.INCONCLUSIVE else None
     pair = Pair(
         baseline=PairSide(ordered(old), list(baseline.runs), baseline.commit),
         candidate=PairSide(ordered(new), list(candidate.runs), candidate.commit),
         changed=differences,
-        facts_changed=causes.unexplained_facts(baseline.facts, candidate.facts, differences),
+        facts_changed=facts,
         confounders=causes.confounders(old, new, asked, commits),
         next_run=causes.next_run(old, new, asked, inventory.is_measured, commits),
         verdict=verdict,
-        sentence=pair_sentence(differences, worst, summary, outcome.counts, runs),
+        sentence=pair_sentence(with_settings(differences, facts), worst, summary, outcome.counts, runs),
         worst=_worst(worst[0]) if verdict == Verdict.REGRESSION else None,
         runs_to_settle=runs,
         summary=summary,

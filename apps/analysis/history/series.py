@@ -21,6 +21,7 @@ from apps.analysis.inventory import Inventory, Span, unmatched
 from apps.analysis.lines import line_of
 from apps.analysis.queries import HistoryQuery
 from apps.analysis.text.sentences import change_sentence
+from apps.analysis.text.settings import other_facts, with_settings
 from apps.analysis.text.wording import place, short_commit
 from apps.inputs.errors import InputError
 from apps.inputs.notices import Notice
@@ -172,7 +173,9 @@ def _change(cut: ChangePoint, old: Run, new: Run, metric: str, rule: Rule) -> Hi
     worse = (cut.after - cut.before) * rule.worse
     verdict = Verdict.REGRESSION if worse > 0 else Verdict.IMPROVEMENT if worse else Verdict.INCONCLUSIVE
     causes = (
-        tags | facts | ({"commit": (short_commit(old.commit), short_commit(new.commit))} if commits else {})
+        with_settings(tags, facts)
+        | other_facts(facts)
+        | ({"commit": (short_commit(old.commit), short_commit(new.commit))} if commits else {})
     )
     sentence = change_sentence(metric, cut.before, cut.after, change_pct, causes)
     return HistoryChange(new.id, change_pct, verdict, tags, facts, commits, sentence)

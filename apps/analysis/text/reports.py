@@ -2,7 +2,9 @@
 
 from apps.analysis.answers.pair import MetricSummary, Pair, PairWorkload
 from apps.analysis.text.sentences import extreme_point, worst_first
+from apps.analysis.text.settings import other_facts, settings_among, with_settings
 from apps.analysis.text.wording import (
+    MAX_LISTED,
     UNKNOWN,
     at_level,
     change_list,
@@ -29,8 +31,13 @@ def summary_lines(pair: Pair) -> list[str]:
 def remarks(pair: Pair) -> list[str]:
     """What a reader should know before believing the verdict, or blaming a tag."""
     lines = [pair.next_run.sentence] if pair.next_run else []
-    if pair.facts_changed:
-        lines.append(f"The host changed although no tag says so: {change_list(pair.facts_changed)}.")
+    # The sentence names the first few.
+    if len(with_settings(pair.changed, pair.facts_changed)) > MAX_LISTED and (
+        settings := settings_among(pair.facts_changed)
+    ):
+        lines.append(f"These settings changed: {change_list(settings, MAX_ROWS)}.")
+    if facts := other_facts(pair.facts_changed):
+        lines.append(f"The host changed although no tag says so: {change_list(facts)}.")
     shapes = [
         f"The scalability fit of {place(w.workload, w.metric)} says: {w.scalability}."
         for w in worst_first(pair.workloads)

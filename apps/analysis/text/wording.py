@@ -68,9 +68,11 @@ def tag_list(tags: Mapping[str, str | None]) -> str:
     return ", ".join(f"{name} {value}" for name, value in shown.items()) or "no tags"
 
 
-def change_list(changed: Changed) -> str:
+def change_list(changed: Changed, most: int = MAX_LISTED) -> str:
     """As in "kernel 4.4.0-104 → 4.4.0-109 and mitigations none → pti=on". Empty if nothing changed."""
-    return listed(f"{name} {tag_value(old)} → {tag_value(new)}" for name, (old, new) in changed.items())
+    return listed(
+        (f"{name} {tag_value(old)} → {tag_value(new)}" for name, (old, new) in changed.items()), most
+    )
 
 
 def distinguishing(all_tags: Sequence[Tags]) -> list[dict[str, str | None]]:

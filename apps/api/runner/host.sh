@@ -4,6 +4,7 @@ read_host() {
     mkdir "$work/host" || exit "$FAILED"
     [ -z "$pid" ] || [ -n "$(head -n 1 "/proc/$pid/maps" 2>/dev/null)" ] ||
         die "cannot read /proc/$pid/maps. Run as that process's user, or send -F allocator=NAME"
+    read_settings
     [ "$send_host" = yes ] || return 0
     cpu=/sys/devices/system/cpu
     # A system that lacks one of these files just has one fact less.
@@ -19,6 +20,14 @@ read_host() {
         cat /etc/os-release >"$work/host/os_release"
     } 2>/dev/null
     libraries >"$work/host/allocator"
+}
+
+# As one file, in which a form feed ends each of them.
+read_settings() {
+    printf '%s' "$settings_files" >"$work/settings-files"
+    while IFS= read -r settings_file <&9; do
+        { cat -- "$settings_file" && printf '\f'; } || die "cannot read $settings_file"
+    done 9<"$work/settings-files" >"$work/host/settings"
 }
 
 # Prints the libraries in the order of loading, since the first malloc is the one in use.

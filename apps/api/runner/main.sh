@@ -16,6 +16,7 @@ set_option() {
     --spool) spool=$2 ;;
     --threads) thread_list=$2 ;;
     --log) log=$2 ;;
+    --settings) settings_files=$settings_files$2$NEWLINE ;;
     --git) git_dir=${2:-.} ;;
     *) die "$1 is not an option. See runner.sh --help" ;;
     esac
@@ -52,7 +53,7 @@ main() {
     unset BENCHSITE_TOKEN
     spool=${BENCHSITE_SPOOL:-${XDG_STATE_HOME:-${HOME:-.}/.local/state}/benchsite}
     fields='' pid='' send_host=yes gated=no wait=300 retries=5 thread_list='' repeats=3 each=no log=''
-    git_dir='' strict=false failures=''
+    settings_files='' git_dir='' strict=false failures=''
     status=0 entries=0 entry='' own=''
 
     action=${1:-}

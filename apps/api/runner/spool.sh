@@ -27,7 +27,10 @@ post() (
     cd "$spool/waiting/$1" 2>/dev/null || { echo gone; exit; }
     set -- --header "Idempotency-Key: $1" --url "$runs_url"
     while IFS= read -r field; do set -- "$@" --form-string "$field"; done <fields
-    for file in host/*; do [ ! -s "$file" ] || set -- "$@" --form "host.${file#host/}=@$file"; done
+    for file in host/*; do
+        case $file in host/settings) field=settings ;; *) field=host.${file#host/} ;; esac
+        [ ! -s "$file" ] || set -- "$@" --form "$field=@$file"
+    done
     for file in files/*; do set -- "$@" --form "file=@$file"; done
     request "$@"
 )

@@ -12,6 +12,7 @@ Usage: runner.sh upload [OPTION]... FILE...        (- is standard input)
   -F NAME=VALUE      a field of the upload: -F workload=reads -F tag.database=10.11
   --git [DIR]        send the commit, branch and merge base of this checkout (.)
   --pid PID          take the allocator from this process, not from LD_PRELOAD
+  --settings FILE    the server's my.cnf, SHOW ALL or the like; may be given several times
   --no-host          send no host facts, as when the benchmark ran elsewhere
   --gate             wait for the verdict, and fail on a regression
   --strict           as --gate, and also fail on missing results or no baseline

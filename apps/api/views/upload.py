@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from apps.api.base import ProjectView
 from apps.api.schema import operation
 from apps.api.uploads import curl_advice, read_posted
-from apps.formats.fields import HOST_FIELD_NAMES, NamedFields
+from apps.formats.fields import HOST_FIELD_NAMES, SETTINGS_FIELD, NamedFields
 from apps.formats.json_runs import RunInput, RunsInput
 from apps.formats.tags import FIRST_CLASS_TAGS
 from apps.formats.uploads import NewRun
@@ -65,6 +65,8 @@ def _field_schemas() -> dict[str, Any]:
     named = NamedFields.model_json_schema()["properties"]
     shapes = {name: {**field, **field.pop("anyOf", [{}])[0]} for name, field in named.items()}
     tag = {"type": "string", "description": "A tag. It wins over the file's."}
+    fact = {"type": "string", "description": "A fact. It wins over the file's and the host's."}
+    server = {"type": "string", "description": "Text or a file of a server's settings. It may repeat."}
     host = {"type": "string", "description": "Text or a file. It gives facts, and fills in missing tags."}
     return (
         dict.fromkeys([*FIRST_CLASS_TAGS, "tag.NAME"], tag)
@@ -74,6 +76,7 @@ def _field_schemas() -> dict[str, Any]:
         }
         | dict.fromkeys(HOST_FIELD_NAMES, host)
         | {name: {"type": "string", "description": text} for name, text in _COLUMN_FIELDS.items()}
+        | {"fact.NAME": fact, SETTINGS_FIELD: server}
     )
 
 

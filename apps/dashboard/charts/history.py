@@ -10,6 +10,7 @@ from itertools import groupby, pairwise
 from apps.alerts.models import Alert
 from apps.analysis.answers.history import History, HistoryChange, HistoryNote, HistoryPoint, HistorySeries
 from apps.analysis.answers.sweep import Sweep, SweepPoint
+from apps.analysis.text.settings import with_settings
 from apps.analysis.text.wording import (
     MAX_LISTED,
     change_list,
@@ -260,5 +261,9 @@ def _by_run(texts: Iterable[tuple[int, str]]) -> dict[int, list[str]]:
 
 def _label(change: HistoryChange) -> str:
     commit = change.commits and f"commit {short_commit(change.commits[1])}"
-    cause = change_list(change.changed or change.facts_changed) or commit or ""
+    cause = (
+        change_list(with_settings(change.changed, change.facts_changed) or change.facts_changed)
+        or commit
+        or ""
+    )
     return f"{percent(change.change_pct)} {cause}".strip()

@@ -10,13 +10,17 @@ from django.utils.text import Truncator
 from apps.alerts.models import ACTIVE
 from apps.analysis.compare.selection import selecting
 from apps.analysis.text import wording
+from apps.analysis.text.settings import other_facts, settings_among
 from apps.dashboard.charts.picks import family
+from apps.formats.settings import SETTING
 from apps.results.models import Run, RunVerdict
 from apps.results.tags import Changed, Tags, ordered
 
 register = Library()
 register.filter(wording.tag_list)
 register.filter(selecting)
+register.filter(settings_among)
+register.filter(other_facts)
 
 NAME_CHARS = 24
 
@@ -77,6 +81,11 @@ def study_query(run: Run) -> str:
 def entries(mapping: Mapping[str, str]) -> list[tuple[str, str]]:
     """In a template, `facts.items` would find a fact that is named `items`."""
     return sorted(mapping.items())
+
+
+@register.filter
+def setting_entries(facts: Mapping[str, str]) -> list[tuple[str, str]]:
+    return [(name.removeprefix(SETTING), value) for name, value in entries(facts) if name.startswith(SETTING)]
 
 
 @register.simple_tag(takes_context=True)
