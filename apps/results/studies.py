@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Count, Max, Min, QuerySet
+from django.db.models import Count, Max, Min, Q, QuerySet
 from django.http import Http404
 from pydantic import Field
 
@@ -36,8 +36,9 @@ class StudyConfiguration:
 
     tags: dict[str, str]
     runs: int
-    first: datetime
-    last: datetime
+    # Null where no upload said when it was measured.
+    first: datetime | None
+    last: datetime | None
     # Of its latest upload.
     facts: dict[str, str]
 
@@ -101,7 +102,9 @@ def lock_study(study: Study) -> Study:
 def configurations_of(study: Study) -> list[StudyConfiguration]:
     """In the version order of their tags."""
     counted = study.runs.filter(excluded=False).values("configuration")
-    rows = list(counted.annotate(runs=Count("id"), first=Min("started_at"), last=Max("started_at")))
+    dated = Q(time_stated=True)
+    ends = {"first": Min("started_at", filter=dated), "last": Max("started_at", filter=dated)}
+    rows = list(counted.annotate(runs=Count("id"), **ends))
     tags = dict(Configuration.objects.filter(id__in=counted).values_list("id", "tags"))
     latest = Run.objects.filter(id__in=counted.annotate(latest=Max("id")).values("latest"))
     facts = dict(latest.values_list("configuration", "facts"))

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 from apps.analysis.answers.pair import Pair, PairPoint, PairWorkload
 from apps.analysis.text.wording import interval, number, percent, verdict_name
@@ -20,7 +21,7 @@ class Cell:
     # From 0 to len(SHADE_STEPS).
     shade: int
     detail: str
-    # The query of the series' history.
+    # The query of the series' history. A study has none, so there it is the query of its sweep.
     history: str
 
 
@@ -36,12 +37,16 @@ def heat_map(pair: Pair, catalogue: Catalogue) -> HeatMap:
     rows = []
     for result in pair.workloads:
         series = series_query(catalogue, pair.candidate.tags, result.workload, result.metric)
-        cells = {point.concurrency: _cell(point, series) for point in result.points}
+        cells = {point.concurrency: _cell(point, series, catalogue) for point in result.points}
         rows.append((result, [cells.get(level) for level in levels]))
     return HeatMap(levels, rows)
 
 
-def _cell(point: PairPoint, series: str) -> Cell:
+def _cell(point: PairPoint, series: str, catalogue: Catalogue) -> Cell:
+    if catalogue.study:
+        query = f"{series}&{urlencode({'study': catalogue.study.name})}"
+    else:
+        query = series if point.concurrency is None else f"{series}&concurrency={point.concurrency}"
     return Cell(
         change=percent(point.change_pct),
         verdict=point.verdict,
@@ -50,5 +55,5 @@ def _cell(point: PairPoint, series: str) -> Cell:
         shade=len(SHADE_STEPS) if point.change_pct is None else bisect(SHADE_STEPS, abs(point.change_pct)),
         detail=f"{number(point.baseline)} → {number(point.candidate)}"
         + ("" if point.change_pct is None else f" ({interval(point.interval_pct)})"),
-        history=series if point.concurrency is None else f"{series}&concurrency={point.concurrency}",
+        history=query,
     )

@@ -6,6 +6,7 @@ import re
 import threading
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -18,14 +19,14 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from apps.dashboard.charts.model import Axis, Line, Look, Plot, Scale, Stroke
+from apps.dashboard.charts.model import Axis, Callout, Line, Look, Plot, Scale, Stroke
 
 # In inches, of which a browser shows one in 96 pixels.
 WIDE, NARROW = (9.6, 3.9), (4.9, 3.0)
 BAR_ROW, BARS_AXIS, TEXT_ROW, LETTER = 0.46, 0.7, 0.21, 0.075
 PNG_DPI = 160
-# More would bury the chart. Its table has them all.
-MAX_LEGEND_ENTRIES = 24
+# More would bury the chart. Its table has all the lines.
+MAX_LEGEND_ENTRIES, MAX_BARS = 24, 100
 MAX_TICKS = 14
 MAX_MARKED_POINTS = 400
 
@@ -82,6 +83,9 @@ def _picture(plot: Plot, size: tuple[float, float], form: Literal["svg", "png"],
     looks = plot.looks[:MAX_LEGEND_ENTRIES]
     columns = max(1, letters // (max((len(look.label) for look in looks), default=0) + 9))
     if plot.x.scale == Scale.BARS:
+        if len(plot.lines) > MAX_BARS:
+            title = f"{plot.y.title} (the first {MAX_BARS} of {len(plot.lines):,} bars)"
+            plot = replace(plot, lines=plot.lines[:MAX_BARS], y=replace(plot.y, title=title))
         height = BAR_ROW * len(plot.lines) + BARS_AXIS
     height += TEXT_ROW * (math.ceil(len(looks) / columns) + 2 * titled)
     content = io.BytesIO()
@@ -119,21 +123,24 @@ def _lines(axes: Axes, plot: Plot, letters: int) -> None:
     for line in plot.lines:
         _line(axes, line, place)
     for number, callout in enumerate(plot.callouts):
-        at: Any = place(callout.x)
-        axes.axvline(at, color=_ink(callout.colour), linewidth=0.8, linestyle=(0, (3, 3)))
         label = _fitted(callout.label, max(12, 2 * letters // (len(plot.callouts) + 2)))
-        axes.annotate(
-            label,
-            (at, 0.97 - 0.07 * (number % 3)),
-            xycoords=("data", "axes fraction"),
-            ha="center",
-            va="top",
-            size=8,
-            color=_ink(callout.colour),
-            bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
-        ).set_in_layout(False)
+        _callout(axes, callout, place(callout.x), label, row=number % 3)
     _scale(axes, "x", plot.x, [point.x for line in plot.lines for point in line.points], letters)
     _scale(axes, "y", plot.y, [point.y for line in plot.lines for point in line.points], letters)
+
+
+def _callout(axes: Axes, callout: Callout, at: Any, label: str, row: int) -> None:
+    colour = _ink(callout.colour)
+    box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colour, "linewidth": 0.6}
+    look: dict[str, Any] = {"ha": "center", "va": "center", "size": 8, "color": colour, "bbox": box}
+    if span := callout.span:
+        arrow = {"arrowstyle": "->", "color": _INK["text"], "shrinkA": 0, "shrinkB": 2}
+        axes.annotate("", (at, span[1]), (at, span[0]), arrowprops=arrow).set_in_layout(False)
+        text = axes.annotate(label, (at, sum(span) / 2), **look)
+    else:
+        axes.axvline(at, color=colour, linewidth=0.8, linestyle=(0, (3, 3)))
+        text = axes.annotate(label, (at, 0.95 - 0.08 * row), xycoords=("data", "axes fraction"), **look)
+    text.set_in_layout(False)
 
 
 def _line(axes: Axes, line: Line, place: Callable[[float], Any]) -> None:

@@ -92,7 +92,8 @@ class WriteUp:
             for one in self.configurations[:MAX_CONFIGURATIONS]
         ]
         more = len(self.configurations) - len(rows)
-        return Table([*(names or ["tags"]), "runs", "dates"], rows, f"And {more:,} more." if more else "")
+        table = Table([*(names or ["tags"]), "runs", "measured"], rows, f"And {more:,} more." if more else "")
+        return table.without_empty_columns()
 
     @cached_property
     def differing_facts(self) -> Table:
@@ -128,4 +129,4 @@ class WriteUp:
 
 
 def _dates(one: StudyConfiguration) -> str:
-    return " to ".join(dict.fromkeys(time.date().isoformat() for time in (one.first, one.last)))
+    return " to ".join(dict.fromkeys(time.date().isoformat() for time in (one.first, one.last) if time))

@@ -115,10 +115,9 @@ def pair_timelines(
 
 @register.inclusion_tag("charts/parts/heat_map.html", takes_context=True)
 def pair_heat_map(context: RequestContext, pair: Pair) -> dict[str, Any]:
-    return {
-        "map": heat_map(pair, _catalogue(context)),
-        "history": reverse("pages:history", args=[context["project"].slug]),
-    }
+    catalogue = _catalogue(context)
+    page = "pages:explore" if catalogue.study else "pages:history"
+    return {"map": heat_map(pair, catalogue), "history": reverse(page, args=[catalogue.project.slug])}
 
 
 @register.inclusion_tag("charts/parts/changes.html")
