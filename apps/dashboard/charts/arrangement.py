@@ -99,11 +99,10 @@ class Arrangement:
         if not points:
             return []
         looks = by_colour(points)
-        title = f"{along}, and with it {listed(self.riders)}" if self.riders else along
         names = [tag_value(step or None) for step in self.steps]
         level = f"{CONCURRENCY} {only:,}" if len(levels) == 1 and (only := levels.pop()) is not None else ""
         x, lines = (
-            Axis(title, Scale.NAMES, list(enumerate(names))),
+            self._axis(names),
             [Line(look, points[look]) for look in looks],
         )
         plot = drawn_plot(curves[0].sweep, lines, x, drawing, level)
@@ -116,6 +115,14 @@ class Arrangement:
         return [
             Figure(plot, table, name_of(sweeps[0]), sweeps, {key: one for key, one in derived.items() if one})
         ]
+
+    def _axis(self, names: list[str]) -> Axis:
+        """A first word that all the names have, as in "MySQL 8.0.36", goes into the title."""
+        title, (product, space, _) = self.along or "", names[0].partition(" ")
+        if space and all(name.startswith(product + space) for name in names):
+            title, names = f"{title} ({product})", [name.removeprefix(product + space) for name in names]
+        riders = f", and with it {listed(self.riders)}" if self.riders else ""
+        return Axis(title + riders, Scale.NAMES, list(enumerate(names)))
 
     @cached_property
     def _panel_tag(self) -> str | None:

@@ -173,7 +173,7 @@ def _remarks(results: list[_Plotted]) -> list[str]:
     """Each pair's finding, and then what to know before believing it."""
     findings = [
         f"{each.candidate.look.label} against {each.baseline.look.label}: "
-        f"{verdict_name(each.result.verdict)}, {percent(each.result.change_pct)} "
+        f"{verdict_name(each.result.verdict)}, {percent(each.result.change_pct)} overall "
         f"({interval(each.result.interval_pct)})."
         for each in results[:MAX_REMARKS]
     ]

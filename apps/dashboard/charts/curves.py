@@ -205,6 +205,8 @@ def _bars(shown: _Shown, drawing: Drawing) -> tuple[Plot, Table]:
         Line(curve.look, [replace(bar.point, value=bar.with_change(bar.point.value))]) for curve, bar in bars
     ]
     plot = drawn_plot(shown[0][0].sweep, lines, Axis("", Scale.BARS), drawing, lines[0].points[0].place)
+    if any(bar.change_pct is not None for _, bar in bars):
+        plot = replace(plot, key=joined(plot.key, f"percentages are against {drawing.baseline}"))
     rows = [[curve.look.label, bar.with_change(bar.cell)] for curve, bar in bars]
     table = Table([drawing.legend.heading, plot.y.title], rows)
     return plot, _with_baselines(table, [curve for curve, _ in bars])

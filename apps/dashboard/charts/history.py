@@ -45,7 +45,7 @@ from apps.results.models import RunVerdict
 from apps.results.tags import Changed, Tags, in_order
 
 RUNS = Look("run", "series-1")
-WATCHED = Look("watched: may be noise", "series-6", dash=1, bare=True)
+WATCHED = Look("watched (inconclusive)", "series-6", dash=1, bare=True)
 ALERTS = Look("alert", "bad", marker=1, bare=True)
 NOTES = Look("note", "warn", dash=1, marker=3, bare=True)
 # Nobody reads further in a table; the CSV has them all.
@@ -200,7 +200,7 @@ class HistoryChart:
         """What each kind of mark says of each run."""
         watched = (run for run, verdict in self.verdicts.items() if verdict == RunVerdict.INCONCLUSIVE)
         return {
-            WATCHED: _by_run((run, "Inconclusive: later runs will tell") for run in watched),
+            WATCHED: _by_run((run, "Watched: the run's verdict is inconclusive") for run in watched),
             ALERTS: _by_run((alert.run_id, alert.title) for alert in self.alerts),
             NOTES: _by_run((note.run, f"{note.author}: {note.text}") for note in self.history.notes),
         }
@@ -215,7 +215,7 @@ class HistoryChart:
                 for run, point in points.items()
                 if run in of_run
             ]:
-                yield Line(look, marked, Stroke.MARKS)
+                yield Line(look, marked, Stroke.DOTS if look == WATCHED else Stroke.MARKS)
 
     def _table(self) -> Table:
         points, changes = self.history.points, {c.run: percent(c.change_pct) for c in self.history.changes}

@@ -89,7 +89,8 @@ function ofScale(axis: Axis, values: () => number[]): Options {
       return {
         suggestedMin: -1,
         suggestedMax: 1,
-        ticks: { callback: (value) => percentLabel(Number(value)) },
+        // Skipping could take the tick of zero.
+        ticks: { autoSkip: false, callback: (value) => percentLabel(Number(value)) },
       };
     case "log":
       return { type: "logarithmic", ...withTicks(roundValues) };

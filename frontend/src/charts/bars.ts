@@ -15,13 +15,12 @@ const SIDE_PIXELS = 44;
 // A bar's shade stands in for a line's dash.
 const SHADES = [0.9, 0.4, 0.08];
 
-/** A name is never cut, since any part may be the one that tells it apart. It wraps beside its value. */
+/** A name is never cut, since any part may be the one that tells it apart. The value ends its last row. */
 function names({ lines }: Plot, width: number): string[][] {
   const font = toFont(Chart.defaults.font).string;
   const whole = width - SIDE_PIXELS;
   return lines.map(({ look, points }) => {
     const beside = whole - textWidth(points[0]?.value ?? "", font) - BAR_PIXELS;
-    if (beside > whole / 2) return wrap(look.label, font, beside);
     const rows = wrap(look.label, font, whole);
     return textWidth(rows.at(-1) ?? "", font) > beside ? [...rows, ""] : rows;
   });

@@ -7,7 +7,10 @@ import { dashOf, errorStyle, fillOf, ink, markerOf } from "./paint";
 // With more lines than this, or more points in a trace, markers would hide the shape.
 // They stay where nothing else tells two lines apart.
 const CROWDED_LINES = 12;
-const CROWDED_POINTS = 400;
+const CROWDED_POINTS = 30;
+// A run is worth a marker for longer, since it can be clicked.
+const CROWDED_RUNS = 400;
+const DASHED_TRACE_OPACITY = 0.6;
 
 export function lineChart(plot: Plot): ChartConfiguration<"line"> {
   const crowded = plot.lines.length > CROWDED_LINES;
@@ -62,20 +65,23 @@ function errorBars({ look, points }: Line, ends: (point: Point) => number[], cro
   return { type: "lineWithErrorBars", data, ...errorStyle(ink(look.colour), !crowded) };
 }
 
-function ofStroke({ stroke, points }: Line): Partial<ChartDataset<"line">> {
+function ofStroke({ look, stroke, points }: Line): Partial<ChartDataset<"line">> {
   switch (stroke) {
     case "trace":
       return {
         borderWidth: 1.25,
-        pointRadius: points.length > CROWDED_POINTS ? 0 : 1.75,
+        // Dashes alone are lost in a jagged line.
+        borderColor: ink(look.colour, look.dash ? DASHED_TRACE_OPACITY : 1),
+        backgroundColor: ink(look.colour),
+        pointRadius: points.length > (points[0]?.run ? CROWDED_RUNS : CROWDED_POINTS) ? 0 : 1.75,
         pointBorderWidth: 0,
       };
     case "curve":
       return { pointRadius: 0 };
     case "dots":
-      return { showLine: false };
+      return { showLine: false, order: -1 };
     case "marks":
-      return { showLine: false, pointRadius: 6, order: -1 };
+      return { showLine: false, pointRadius: 6, order: -2 };
     default:
       return {};
   }

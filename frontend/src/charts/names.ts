@@ -27,7 +27,8 @@ export function namedTicks({ names }: Axis): ScaleOptions<"linear"> {
         }, []);
       const flat = spaced((left, right) => half(left) + half(right) + FLAT_PIXELS);
       const slanted = spaced(() => SLANTED_PIXELS);
-      const slant = slanted.length > flat.length ? SLANT_DEGREES : 0;
+      // Above the chart, a slant would take the room of the data.
+      const slant = scale.position !== "top" && slanted.length > flat.length ? SLANT_DEGREES : 0;
       Object.assign((scale.options as ScaleOptions<"linear">).ticks ?? {}, {
         minRotation: slant,
         maxRotation: slant,

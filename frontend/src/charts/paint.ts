@@ -73,12 +73,14 @@ export function textWidth(text: string, font: string): number {
   return ruler.measureText(text).width;
 }
 
-/** Breaks between words, and within a word that is longer than a row. */
+/** Breaks after a space or a list's comma, and within a word that is longer than a row. */
 export function wrap(text: string, font: string, width: number): string[] {
   const fits = (row: string) => textWidth(row.trimEnd(), font) <= width;
   const rows: string[] = [];
   let row = "";
-  for (const piece of text.split(/(?<= )/).flatMap((word) => (fits(word) ? [word] : [...word]))) {
+  for (const piece of text
+    .split(/(?<=[ ,])(?![ \d])|(?<= )/)
+    .flatMap((word) => (fits(word) ? [word] : [...word]))) {
     if (row && !fits(row + piece)) {
       rows.push(row);
       row = "";
