@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -31,10 +32,11 @@ def sweeps_of(
     last: int = DEFAULT_LAST,
     fit: bool = False,
     study: Study | None = None,
+    branches: Collection[str] | None = None,
 ) -> list[Sweep]:
     """In the order of the configurations, then by workload and metric."""
     inventory = Inventory(project, study)
-    sweeps = _pooled(Pooler(inventory, inventory.series(workload, metrics), last), configurations)
+    sweeps = _pooled(Pooler(inventory, inventory.series(workload, metrics), last), configurations, branches)
     return _with_fits(sweeps) if fit else sweeps
 
 
@@ -99,11 +101,14 @@ def _listing(
             yield _Entry(span.id, place, name)
 
 
-def _pooled(pooler: Pooler, configurations: Sequence[Configuration | Span]) -> list[Sweep]:
+def _pooled(
+    pooler: Pooler, configurations: Sequence[Configuration | Span], branches: Collection[str] | None = None
+) -> list[Sweep]:
+    read = partial(pooler.read, branches=branches) if branches else pooler.on_main
     return [
         sweep
         for batch in pooler.batches(configurations)
-        for one, pool in zip(batch, pooler.on_main([Segment(one.id) for one in batch]), strict=True)
+        for one, pool in zip(batch, read([Segment(one.id) for one in batch]), strict=True)
         for sweep in _sweeps(pooler.inventory, one, pool)
     ]
 

@@ -1,17 +1,24 @@
 """What a project offers to choose from."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
+
+from django.db.models import Q
 
 from apps.analysis.inventory import Inventory, Span
 from apps.analysis.text.wording import tag_list
 from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.model import joined
+from apps.inputs.versions import version_key
 from apps.results.models import Layout
 from apps.results.tags import Tags, in_order
 from apps.results.values import unpack
 from apps.stats.samples import SeriesKey
+
+# A branch with none of the latest so many runs is left out of the lists, though an address may name it.
+RUNS_FOR_BRANCHES = 5000
 
 
 @dataclass(frozen=True)
@@ -20,7 +27,30 @@ class Option:
     label: str
 
 
+@dataclass(frozen=True)
 class Catalogue(Inventory):
+    # The branches whose runs count. None takes all.
+    branches: Collection[str] | None = None
+
+    @property
+    def scope(self) -> Q:
+        return super().scope if self.branches is None else super().scope & Q(branch__in=self.branches)
+
+    def on(self, branch: str | None) -> Self:
+        """Narrowed to a branch, unless that is the main one, for which others may stand in."""
+        return (
+            replace(self, branches=[branch]) if branch and branch not in self.project.main_branches else self
+        )
+
+    @cached_property
+    def other_branches(self) -> list[str]:
+        """Those that ran lately: the tracked ones in version order, and then the rest, newest first."""
+        runs = self.project.runs.filter(super().scope, excluded=False).order_by("-started_at", "-id")
+        recent = dict.fromkeys(runs.values_list("branch", flat=True)[:RUNS_FOR_BRANCHES])
+        others = [name for name in recent if name not in self.project.main_branches]
+        tracked = sorted(filter(self.project.tracks_branch, others), key=version_key)
+        return list(dict.fromkeys([*tracked, *others]))
+
     @cached_property
     def tags(self) -> list[Tags]:
         """Of each configuration, oldest first."""
@@ -50,8 +80,13 @@ class Catalogue(Inventory):
         return self.selector(tags) | dict(tags)
 
     def track_of(self, tags: Tags) -> list[Span]:
+        """Each spans its runs on this branch, or else on the main one: a pull request moves no track."""
         fixed = {name: value for name, value in self.exact(tags).items() if name not in self.moving}
-        return self.configurations(fixed)
+        return self._on_one_branch.configurations(fixed)
+
+    @cached_property
+    def _on_one_branch(self) -> Self:
+        return self if self.branches else replace(self, branches=self.project.main_branches)
 
     def measured(self, configurations: Iterable[Span]) -> list[SeriesKey]:
         """The series that any of these configurations holds, in the order of their first uploads."""

@@ -20,7 +20,7 @@ from apps.dashboard.charts.curves import CONCURRENCY, Curve, Drawing, View, swee
 from apps.dashboard.charts.facets import unmet
 from apps.dashboard.charts.looks import legend_of
 from apps.dashboard.charts.metrics import by_interest, latencies_among
-from apps.dashboard.charts.model import MAX_CHARTS, Figure, Sheet
+from apps.dashboard.charts.model import MAX_CHARTS, Figure, Sheet, joined
 from apps.dashboard.charts.shapes import latency_figures, scalability_figures
 from apps.formats.metrics import Better
 from apps.inputs.validation import Id, StudyName, Text
@@ -39,6 +39,7 @@ _OF_SHAPE = (View.LATENCY, View.SCALABILITY)
 class ExploreQuery(ChartQuery):
     tag: Annotated[dict[Text, list[Text]], Field(json_schema_extra={"x-family": True})]
     study: StudyName | None = None
+    branch: Text | None = None
     workload: Text | None = None
     # Without one, each workload shows its most interesting metric.
     metric: Text | None = None
@@ -68,7 +69,7 @@ class ExploreQuery(ChartQuery):
 class Explorer:
     def __init__(self, project: Project, query: ExploreQuery) -> None:
         self.query = query
-        self.catalogue = catalogue = Catalogue.of(project, query.study)
+        self.catalogue = catalogue = Catalogue.of(project, query.study).on(query.branch)
         self.matching = [each for each in catalogue.configurations({}) if not unmet(each.tags, query.tag)]
         self.shown = self.matching[-query.limit :]
         if along := query.along:
@@ -148,6 +149,7 @@ class Explorer:
             self.query.last,
             fit,
             self.catalogue.study,
+            self.catalogue.branches,
         ):
             found[sweep.workload, sweep.metric][sweep.configuration] = sweep
         figures, on_page = [], set(self.page)
@@ -156,8 +158,17 @@ class Explorer:
             panels = on_one_scale(self._panels(self._curves(found[workload, metric]), delays))
             figures += [each for each in panels if (workload, each.name.get(PANEL, "")) in on_page]
         return Sheet(
-            list(map(_narrowing, figures)), columns=len(self.arrangement.panels) if self.panel else None
+            [_narrowing(self._placed(figure)) for figure in figures],
+            columns=len(self.arrangement.panels) if self.panel else None,
         )
+
+    def _placed(self, figure: Figure) -> Figure:
+        """Outside its page, a chart says whose runs it shows."""
+        study, branches = self.catalogue.study, self.catalogue.branches or ()
+        about = joined(
+            figure.plot.about, f"study {study.name}" if study else "", *(f"branch {b}" for b in branches)
+        )
+        return replace(figure, plot=replace(figure.plot, about=about))
 
     def _panels(self, curves: list[Curve], latencies: dict[int, Sweep]) -> list[Figure]:
         arrangement = self.arrangement

@@ -13,10 +13,10 @@ from apps.results.tags import changed
 MAX_STEPS = 6
 
 
-def followed(
-    history: History, start: Span, track: Sequence[Span], read: Callable[[Span], History]
-) -> History:
-    """`history` is that of `start`. Each step goes to the newest of the later configurations most like it."""
+def followed(history: History, of: int, track: Sequence[Span], read: Callable[[Span], History]) -> History:
+    """Goes on from the history of a configuration, each time to the newest of the later ones most like it."""
+    if not (start := next((span for span in track if span.id == of), None)):
+        return history
     untried = sorted(track, key=lambda span: span.latest, reverse=True)
     for _ in range(MAX_STEPS):
         untried = [span for span in untried if span.latest > start.latest]

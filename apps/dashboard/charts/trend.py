@@ -161,7 +161,7 @@ class Trend:
         own = of(self._matching[0]) if len(self._matching) == 1 else of_tags(self.query.tag)
         measuring = (span for span in self._matching if not own.series or span.tags == own.series.tags)
         start = next(measuring, None)
-        return start, followed(own, start, catalogue.track_of(start.tags), of) if start else own
+        return start, followed(own, start.id, catalogue.track_of(start.tags), of) if start else own
 
     @cached_property
     def _ends(self) -> dict[int, datetime]:

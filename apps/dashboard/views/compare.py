@@ -42,8 +42,7 @@ class ComparePageQuery(CompareQuery, WorkloadQuery):
 @project_page()
 @unpacking_picks
 def page(request: ProjectRequest) -> HttpResponse:
-    query = ComparePageQuery.read(request.GET)
-    catalogue = Catalogue.of(request.project, query.study)
+    query, catalogue = _read(request.project, request.GET)
     comparison = _compare(catalogue, query)
     pages = _page_of(comparison, query)
     shown = listing(list(pages), query)
@@ -70,10 +69,22 @@ def page(request: ProjectRequest) -> HttpResponse:
 
 
 def sheet(project: Project, parameters: QueryDict) -> Sheet:
-    query = ComparePageQuery.read(parameters)
-    catalogue = Catalogue.of(project, query.study)
+    query, catalogue = _read(project, parameters)
     pairs = all_matching(list(_page_of(_compare(catalogue, query), query)), query)
     return ComparisonCharts(pairs, catalogue).sheet(View(query.view), query.y == "log", query.chart)
+
+
+def _read(project: Project, parameters: QueryDict) -> tuple[ComparePageQuery, Catalogue]:
+    """A metric that was chosen for another workload gives way to those that this one has."""
+    query = ComparePageQuery.read(parameters)
+    catalogue = Catalogue.of(project, query.study)
+    if (
+        query.workload
+        and query.metric in catalogue.metrics
+        and not catalogue.series(query.workload, query.metrics)
+    ):
+        query = query.model_copy(update={"metric": None})
+    return query, catalogue
 
 
 def _compare(catalogue: Catalogue, query: CompareQuery) -> Comparison:

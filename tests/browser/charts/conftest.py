@@ -10,6 +10,12 @@ _POSITION = """(canvas, [label, index]) => {
     const { x, y } = chart.getDatasetMeta(line).data.at(index);
     return { x, y };
 }"""
+_WATCH_TEXT = """window.painted = [];
+const { fillText } = CanvasRenderingContext2D.prototype;
+CanvasRenderingContext2D.prototype.fillText = function (text, x, y, ...rest) {
+    painted.push({ text, x, y, align: this.textAlign });
+    fillText.call(this, text, x, y, ...rest);
+};"""
 
 
 class Drawn:
@@ -57,3 +63,10 @@ def clipboard(page):
         return page.evaluate("navigator.clipboard.readText()")
 
     return clipboard
+
+
+@pytest.fixture
+def painted(page):
+    """`painted()` gives the texts written on any canvas since it was last called."""
+    page.add_init_script(_WATCH_TEXT)
+    return lambda: page.evaluate("painted.splice(0)")

@@ -52,6 +52,9 @@ def test_the_axes_hold_every_error_bar_and_a_curve_that_turns_back(page, project
     store(project, sweep({n: {"qps": qps, "latency_p95_ms": ms} for n, (qps, ms) in points.items()}))
     page.goto("/p/mysql/explore/")
     assert chart().read("scales.y.max") >= 900
+    bar = chart().read("getDatasetMeta(0).data.at(-1).getProps(['yMin', 'yMax'])")
+    ends = [chart().read(f"scales.y.getValueForPixel({bar[end]})") for end in ("yMin", "yMax")]
+    assert ends == pytest.approx([100, 900])
     assert chart().read("scales.x.ticks.map(tick => tick.label)") == ["1", "8", "64"]
     page.goto("/p/mysql/explore/?view=latency")
     assert chart().read("scales.x.max") >= 700

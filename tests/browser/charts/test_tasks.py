@@ -129,3 +129,41 @@ def test_embed_a_chart_in_another_page(page, visit, chart, clipboard):
     page.route("**/blog/", lambda route: route.fulfill(content_type="text/html", body=frame))
     page.goto("/blog/")
     assert chart(within=page.frame_locator("iframe")).lines() == shown
+
+
+@pytest.mark.parametrize("width", [375, 900])
+def test_each_bar_has_its_whole_name_above_it_in_a_frame_of_any_size(page, visit, chart, painted, width):
+    page.set_viewport_size({"width": width, "height": 480})
+    visit("nuc-fileio", "explore/embed/")
+    bars = chart().read("data.datasets.map(({ label }) => label)")
+    middles = [chart().position(label, 0)["y"] for label in bars]
+    texts = list({(each["x"], each["y"]): each for each in painted() if each["align"] == "left"}.values())
+    for label, above, middle in zip(bars, [-20, *middles], middles, strict=False):
+        assert "".join(each["text"] for each in texts if above + 20 < each["y"] < middle) == label
+    assert len(bars) == 18
+
+
+def test_a_comparisons_picture_has_its_verdict(page, visit, chart, painted):
+    visit("mariadb-allocators", "compare/?baseline.kernel=4.4.0-104")
+    with page.expect_download():
+        chart("oltp_read_write").press("PNG")
+    texts = [each["text"] for each in painted()]
+    assert "Regression" in texts
+    assert any(text.startswith(f"{GLIBC} against glibc · 4.4.0-104 · none: regression") for text in texts)
+
+
+def test_put_the_kernel_along_the_axis_with_a_panel_for_each_allocator(
+    page, visit, choose, chart, check_page
+):
+    visit("mariadb-allocators", "explore/")
+    with choose():
+        page.get_by_label("Along the x axis").select_option("kernel")
+    with choose():
+        page.get_by_label("A panel for each").select_option("allocator")
+    glibc, tcmalloc = (chart(f"oltp_read_only · allocator {name}") for name in ("glibc", "tcmalloc"))
+    assert glibc.read("scales.x.ticks.map(tick => tick.label)") == ["4.4.0-104", "4.4.0-109"]
+    assert glibc.read("scales.y.max") == tcmalloc.read("scales.y.max")
+    check_page()
+    with choose():
+        page.get_by_role("link", name="Enlarge oltp_read_write · allocator glibc").click()
+    assert chart().lines()["256"] == {0: 227_077, 1: 164_281}

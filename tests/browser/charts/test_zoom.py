@@ -10,13 +10,6 @@ from apps.projects.creation import ensure_project
 from tests.browser.conftest import PHONE
 from tests.samples import nightly
 
-PAINTED_TEXT = """window.painted = [];
-const { fillText } = CanvasRenderingContext2D.prototype;
-CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
-    painted.push(text);
-    fillText.call(this, text, ...rest);
-};"""
-
 
 @pytest.fixture
 def project(transactional_db):
@@ -73,20 +66,20 @@ def test_a_zoom_survives_other_choices_and_back_undoes_it(
     check_page()
 
 
-def test_what_is_taken_from_a_zoomed_history_holds_its_runs_alone(page, runs, chart, in_view, clipboard):
-    page.add_init_script(PAINTED_TEXT)
+def test_what_is_taken_from_a_zoomed_history_holds_its_runs_alone(
+    page, runs, chart, in_view, clipboard, painted
+):
     page.goto(f"/p/mysql/history/?from={runs[4]}&to={runs[15]}")
     chart().press("Markdown")
     assert re.findall(r"UTC \| (\d+) \|", clipboard()) == [str(run) for run in reversed(runs[4:16])]
     with page.expect_download() as download:
         chart().press("CSV")
     assert len(list(csv.DictReader(download.value.path().read_text().splitlines()))) == 12
-    page.evaluate("painted.length = 0")
+    painted()
     with page.expect_download():
         chart().press("PNG")
-    painted = " ".join(page.evaluate("painted"))
-    assert "kernel 6.1" in painted
-    assert "6.2" not in re.sub(r"[\d.]+%", "", painted).split()
+    [about] = [each["text"] for each in painted() if "kernel" in each["text"]]
+    assert about.startswith("hardware box, kernel 6.1 · 12 runs")
 
     chart().press("Embed")
     frame = clipboard()

@@ -147,3 +147,20 @@ def test_what_does_not_fit_a_page_is_a_link_away(project, show):
 def test_a_view_with_nothing_to_draw_says_why(project, show, query, advice):
     store(project, single(0, qps=5))
     assert advice in show(f"explore/?{query}").html
+
+
+def test_a_branch_is_chosen_from_the_tracked_ones_and_then_the_newest(project, show):
+    project.tracked_branches = ["10.*"]
+    project.save()
+    speeds = {"main": 1, "10.11": 2, "10.6": 3, "old-fix": 4, "new-fix": 5}
+    store(
+        project,
+        *(nightly(speed, speed, noise=0) | {"branch": name} for name, speed in speeds.items()),
+        nightly(6, kernel="only on main"),
+    )
+    page = show("explore/?branch=10.6")
+    assert page.context["explorer"].catalogue.other_branches == ["10.6", "10.11", "new-fix", "old-fix"]
+    assert [line[1] for line in page.lines().values()] == [2700]
+    assert page.plots[0]["about"].endswith("branch 10.6")
+    assert show("explore/?branch=main").lines()["6.1"][1] == 900
+    assert "No run is on this branch" in show("explore/?branch=gone").html

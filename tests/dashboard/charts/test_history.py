@@ -142,10 +142,18 @@ def test_a_run_that_is_being_watched_is_marked(project, show):
     assert [point["run"] for point in watched["points"]] == [runs[2]]
 
 
-@pytest.mark.parametrize("page", ["history", "explore"])
+@pytest.mark.parametrize("page", ["history/?concurrency=8&", "explore/?", "compare/?baseline.kernel=1&"])
 def test_choosing_a_workload_with_another_metric_shows_that_metric(project, show, page):
-    run = nightly(0, workloads=1)
-    store(project, run | {"results": [*run["results"], {"workload": "load", "metrics": {"time_s": 3}}]})
-    shown = show(f"{page}/?workload=load&metric=qps" + "&concurrency=8" * (page == "history"))
+    load = {"workload": "load", "metrics": {"time_s": 3}}
+    runs = (nightly(n, workloads=1, kernel=str(n)) for n in (1, 2))
+    store(project, *(run | {"results": [*run["results"], load]} for run in runs))
+    shown = show(f"{page}workload=load&metric=qps")
     assert shown.plots[0]["subtitle"].startswith("time_s")
-    assert 'class="notice' not in shown.html
+    assert "No result has" not in shown.html
+    assert "so this is another" not in shown.html
+
+
+def test_a_pull_request_on_an_old_kernel_does_not_hold_a_history_back(project, show):
+    runs = on_kernels(project, *"1122")
+    store(project, nightly(9, workloads=1, kernel="1") | {"branch": "fix"})
+    assert runs_in(show("history/?tag.kernel=1")) == runs_in(show("history/?y=log")) == runs
