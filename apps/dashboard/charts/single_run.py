@@ -18,10 +18,7 @@ def run_sheet(run: Run, chart: Mapping[str, str]) -> Sheet:
     sweeps = sweeps_of_run(run)
     of_workload: defaultdict[str, dict[str, Sweep]] = defaultdict(dict)
     for sweep in sweeps:
-        if (chart.get("workload", sweep.workload), chart.get("metric", sweep.metric)) == (
-            sweep.workload,
-            sweep.metric,
-        ):
+        if all(chart.get(part) in (None, getattr(sweep, part)) for part in ("workload", "metric")):
             of_workload[sweep.workload][sweep.metric] = sweep
     legend = legend_of([run.configuration.tags])
     look, drawing = replace(legend.looks[0], label=f"run {run.id}"), Drawing(legend)
