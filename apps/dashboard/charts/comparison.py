@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from apps.analysis.answers.pair import Pair, PairPoint, PairSide, PairWorkload
 from apps.analysis.answers.sweep import Sweep, SweepPoint
-from apps.analysis.text.wording import interval, percent, verdict_name
+from apps.analysis.text.wording import interval, percent, short_commit, verdict_name
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.curves import CONCURRENCY, NO_VALUE, Curve, Drawing, View, sweep_figures
 from apps.dashboard.charts.looks import Legend, legend_of
@@ -177,11 +177,20 @@ def _remarks(results: list[_Plotted]) -> list[str]:
         f"({interval(each.result.interval_pct)})."
         for each in results[:MAX_REMARKS]
     ]
+    if len(results) == 1:
+        pair = results[0].pair
+        findings.append(f"The candidate is {_runs(pair.candidate)}; the baseline, {_runs(pair.baseline)}.")
     if len(results) > MAX_REMARKS:
         findings.append(f"These are the worst {MAX_REMARKS} of {len(results)} pairs.")
     advice = (each.pair.next_run.sentence for each in results if each.pair.next_run)
     warnings = (warning.message for each in results for warning in each.pair.warnings)
     return findings + list(dict.fromkeys([*warnings, *advice]))[:MAX_REMARKS]
+
+
+def _runs(side: PairSide) -> str:
+    commit = f" at commit {short_commit(side.commit)}" if side.commit else ""
+    earlier = f" and {len(side.runs) - 1} before it" if side.runs[1:] else ""
+    return f"run {side.runs[0]}{commit}{earlier}" if side.runs else "a run that was deleted"
 
 
 def _urgency(result: PairWorkload) -> int:

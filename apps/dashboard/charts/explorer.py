@@ -12,6 +12,7 @@ from pydantic import Field
 from apps.analysis.answers.sweep import Sweep
 from apps.analysis.compare.sweeps import sweeps_of
 from apps.analysis.queries import DEFAULT_LAST, Last
+from apps.analysis.text.wording import counted
 from apps.dashboard.charts.addresses import CHART, ChartQuery
 from apps.dashboard.charts.arrangement import PANEL, Arrangement, on_one_scale
 from apps.dashboard.charts.baselines import Baselines
@@ -168,7 +169,9 @@ class Explorer:
         about = joined(
             figure.plot.about, f"study {study.name}" if study else "", *(f"branch {b}" for b in branches)
         )
-        return replace(figure, plot=replace(figure.plot, about=about))
+        left_out = len(self.matching) - len(self.shown)
+        remarks = [f"{counted(left_out, 'older configuration')} left out."] if left_out else []
+        return replace(figure, plot=replace(figure.plot, about=about, remarks=remarks))
 
     def _panels(self, curves: list[Curve], latencies: dict[int, Sweep]) -> list[Figure]:
         arrangement = self.arrangement

@@ -60,7 +60,7 @@ def _continued(own: History, other: History) -> History | None:
     if not own.points or own.points[-1] in other.points:
         return other if other.points else None
     *_, previous, last = sorted(map(_started, [own.points[0], *own.points]))
-    later = max((at + 1 for at, point in enumerate(other.points) if _started(point) < last), default=0)
+    later = max((at + 1 for at, point in enumerate(other.points) if _started(point) <= last), default=0)
     if len(other.points) - later <= sum(previous < _started(point) < last for point in other.points):
         return None
     if other.older and not later:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from apps.analysis.answers.sweep import Sweep
 from apps.analysis.text import markdown
 from apps.dashboard.charts.addresses import Address
+from apps.inputs.notices import Notice
 
 # On one page. It fills rows of two, three or four.
 MAX_CHARTS = 48
@@ -202,6 +203,15 @@ class Sheet:
     @property
     def looks(self) -> list[Look]:
         return by_colour(look for figure in self.figures for look in figure.plot.looks)
+
+    def warned(self, warnings: Iterable[Notice]) -> "Sheet":
+        """With its page's warnings on every figure, for when that leaves the page."""
+        messages = [warning.message for warning in warnings][:MAX_REMARKS]
+
+        def told(plot: Plot) -> Plot:
+            return replace(plot, remarks=list(dict.fromkeys([*plot.remarks, *messages])))
+
+        return replace(self, figures=[replace(figure, plot=told(figure.plot)) for figure in self.figures])
 
     def at(self, address: Address) -> "Sheet":
         """The figures that the page's address picks, each with its own address."""

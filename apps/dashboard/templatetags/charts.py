@@ -74,19 +74,20 @@ def chart(
 @register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
 def page_charts(context: RequestContext, sheet: Sheet) -> dict[str, Any]:
     """The charts that the page's own address stands for."""
-    return _sheet(context, sheet, Address.of(context.request.path, context.request.GET))
+    return _sheet(context, _warned(context, sheet), Address.of(context.request.path, context.request.GET))
 
 
 @register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
 def pair_charts(context: RequestContext, pair: Pair) -> dict[str, Any]:
     """On the page of a run or an alert."""
     sheet = ComparisonCharts([pair], _catalogue(context)).sheet()
-    return _sheet(context, sheet, Address(f"{context.request.path}charts/"))
+    return _sheet(context, _warned(context, sheet), Address(f"{context.request.path}charts/"))
 
 
 @register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
 def run_charts(context: RequestContext, run: Run) -> dict[str, Any]:
-    return _sheet(context, run_sheet(run, {}), Address(f"{run.get_absolute_url()}charts/"))
+    sheet = _warned(context, run_sheet(run, {}))
+    return _sheet(context, sheet, Address(f"{run.get_absolute_url()}charts/"))
 
 
 @register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
@@ -196,6 +197,10 @@ def _timelines(
         "address": address(run, baseline),
         "others": [(couple[0], address(*couple)) for couple in couples[1:]],
     }
+
+
+def _warned(context: RequestContext, sheet: Sheet) -> Sheet:
+    return sheet.warned(context.get("warnings", ()))
 
 
 def _sheet(context: RequestContext, sheet: Sheet, address: Address) -> dict[str, Any]:

@@ -63,15 +63,16 @@ def page(request: ProjectRequest) -> HttpResponse:
         "pages": pages,
         "pairs": sections(shown.pairs),
         "listing": shown,
-        "markdown": comparison_markdown(PairList([one.brief for one in pages], [])),
+        "markdown": comparison_markdown(PairList([one.brief for one in pages], comparison.warnings)),
     }
     return render(request, "charts/compare.html", context | _results(shown.pairs, charts, query))
 
 
 def sheet(project: Project, parameters: QueryDict) -> Sheet:
     query, catalogue = _read(project, parameters)
-    pairs = all_matching(list(_page_of(_compare(catalogue, query), query)), query)
-    return ComparisonCharts(pairs, catalogue).sheet(View(query.view), query.y == "log", query.chart)
+    comparison = _compare(catalogue, query)
+    charts = ComparisonCharts(all_matching(list(_page_of(comparison, query)), query), catalogue)
+    return charts.sheet(View(query.view), query.y == "log", query.chart).warned(comparison.warnings)
 
 
 def _read(project: Project, parameters: QueryDict) -> tuple[ComparePageQuery, Catalogue]:

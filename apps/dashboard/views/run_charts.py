@@ -15,15 +15,17 @@ from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.single_run import run_sheet
 from apps.dashboard.charts.timelines import TimelineQuery, Timelines, reported_metrics
 from apps.projects.models import Project
-from apps.results.reads import get_run
+from apps.results.reads import get_run, warnings_of
 
 
 def of_run(project: Project, parameters: QueryDict, id: int) -> Sheet:
     run, chart = get_run(project, id), ChartQuery.read(parameters).chart
-    pair = judgement_of(run).comparison
-    if pair and pair.workloads:
-        return ComparisonCharts([pair], Catalogue(project)).sheet(chart=chart)
-    return run_sheet(run, chart)
+    judged = judgement_of(run)
+    if (pair := judged.comparison) and pair.workloads:
+        sheet = ComparisonCharts([pair], Catalogue(project)).sheet(chart=chart)
+    else:
+        sheet = run_sheet(run, chart)
+    return sheet.warned([*warnings_of(run), *judged.warnings])
 
 
 def of_alert(project: Project, parameters: QueryDict, id: int) -> Sheet:

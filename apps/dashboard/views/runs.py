@@ -1,6 +1,6 @@
 """The list of runs, a run's page, and its raw log."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -70,14 +70,14 @@ def run_list(request: ProjectRequest) -> HttpResponse:
 def run_page(request: ProjectRequest, id: int) -> HttpResponse:
     project, run = request.project, reads.get_run(request.project, id)
     judged = judgement_of(run)
-    pair = judged.comparison
+    pair, warnings = judged.comparison, [*reads.warnings_of(run), *judged.warnings]
     page = Paginator(reads.results_of(run), POINTS_A_PAGE).get_page(request.GET.get("page"))
     context = {
         "run": run,
         "judged": judged,
         "pair": pair,
-        "markdown": pair and pair_markdown(pair),
-        "warnings": [*reads.warnings_of(run), *judged.warnings],
+        "markdown": pair and pair_markdown(replace(pair, warnings=warnings)),
+        "warnings": warnings,
         "alerts": alerts_of(project, AlertQuery.read({"run": run.id})),
         "page": page,
         "tables": result_tables(page),

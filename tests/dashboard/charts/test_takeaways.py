@@ -98,3 +98,21 @@ def test_a_chart_is_found_by_its_address_within_its_own_project_only(project):
     for address in ("/p/other/explore/", "/p/mysql/runs/", "/p/mysql/runs/999/charts/", "http://[", ""):
         with pytest.raises(InputError, match="is not the address of a chart"):
             sheet_at(project, address)
+
+
+def test_a_pages_warnings_leave_it_with_its_charts(project, api, client, show):
+    run = api.post(nightly(0, workloads=1), nightly(1, workloads=1))[-1]["id"]
+    project.runs.filter(id=run).update(warnings=[{"code": "failed_run", "message": "One repeat crashed."}])
+    for page, path, query, warning in (
+        (f"runs/{run}/", f"runs/{run}/charts/", "", "One repeat crashed."),
+        (
+            "compare/",
+            "compare/",
+            f"?baseline.run={run}&candidate.run={run}",
+            "Both sides select the same runs",
+        ),
+    ):
+        shown = show(page + query)
+        assert any(warning in remark for remark in shown.plots[0]["remarks"])
+        assert warning in shown.context["markdown"]
+        assert warning in client.get(f"/p/mysql/{path}markdown/{query}").text
