@@ -27,8 +27,7 @@ def check_depth(text: str, limits: Limits) -> None:
     _check_nesting(_structure(text), limits)
 
 
-def load(text: str, limits: Limits) -> Any:
-    """NaN and Infinity both read as NaN, so an infinite number is one that overflowed, such as 1e999."""
+def check_size(text: str, limits: Limits) -> None:
     structure = _structure(text)
     _check_nesting(structure, limits)
     # Parsing takes 30 times the text's size in memory, so what can't be within the limits is refused first.
@@ -39,6 +38,11 @@ def load(text: str, limits: Limits) -> Any:
         raise TooLargeError(
             f"the JSON holds more than the limit of {limits.measurements:,} measurements; split the upload"
         )
+
+
+def load(text: str, limits: Limits) -> Any:
+    """NaN and Infinity both read as NaN, so an infinite number is one that overflowed, such as 1e999."""
+    check_size(text, limits)
     try:
         return json.loads(
             text, parse_constant=lambda _: math.nan, parse_int=_integer, object_pairs_hook=_object

@@ -1,6 +1,7 @@
 import pytest
 
 from apps.formats.metrics import spec_of
+from apps.formats.tables.headers import metric_named
 
 
 @pytest.mark.parametrize(
@@ -18,3 +19,8 @@ from apps.formats.metrics import spec_of
 )
 def test_what_follows_per_is_no_cost(name, unit, better):
     assert (spec_of(name).unit, spec_of(name).better) == (unit, better)
+
+
+@pytest.mark.parametrize("header", ["ops/ms", "Ops / msec", "Throughput (ops/ms)", "ops per ms"])
+def test_a_tables_rate_per_millisecond_is_no_time(header):
+    assert metric_named(header).name == "ops_per_ms"

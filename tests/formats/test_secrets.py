@@ -125,6 +125,7 @@ SECRET = "Zq7x0Kw9v"
         "pt-summary h=db,u=me,p={},P=3306",
         "sqlplus -s me/{}@db",
         '["--password", "{}"]',
+        '"mysql.password"="{}"',
         "BenchmarkGet/token={}/size=1",
         "login (password={}, size=4)",
         "-----BEGIN PRIVATE KEY-----\n{0}{0}\n{0}\n-----END PRIVATE KEY-----",

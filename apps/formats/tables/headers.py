@@ -9,6 +9,7 @@ from typing import NamedTuple
 from apps.formats.metrics import MetricSpec, spec_of
 from apps.formats.tables.units import PER_SECOND, Unit, unit_named, unit_of
 from apps.formats.tags import FIRST_CLASS_TAGS
+from apps.formats.tools.units import metric_of_unit
 
 # Longer text is a title or a note. It is cut here so that the patterns below stay quick.
 MAX_CHARS = 300
@@ -67,6 +68,8 @@ _STATISTIC = r"p\d+(?:_\d+)?|\d+(?:_\d+)?(?:th)?(?:_percentile|_pct)?|avg|averag
 _LATENCY = re.compile(
     rf"(?:latency|lat)(?:_({_STATISTIC}))?|({_STATISTIC})_(?:latency|lat)|(p\d+|\d+th_percentile)"
 )
+# `ops/ms` is a rate, though it ends like a time.
+_PER_MOMENT = re.compile(r"(.*\w) ?(?:/|\bper )\s?([nuμm]s(?:ec)?)[)\]]?")
 _STATISTICS = {"average": "avg", "mean": "avg", "median": "p50"}
 _RATES = {
     "queries_per_s": "qps",
@@ -138,6 +141,8 @@ def metric_named(header: str) -> Metric | None:
     if name := prefixed(header, "metric"):
         return Metric(name)
     text = _DIRECTION.sub("", _folded(header[:MAX_CHARS]))
+    if rate := _PER_MOMENT.fullmatch(text):
+        return Metric(metric_of_unit(f"{rate[1]}/{rate[2]}").removeprefix("throughput_"))
     if text == snake(text):
         text = _COUNTED_PER_SECOND.sub(r"\1\2_per_s", text)
         if spec_of(text):

@@ -1,13 +1,19 @@
 """The output of benchmark tools, one module each."""
 
 from apps.formats.tools import (
+    benchbase,
+    benchmarkdotnet,
+    cargo,
+    criterion,
     db_bench,
     fio,
     go,
+    go_ycsb,
     google_benchmark,
     hammerdb,
     hyperfine,
     jmh,
+    k6,
     memtier,
     pgbench,
     pytest_benchmark,
@@ -32,4 +38,10 @@ TOOLS = (
     jmh.FORMAT,
     hyperfine.FORMAT,
     pytest_benchmark.FORMAT,
+    cargo.FORMAT,
+    criterion.FORMAT,
+    benchmarkdotnet.FORMAT,
+    k6.FORMAT,
+    benchbase.FORMAT,
+    go_ycsb.FORMAT,
 )

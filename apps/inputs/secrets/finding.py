@@ -17,7 +17,7 @@ Span = tuple[int, int]
 _BLANK = r"(?:[ \t]|\\\r?\n|\\\\\\n)++"
 # A double quote that closes a string of JSON or a cell of a table.
 _CLOSING = r'"(?:[,;:}\]\s]|\Z)'
-_ASSIGNED = r"""(?:=(?!>)|[ \t]*+:?=>?[ \t]*+|:[ \t]++|\\?["'][ \t]*+(?::|=>)[ \t]*+(?=\\?["']))VALUE"""
+_ASSIGNED = r"""(?:=(?!>)|[ \t]*+:?=>?[ \t]*+|:[ \t]++|\\?["'][ \t]*+(?::|=>?)[ \t]*+(?=\\?["']))VALUE"""
 _NAME_BEFORE = re.compile(rb"(/|[\[(]|, )?([\w.-]{0,60})\Z")
 _NAME = re.compile(rb"[\w.-]*+")
 _FIGURE = re.compile(rb"\d++(?:[.,]\d++)?+ [A-Za-z]|\d++\.\d++\s")

@@ -1,0 +1,30 @@
+import re
+
+import pytest
+
+from apps.inputs.errors import InputError
+from tests.formats.tools.sample_files import points, repeats, sample, warnings
+
+RUN = sample("go-ycsb/run.log")
+
+
+def test_the_last_report_counts():
+    metrics = points(RUN)[None, 16]
+    assert (metrics["ops_per_s"], metrics["latency_avg_ms"], metrics["update_latency_p99_ms"]) == (
+        16000,
+        0.98,
+        2.46,
+    )
+
+
+def test_an_old_version_has_no_total_and_coarse_percentiles():
+    old = re.sub(r"TOTAL.*\n|[59][05]th\(us\): \d+, ", "", RUN).replace("2460", "3000")
+    assert points(old)[None, 16]["ops_per_s"] == 16000
+    assert repeats(old, "update_latency_p99_ms")[0].resolution == 1
+    with pytest.raises(InputError, match="cut off"):
+        points(old[: old.rindex("UPDATE")])
+
+
+def test_errors_are_a_warning():
+    errors = RUN[RUN.rindex("UPDATE") :].replace("UPDATE", "UPDATE_ERROR").replace("99800", "50000")
+    assert "50,000 of its 250,000" in warnings(RUN + errors)
