@@ -20,7 +20,7 @@ from apps.stats.samples import SeriesKey
 
 # These bound the work of one page or report.
 MAX_ADDRESSES = 40
-MAX_FIGURES = 100
+MAX_FIGURES = 60
 MAX_CONFIGURATIONS = 500
 # With more workloads or lines than this, a matrix says more than their charts do.
 FEW_CHARTS, FEW_LINES = 6, 8
