@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from apps.dashboard.charts.metrics import by_interest
+from apps.analysis.metric_order import by_interest
 from apps.results.reads import Measured, Result
 
 # More metrics than this go on in a further table, so that a tool with hundreds stays readable.

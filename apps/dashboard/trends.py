@@ -8,8 +8,8 @@ import numpy as np
 
 from apps.analysis.inventory import Inventory
 from apps.analysis.lines import lines_of
+from apps.analysis.metric_order import by_interest
 from apps.analysis.text.wording import place
-from apps.dashboard.charts.metrics import by_interest
 from apps.projects.models import Project
 from apps.results.models import Run
 from apps.results.values import NO_RUN, latest_values, unpack

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from apps.analysis.answers.pair import Pair, PairPoint, PairSide, PairWorkload
 from apps.analysis.answers.sweep import Sweep, SweepPoint
+from apps.analysis.metric_order import by_interest
 from apps.analysis.text.wording import interval, percent, short_commit, verdict_name
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.curves import CONCURRENCY, NO_VALUE, Curve, Drawing, View, sweep_figures
 from apps.dashboard.charts.looks import Legend, legend_of
-from apps.dashboard.charts.metrics import by_interest
 from apps.dashboard.charts.model import (
     MAX_CHARTS,
     MAX_REMARKS,

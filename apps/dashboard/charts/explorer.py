@@ -11,6 +11,7 @@ from pydantic import Field
 
 from apps.analysis.answers.sweep import Sweep
 from apps.analysis.compare.sweeps import sweeps_of
+from apps.analysis.metric_order import by_interest
 from apps.analysis.queries import DEFAULT_LAST, Last
 from apps.analysis.text.wording import counted
 from apps.dashboard.charts.addresses import CHART, ChartQuery
@@ -20,7 +21,7 @@ from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.curves import CONCURRENCY, Curve, Drawing, View, sweep_figures
 from apps.dashboard.charts.facets import unmet
 from apps.dashboard.charts.looks import legend_of
-from apps.dashboard.charts.metrics import by_interest, latencies_among
+from apps.dashboard.charts.metrics import latencies_among
 from apps.dashboard.charts.model import MAX_CHARTS, Figure, Sheet, joined
 from apps.dashboard.charts.shapes import latency_figures, scalability_figures
 from apps.formats.metrics import Better

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from apps.analysis.answers.sweep import Sweep, SweepPoint
-from apps.dashboard.charts.metrics import by_interest
+from apps.analysis.metric_order import by_interest
 from apps.dashboard.charts.model import Sheet
 from apps.formats.tables.escaping import SHOWN
 from apps.results.csv_export import BYTE_ORDER_MARK, csv_pieces

@@ -1,8 +1,7 @@
-"""Which metric a chart shows until the visitor chooses one."""
+"""Which latency a chart shows until the visitor chooses one."""
 
 from collections.abc import Iterable
 
-from apps.analysis.metric_order import by_interest as by_interest
 from apps.formats.metrics import MetricSpec, spec_of
 
 HEADLINE_LATENCY = "latency_p95_ms"

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from apps.analysis.answers.sweep import Sweep
 from apps.analysis.compare.sweeps import sweeps_of_run
+from apps.analysis.metric_order import by_interest
 from apps.dashboard.charts.curves import Curve, Drawing, sweep_figures
 from apps.dashboard.charts.looks import legend_of
-from apps.dashboard.charts.metrics import by_interest
 from apps.dashboard.charts.model import MAX_CHARTS, Sheet
 from apps.results.models import Run
 

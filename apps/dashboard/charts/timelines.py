@@ -12,10 +12,10 @@ from typing import Annotated
 from pydantic import Field
 
 from apps.analysis.answers.pair import Pair
+from apps.analysis.metric_order import by_interest
 from apps.analysis.text.wording import number, tag_list
 from apps.dashboard.charts.curves import CONCURRENCY
 from apps.dashboard.charts.looks import Legend, legend_of
-from apps.dashboard.charts.metrics import by_interest
 from apps.dashboard.charts.model import (
     MAX_CHARTS,
     Axis,

@@ -13,11 +13,11 @@ from apps.alerts.models import Alert
 from apps.analysis.answers.history import History
 from apps.analysis.history.series import history
 from apps.analysis.inventory import Span
+from apps.analysis.metric_order import by_interest
 from apps.analysis.queries import MAX_HISTORY_POINTS, HistoryQuery
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.following import cropped, followed
 from apps.dashboard.charts.history import HistoryChart, in_order_by_default
-from apps.dashboard.charts.metrics import by_interest
 from apps.dashboard.charts.model import Scale, Sheet
 from apps.dashboard.charts.picks import family
 from apps.dashboard.charts.zoom import in_view, zoom_steps

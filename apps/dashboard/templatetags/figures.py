@@ -9,8 +9,8 @@ from django.utils.html import format_html
 from django.utils.timesince import timesince
 
 from apps.analysis.answers.pair import MetricSummary, Pair, WorstPoint
+from apps.analysis.metric_order import by_interest
 from apps.analysis.text import wording
-from apps.dashboard.charts.metrics import by_interest
 
 register = Library()
 register.filter(wording.counted)

@@ -11,6 +11,7 @@ from apps.analysis.answers.pair import Pair, PairList
 from apps.analysis.compare.comparing import Comparison, comparison_of
 from apps.analysis.compare.pairing import Compared
 from apps.analysis.effects.tag_effects import effects
+from apps.analysis.metric_order import by_interest
 from apps.analysis.queries import CompareQuery, PooledQuery
 from apps.analysis.text.markdown import comparison_markdown
 from apps.dashboard.access import ProjectRequest, project_page
@@ -18,7 +19,6 @@ from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.comparison import ComparisonCharts
 from apps.dashboard.charts.curves import View
 from apps.dashboard.charts.forest import Tree, forest
-from apps.dashboard.charts.metrics import by_interest
 from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.picker import pickers
 from apps.dashboard.charts.picks import family, unpacking_picks
