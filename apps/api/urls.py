@@ -3,6 +3,7 @@
 from apps.api.views import (
     alerts,
     baselines,
+    bisections,
     channels,
     comparisons,
     gate,
@@ -16,7 +17,7 @@ from apps.api.views import (
     studies,
 )
 
-_RESULTS = (runs, gate, comparisons, alerts, baselines)
+_RESULTS = (runs, gate, comparisons, alerts, baselines, bisections)
 _STUDIES = (studies, matrix, measurements)
 _SITE = (channels, projects, health, runner, reference)
 

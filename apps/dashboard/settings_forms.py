@@ -100,6 +100,11 @@ class GeneralForm(BodyForm[ProjectChange]):
         "A new value of any other tag starts a baseline of its own.",
     )
     main_branch = forms.CharField(required=False, help_text="If it is empty, main and master both count.")
+    tracked_branches = Lines(
+        rows=2,
+        help_text="One name or pattern a line, such as 10.*. Each has its own history and alerts. "
+        "Any other is judged against the commit that it left, and raises none.",
+    )
     repository_url = forms.RegexField(
         r"^https?://[^\s/]+\S*$",
         strip=True,
@@ -114,6 +119,11 @@ class GeneralForm(BodyForm[ProjectChange]):
         label="Days to keep uploaded files",
         help_text="If it is empty, they are kept for ever. The results that were read from them always stay.",
     )
+
+
+class TrackedBranchesForm(BodyForm[ProjectChange]):
+    kind = ProjectChange
+    tracked_branches = Lines(rows=2)
 
 
 class MetricForm(BodyForm[MetricChange]):

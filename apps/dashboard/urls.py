@@ -4,6 +4,7 @@ from apps.dashboard.views import (
     accounts,
     alerts,
     badge,
+    branches,
     channels,
     charts,
     invitations,
@@ -28,6 +29,6 @@ app_name = "pages"
 
 _RESULTS = (projects, overview, runs, run_actions, alerts, upload, pending, picking, badge, charts)
 _STUDIES = (studies, matrix, measurements)
-_ADMINISTRATION = (accounts, oidc, people, settings, members, invitations, tokens, channels)
+_ADMINISTRATION = (accounts, oidc, people, settings, members, invitations, tokens, channels, branches)
 
 urlpatterns = [pattern for views in (*_RESULTS, *_STUDIES, *_ADMINISTRATION) for pattern in views.urlpatterns]

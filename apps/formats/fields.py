@@ -49,6 +49,9 @@ class NamedFields(Input):
     round: Annotated[int, Field(ge=0, le=MAX_INT)] | None = Field(
         None, description="In a study, runs of one round ran side by side."
     )
+    bisection: Annotated[int, Field(ge=1, le=MAX_INT)] | None = Field(
+        None, description="The id of the bisection that asked for this commit."
+    )
     format: Text = Field("", description="Overrides detection.")
     metric: Text = Field("", description="For a wide table: what its cells are.")
     columns: Text = Field("", description="For a wide table: what its other headers are values of.")

@@ -56,6 +56,7 @@ class Submission:
     dry_run: bool
     notify: bool
     study: str = ""
+    bisection: int | None = None
 
 
 def read_upload(
@@ -87,6 +88,7 @@ def read_upload(
         dry_run=fields.named.dry_run,
         notify=fields.named.notify,
         study=fields.named.study,
+        bisection=fields.named.bisection,
     )
 
 

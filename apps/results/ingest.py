@@ -17,7 +17,7 @@ from apps.formats.uploads import NewRun, Submission, read_upload
 from apps.inputs.errors import ConflictError, quote
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
-from apps.results import catalogue, raw
+from apps.results import bisections, catalogue, raw
 from apps.results.bulk import FIGURES, as_figures, insert_measurements
 from apps.results.models import Configuration, Layout, Metric, Run, Study, Timeline, Upload
 from apps.results.notes import add_remarks
@@ -48,6 +48,8 @@ def ingest(
 ) -> Ingested:
     now = timezone.now()
     submission = read_upload(files, fields, settings.UPLOAD_LIMITS, now)
+    if submission.bisection:
+        submission.warnings.extend(bisections.admit(project, submission))
     if submission.dry_run:
         catalogue.metrics_to_complete(project, submission.metrics)
         return Ingested(submission, [], [])
@@ -121,6 +123,8 @@ class _Upload:
             return ""
         runs = [(entry.shape.portable_fingerprint, entry.hash) for entry in self.entries]
         study, rounds = self.submission.study, [entry.new.round for entry in self.entries]
+        if self.submission.bisection:
+            return fingerprint(runs, self.submission.bisection)
         # It is stored, so a request with neither must hash as it always has.
         return fingerprint(runs, study, rounds) if study or set(rounds) != {None} else fingerprint(runs)
 
@@ -201,6 +205,7 @@ class _Upload:
             for run in sorted(Run.objects.raw(sql, [self.project.id, *started]), key=attrgetter("id"))
             if abs(run.started_at - started[run.content_hash]) <= RETRY_WINDOW
             and run.study_id == (study.id if study else None)
+            and run.bisection_id == self.submission.bisection
         }
 
     def _insert(self, new: Sequence[tuple[_Entry, Layout]], study: Study | None) -> list[Run]:
@@ -249,6 +254,7 @@ class _Upload:
             branch=new.branch,
             **vars(new.ancestry),
             study=study,
+            bisection_id=self.submission.bisection,
             round=new.round,
             format=new.format,
             facts=new.facts,

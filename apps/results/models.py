@@ -1,5 +1,6 @@
 """What was measured, on what, and when."""
 
+from functools import cached_property
 from urllib.parse import quote
 
 from django.db import models
@@ -124,6 +125,41 @@ class Bisection(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="bisections")
     created_at = models.DateTimeField(auto_now_add=True)
+    alert = models.ForeignKey("alerts.Alert", models.SET_NULL, null=True, related_name="bisections")
+    good = models.TextField(default="")
+    # Oldest first. They follow the good one, whose place is 0, and end with a bad one.
+    commits = models.JSONField(default=list)
+    # Whether the good commit may be asked for too.
+    check_good = models.BooleanField(default=False)
+    max_runs = models.PositiveIntegerField(null=True)
+    # Where the loss showed: the tags, the metric with its settings then, and each [workload, concurrency].
+    tags = models.JSONField(default=dict)
+    metric = models.TextField(default="")
+    better = models.CharField(max_length=6, default="")
+    min_effect_pct = models.FloatField(default=2.0)
+    points = models.JSONField(default=list)
+    # Each point's values up to the good commit and from the bad one on: {"before": rows, "after": rows}.
+    history = models.JSONField(default=dict)
+    warnings = models.JSONField(default=list)
+    # The places of the commits that cannot be measured.
+    skipped = models.JSONField(default=list)
+
+    # The rest is its latest step, which it took when it had this many runs.
+    runs_seen = models.PositiveIntegerField(default=0)
+    next_place = models.PositiveIntegerField(null=True)
+    # Empty while it goes on.
+    ending = models.CharField(max_length=10, blank=True, default="")
+    # [place, probability] of the commits that are likeliest to be the cause.
+    likeliest = models.JSONField(default=list)
+    summary = models.TextField(default="")
+
+    def get_absolute_url(self) -> str:
+        return f"{self.project.get_absolute_url()}bisections/{self.id}/"
+
+    @cached_property
+    def all_commits(self) -> list[str]:
+        """By their places."""
+        return [self.good, *self.commits]
 
 
 # The runs that may be part of a history.

@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
+from apps.alerts.bisection.starting import NewBisection, start
 from apps.alerts.delivery.outbox import enqueue_test
 from apps.alerts.models import Severity
 from apps.analysis.pins import pin
@@ -77,6 +78,7 @@ def fill(project, word):
         "notes": alert.run.notes.create(text=word).id,
         "alerts": alert.id,
         "baselines": pin(project.runs.earliest("id"), word).id,
+        "bisections": start(project, NewBisection(alert=alert.id, good=f"{word}-0", commits=[word])).id,
         "channels": channel.id,
         "deliveries": enqueue_test(channel).id,
         "metrics": project.metrics.first().id,

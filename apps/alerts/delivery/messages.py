@@ -44,6 +44,14 @@ def about_alert(alert: Alert, event: Action) -> Message:
     return _message(alert.project, f"alert.{event}", title, lines, alert.get_absolute_url(), data)
 
 
+def about_bisection(alert: Alert, summary: str, bisection: object) -> Message:
+    data = to_jsonable_python(
+        {**vars(reads.describe(alert, site_origin())), "bisection": bisection}, inf_nan_mode="null"
+    )
+    title = f"Bisected: {alert.title}"
+    return _message(alert.project, "alert.bisected", title, [summary], alert.get_absolute_url(), data)
+
+
 def about_run(run: Run, channel: Channel) -> Message:
     """Only names the commit: what to say of it is worked out when it is sent, from all its runs."""
     title = f"Results of commit {short_commit(run.commit)}"

@@ -1,6 +1,5 @@
 """Puts messages in line, within the caller's transaction. apps.alerts.delivery.sending sends them."""
 
-import re
 from datetime import timedelta
 
 from django.utils import timezone
@@ -10,13 +9,12 @@ from apps.alerts.delivery.channels import KINDS
 from apps.alerts.delivery.channels.base import Message
 from apps.alerts.models import Action, Alert, Channel, Delivery, DeliveryState, Severity
 from apps.inputs.errors import InputError
+from apps.results.bisections import HASH
 from apps.results.models import Run
 from apps.results.tags import matches
 
 # How long the log of deliveries goes back.
 KEPT = timedelta(days=90)
-# A hash of Git's, whole or shortened.
-_COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
 
 # With an alert's id, the subject of the messages about it.
 ALERT_SUBJECT = "alert "
@@ -34,6 +32,14 @@ def enqueue(alert: Alert, event: str) -> None:
         _tell(wanting | _told(alert), alert, Action(event))
 
 
+def enqueue_news(alert: Alert, message: Message) -> None:
+    """A message of its own about an alert, to the channels that want that alert or have heard of it."""
+    for channel in {channel for channel in _channels(alert.project_id) if _wants(channel, alert)} | _told(
+        alert
+    ):
+        _add(channel, f"{ALERT_SUBJECT}{alert.id}", message)
+
+
 def follow_up(alert: Alert, event: Action) -> None:
     """Tell only the channels that have heard of this alert before."""
     _tell(_told(alert), alert, event)
@@ -41,7 +47,7 @@ def follow_up(alert: Alert, event: Action) -> None:
 
 def enqueue_run(run: Run) -> None:
     """Tell the channels that follow commits. Their report covers all of a commit's runs, so one will do."""
-    if not run.notify or run.study_id or run.bisection_id or not _COMMIT.fullmatch(run.commit):
+    if not run.notify or run.study_id or run.bisection_id or not HASH.fullmatch(run.commit):
         return
     subject = f"commit {run.commit}"
     for channel in _channels(run.project_id, follows_commits=True):

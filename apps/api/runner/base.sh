@@ -3,7 +3,7 @@
 set -u
 
 # Exit statuses. 75 is EX_TEMPFAIL of sysexits.h.
-REGRESSION=1 FAILED=2 KEPT=75
+REGRESSION=1 FAILED=2 UNSURE=3 KEPT=75
 # The pause between tries doubles up to this.
 MAX_PAUSE_SECONDS=30
 NEWLINE='

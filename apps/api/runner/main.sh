@@ -18,6 +18,14 @@ set_option() {
     --log) log=$2 ;;
     --settings) settings_files=$settings_files$2$NEWLINE ;;
     --git) git_dir=${2:-.} ;;
+    --alert) need_number "$@" && alert=$2 ;;
+    --resume) need_number "$@" && bisection=$2 ;;
+    --good) good=$2 ;;
+    --bad) bad=$2 ;;
+    --workload) workload=$2 ;;
+    --metric) metric=$2 ;;
+    --concurrency) need_number "$@" && concurrency=$2 ;;
+    --max-runs) need_number "$@" && max_runs=$2 ;;
     *) die "$1 is not an option. See runner.sh --help" ;;
     esac
 }
@@ -41,7 +49,8 @@ prepare() {
 
 # shellcheck disable=SC2317,SC2329 # The trap calls it.
 finish() {
-    rm -r "$work"
+    [ -z "$tree" ] || in_git worktree remove --force --force "$tree"
+    rm -rf "$work"
     [ -z "$entry" ] || say "Nothing was sent. The output so far is in $entry/files"
 }
 
@@ -54,11 +63,12 @@ main() {
     spool=${BENCHSITE_SPOOL:-${XDG_STATE_HOME:-${HOME:-.}/.local/state}/benchsite}
     fields='' pid='' send_host=yes gated=no wait=300 retries=5 thread_list='' repeats=3 each=no log=''
     settings_files='' git_dir='' strict=false failures=''
+    alert='' bisection='' good='' bad='' workload='' metric='' concurrency='' max_runs='' keep_build=no tree=''
     status=0 entries=0 entry='' own=''
 
     action=${1:-}
     case $action in
-    upload | sweep | flush) shift ;;
+    upload | sweep | bisect | flush) shift ;;
     -h | --help) usage && exit ;;
     *) usage >&2 && exit "$FAILED" ;;
     esac
@@ -77,6 +87,7 @@ main() {
             git_dir=.
             if [ "$left" -gt 0 ] && [ -d "$1" ]; then git_dir=$1 left=$((left - 1)) && shift; fi
             ;;
+        --keep-build) keep_build=yes ;;
         --each) each=yes ;;
         --*=*) set_option "${word%%=*}" "${word#*=}" ;;
         -?*)
@@ -84,7 +95,7 @@ main() {
             set_option "$word" "$1" && shift
             ;;
         *)
-            [ "$action" = upload ] || die "unexpected \"$word\". A sweep's command follows --"
+            [ "$action" = upload ] || die "unexpected \"$word\". The command follows --"
             set -- "$@" "$word"
             ;;
         esac
@@ -94,6 +105,7 @@ main() {
     case $action in
     upload) read_host && read_git && upload "$@" ;;
     sweep) read_host && read_git && sweep "$@" ;;
+    bisect) read_host && bisect "$@" ;;
     esac
     flush
     [ "$gated" = no ] || gate_own_runs

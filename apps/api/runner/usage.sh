@@ -4,6 +4,7 @@ usage() {
     cat <<'END'
 Usage: runner.sh upload [OPTION]... FILE...        (- is standard input)
        runner.sh sweep [OPTION]... --threads LIST -- COMMAND with {threads}...
+       runner.sh bisect [OPTION]... --alert ID -- COMMAND...
        runner.sh flush [OPTION]...                 (send what was kept on disk)
 
   --url URL          the site; or BENCHSITE_URL
@@ -26,6 +27,15 @@ For a sweep:
   --each             upload each output alone, for tools that print JSON or no thread count
   --log FILE         also append the output to this file
 
-Exit status: 0 stored, 1 regression, 2 error, 75 kept on disk for the next call.
+For a bisection, whose command builds a commit and prints its results:
+  --alert ID         the alert whose commits to search
+  --good COMMIT      the last fast commit, and --bad COMMIT a slow one (HEAD), in place of the alert's
+  --workload NAME    with --metric NAME and perhaps --concurrency N: the series, if there is no alert
+  --max-runs N       give up after so many (10 for each halving)
+  --keep-build       keep what one commit built for the next
+  --resume ID        go on with that bisection
+
+Exit status: 0 stored or found, 1 regression, 2 error, 3 no commit found,
+75 kept on disk for the next call.
 END
 }

@@ -10,6 +10,7 @@ from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.alerts.bisection.progress import advance
 from apps.api.base import ProjectView
 from apps.api.schema import operation
 from apps.api.uploads import curl_advice, read_posted
@@ -125,6 +126,8 @@ class UploadView(ProjectView):
         if done.submission.dry_run:
             return Response(Uploaded([_preview(run) for run in done.submission.runs], done.warnings))
         wake_analysis({run.track_id for run in done.created})
+        if done.submission.bisection:
+            advance(done.submission.bisection)
         origin = self.origin
         runs = [summarise(run, origin) for run in done.runs]
         return Response(Uploaded(runs, done.warnings), status=201 if done.created else 200)

@@ -23,6 +23,7 @@ from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.picks import unpacking_picks
 from apps.dashboard.filters import choice_filter, tag_filters
 from apps.dashboard.posted import read_form
+from apps.dashboard.views import bisections
 from apps.inputs.errors import InputError
 from apps.inputs.validation import Id
 from apps.projects.access import Access
@@ -102,6 +103,7 @@ def alert_page(request: ProjectRequest, id: int) -> HttpResponse:
         "markdown": pair and pair_markdown(pair),
         "events": events_of(alert),
         "moves": _moves(alert.state),
+        **bisections.of_alert(request, alert),
     }
     return render(request, "dashboard/alert.html", context)
 

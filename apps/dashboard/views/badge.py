@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import cache_control
 
 from apps.alerts.models.alert import ACTIVE, AlertKind
+from apps.alerts.unwatched import anything_watched, unwatched_branches
 from apps.analysis.text.wording import counted
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.projects.models import Project
@@ -32,7 +33,13 @@ def status_of(project: Project) -> Status:
         return Status(counted(regressions, "regression"), RED)
     if kinds:
         return Status("silent", AMBER)
-    return Status("no regressions", GREEN) if project.runs.exists() else Status("no runs", GREY)
+    if not anything_watched(project):
+        return Status("not watched" if project.runs.exists() else "no runs", GREY)
+    if branches := len(unwatched_branches(project)):
+        return Status(
+            "a branch is not watched" if branches == 1 else f"{branches} branches are not watched", GREY
+        )
+    return Status("no regressions", GREEN)
 
 
 @project_page()

@@ -16,7 +16,7 @@ from apps.dashboard.charts.addresses import Address
 from apps.dashboard.charts.export import csv_text, sheet_rows
 from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.takeaways import figure_markdown
-from apps.dashboard.views import compare, explore, history, run_charts
+from apps.dashboard.views import bisections, compare, explore, history, run_charts
 from apps.inputs.errors import InputError, quote
 from apps.projects.models import Project
 
@@ -38,6 +38,7 @@ SOURCES = {
     "history": Source("history/", history.page, history.sheet),
     "run-charts": Source("runs/<id:id>/charts/", run_charts.run_page, run_charts.of_run),
     "alert-charts": Source("alerts/<id:id>/charts/", run_charts.alert_page, run_charts.of_alert),
+    "bisection": Source("bisections/<id:id>/", bisections.page, bisections.sheet, bisections.rows),
     "timelines": Source(
         "runs/<id:id>/timelines/", run_charts.timelines_page, run_charts.of_timelines, run_charts.reports
     ),

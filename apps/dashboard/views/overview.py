@@ -10,6 +10,7 @@ from django.shortcuts import render
 
 from apps.alerts.models import ACTIVE
 from apps.alerts.reads import alerts_of, describe
+from apps.alerts.unwatched import anything_watched, unwatched_branches
 from apps.analysis.inventory import Span
 from apps.dashboard.access import ProjectRequest, origin, project_page, route
 from apps.dashboard.charts.catalogue import Catalogue
@@ -27,6 +28,7 @@ from apps.stats.samples import SeriesKey
 
 # Each list is cut so that the next one starts near the first screen.
 ALERTS_SHOWN = 5
+BRANCHES_SHOWN = 3
 CONFIGURATIONS_A_PAGE = 15
 STUDIES_SHOWN = 3
 RUNS_SHOWN = 10
@@ -69,6 +71,8 @@ def overview(request: ProjectRequest) -> HttpResponse:
         "alerts": [
             describe(alert, "", catalogue) for alert in alerts.order_by("-state", "-id")[:ALERTS_SHOWN]
         ],
+        "watched": anything_watched(project),
+        "unwatched": unwatched_branches(project)[:BRANCHES_SHOWN],
         "page": page,
         "rows": _rows(catalogue, page, alerting),
         "shared_tags": shared_tags(catalogue.tags) if len(catalogue.tags) > 1 else {},

@@ -45,7 +45,7 @@ class Posterior:
 def posterior_of(
     prior: Floats, tried: Ints, scores: Floats, expected: Expectation, same_level: float
 ) -> Posterior:
-    """`prior` is like `first_slow`. `same_level` is the chance that the history's level holds for these runs."""
+    """`prior` is like `first_slow`. `same_level` is the chance that the history's level holds."""
     noise = max(expected.noise, NOISE_FLOOR * expected.loss)
     levels = _lattice(scores, expected, noise)
     sigmas = noise * NOISE_MULTIPLES[:, None, None]

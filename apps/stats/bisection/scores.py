@@ -66,7 +66,7 @@ class Expectation:
 
 
 def gauge_of(before: Floats, after: Floats, tried: Floats, worse: int) -> Gauge:
-    """A series weighs by its loss over its variance. Without a history, the first values tried are level 0."""
+    """A series weighs by its loss over its variance. With no history, its first value is its level."""
     known = np.hstack([before, after, tried])
     level = np.array([_level(old, every) for old, every in zip(before, known, strict=True)])
     history = np.hstack([before, after, level[:, None]])
@@ -114,7 +114,7 @@ def _noise(*stretches: Floats) -> tuple[float, float]:
 
 
 def _lasting_loss(changes: Floats) -> tuple[float, int]:
-    """The mean of the first runs that show the loss most clearly, and their number: later ones may be fixed."""
+    """The level of the first runs that show the loss best, and their number: later ones may be fixed."""
     if not len(changes):
         return 0.0, 0
     counts = np.arange(1, len(changes) + 1)

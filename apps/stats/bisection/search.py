@@ -18,7 +18,7 @@ ELSEWHERE = 0.05
 SAME_LEVEL, SAME_LEVEL_WITH_OTHER_TAGS = 0.93, 0.3
 # By default, so many runs for each halving of the range.
 RUNS_A_HALVING = 10
-# A commit beside one that does not build is broken too with this chance. It fades over this share of the range.
+# A commit beside one that does not build is broken with this chance, which fades over that share of all.
 BROKEN_BESIDE, BROKEN_REACH = 0.8, 1 / 16
 
 
@@ -77,7 +77,7 @@ def next_step(search: Search, expected: Expectation) -> Step:
     step = _answer(posterior.first_slow, usable)
     # With no history of the loss, the ends must show its size. And it is not elsewhere until both are seen.
     if untried_ends and (step.ending == Ending.ELSEWHERE or not np.isfinite(expected.loss_error)):
-        step = replace(step, ending=None, next=untried_ends[-1])
+        step = replace(step, ending=None, next=untried_ends[0])
     elif not step.ending:
         gain = np.where(usable, posterior.gain * _chance_to_build(usable, tried), -np.inf)
         step = replace(step, next=int(np.argmax(gain)))
