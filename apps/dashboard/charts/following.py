@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from apps.analysis.answers.history import History, HistoryPoint
 from apps.analysis.compare.causes import MITIGATIONS
@@ -22,7 +23,7 @@ def followed(history: History, of: int, track: Sequence[Span], read: Callable[[S
         untried = [span for span in untried if span.latest > start.latest]
         if not untried:
             break
-        successor = min(untried, key=lambda span: _distance(start, span))
+        successor = min(untried, key=partial(_distance, start))
         untried.remove(successor)
         if longer := _continued(history, read(successor)):
             history, start = longer, successor

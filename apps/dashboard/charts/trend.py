@@ -115,7 +115,7 @@ class Trend:
         visible = replace(cropped(self.history, self.shown), warnings=warnings + self.history.warnings)
         runs = Run.objects.filter(id__in=[point.run for point in visible.points])
         rows = list(runs.values_list("id", "configuration__tags", "verdict"))
-        tags, verdicts = ({row[0]: row[column] for row in rows} for column in (1, 2))
+        tags, verdicts = {run: tags for run, tags, _ in rows}, {run: verdict for run, _, verdict in rows}
         return HistoryChart(self.history.series, visible, tags, verdicts, self.alerts)
 
     @cached_property

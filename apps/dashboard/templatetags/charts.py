@@ -200,7 +200,7 @@ def _timelines(
 
 
 def _warned(context: RequestContext, sheet: Sheet) -> Sheet:
-    return sheet.warned(context.get("warnings", ()))
+    return sheet.warned(context.get("warnings") or ())
 
 
 def _sheet(context: RequestContext, sheet: Sheet, address: Address) -> dict[str, Any]:
