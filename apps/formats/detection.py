@@ -16,6 +16,7 @@ from apps.inputs.errors import InputError, quote
 FORMATS = (JSON, CSV, *WORKBOOKS, *TOOLS, *TRACKERS)
 _KNOWN = ", ".join(format.name for format in FORMATS)
 _ALIASES = {"tsv": "csv", "table": "csv"}
+_BEFORE_JSON = re.compile(r'(?:\s*+(?:```|//|/\*|#).*+)++\s*+(?:\[\s*+)?\{\s*+"')
 # No tool's JSON has a result that holds `metrics`.
 _OWN_JSON = re.compile(r'"results"\s*:\s*\[\s*\{[^{}\[\]]{0,2000}?"metrics"\s*:\s*\{')
 
@@ -44,6 +45,8 @@ def formats_of(source: Source, limits: Limits) -> list[Format]:
         return tools
     if is_json:
         return [] if _is_foreign(source.text, limits) else [JSON]
+    if _BEFORE_JSON.match(source.text):
+        raise InputError("a comment or a code fence stands before the JSON; remove it")
     return [CSV] if CSV.detects(source) else []
 
 

@@ -24,6 +24,8 @@ _COMMENT_OR_COMPLAINT = ("#", ";", "sysctl: ", "$ ")
 def read_conf(lines: Sequence[str], doubts: list[str]) -> list[tuple[str, str]]:
     """Adds to `doubts`, which never quote a line: it may hold a secret."""
     pairs, unread, for_server = [], [], True
+    # Outside my.cnf, a word alone on its line may be a value from some listing, even a password.
+    has_switches = any("=" in line or line.lstrip().startswith("[") for line in lines)
     for number, whole in enumerate(lines, 1):
         line = whole.strip()
         if section := _SECTION.fullmatch(line):
@@ -34,7 +36,7 @@ def read_conf(lines: Sequence[str], doubts: list[str]) -> list[tuple[str, str]]:
             doubts.append(f"line {number} includes other files, whose settings are not known")
         elif not for_server:
             continue
-        elif switch := _SWITCH.fullmatch(line):
+        elif has_switches and (switch := _SWITCH.fullmatch(line)):
             pairs.append((switch[1], "ON"))
         elif setting := _SETTING.fullmatch(line) or _WITH_COLON.fullmatch(whole):
             pairs.append((setting[1], _value(setting[2])))

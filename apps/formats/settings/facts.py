@@ -1,5 +1,6 @@
 """The upload field `settings`, read into facts."""
 
+import re
 import zlib
 
 from apps.formats.settings.conf import read_conf
@@ -16,6 +17,7 @@ NEXT_FILE = "\f"
 MAX_CHARS = 8 * 2**20
 # MySQL has about 700, and Linux 800 without those of each network device.
 MAX_SETTINGS = 3000
+_COLOUR = re.compile(r"\x1b\[[\d;]*+[mK]")
 # Each line of these adds to the earlier ones. Otherwise the last one wins.
 _CUMULATIVE = (
     "save", "client_output_buffer_limit", "loadmodule", "plugin_load_add", "optimizer_switch",
@@ -28,7 +30,7 @@ def read_settings(text: str) -> tuple[dict[str, str], list[Notice]]:
         raise TooLargeError(f"it is longer than {MAX_CHARS:,} characters")
     facts: dict[str, str] = {}
     doubts: list[str] = []
-    for file in filter(str.strip, text.split(NEXT_FILE)):
+    for file in text.removesuffix(NEXT_FILE).split(NEXT_FILE) if text.strip(" \r\n") else ():
         facts |= _read_file(file, doubts)
         if len(facts) > MAX_SETTINGS:
             raise TooLargeError(f"there are over {MAX_SETTINGS:,} settings; send only those that matter")
@@ -37,7 +39,8 @@ def read_settings(text: str) -> tuple[dict[str, str], list[Notice]]:
 
 
 def _read_file(text: str, doubts: list[str]) -> dict[str, str]:
-    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    plain = _COLOUR.sub("", text.removeprefix("\ufeff")).replace("\N{NO-BREAK SPACE}", " ")
+    lines = [line.rstrip() for line in re.split(r"\r\n?|\n", plain)]
     pairs = read_listing(lines) or read_conf(lines, doubts)
     if not pairs:
         doubts.append("a file holds no setting of a server")

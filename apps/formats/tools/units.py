@@ -1,6 +1,7 @@
 """Units that benchmarks choose themselves, such as `hits/op` or `ops/msec`, as the names of metrics."""
 
 import re
+from functools import lru_cache
 
 from apps.formats.tools.figures import metric_name
 
@@ -14,6 +15,7 @@ _TIMES = {
 }
 
 
+@lru_cache(maxsize=256)
 def metric_of_unit(unit: str) -> str:
     name = metric_name(unit)
     for short, spellings in _TIMES.items():

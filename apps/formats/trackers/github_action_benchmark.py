@@ -17,7 +17,7 @@ from apps.formats.trackers.units import Directions, metric_for
 from apps.formats.trackers.values import Number, check_count, checked, reading
 from apps.inputs.errors import InputError, located, quote
 
-_SCRIPT = re.compile(r"\s*+window\.BENCHMARK_DATA\s*+=")
+_SCRIPT = re.compile(r"\s*+(?://.*+\s*+)*+window\.BENCHMARK_DATA\s*+=")
 _HISTORY = re.compile(r'\s*+\{\s*+"(?:lastUpdate|repoUrl|entries)"\s*+:')
 _CUSTOM = re.compile(r'\s*+\[\s*+\{\s*+"(?:name|unit|value|range|extra)"\s*+:')
 # For units that have no direction of their own. The action takes all other tools to be better low.

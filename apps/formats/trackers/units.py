@@ -1,6 +1,7 @@
 """A tracker's units as metrics: those that the tools' own output gives, so that a history goes on."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from apps.formats.metrics import Better, MetricSpec, spec_of
@@ -34,6 +35,7 @@ class Scaled(NamedTuple):
     factor: float = 1
 
 
+@lru_cache(maxsize=256)
 def metric_for(unit: str) -> Scaled:
     """`µs/iter` is time_ns in thousands, and `ops/ms` is ops_per_s in thousands."""
     name = metric_of_unit(unit[:_UNIT_CHARS].replace("%", " percent "))

@@ -29,7 +29,7 @@ def test_show_all_reads_the_same_in_each_form(name):
 @pytest.mark.parametrize("before", ["", "Warning: Using a password may not be safe.\n"])
 def test_config_get_reads_the_same_in_each_form(name, before):
     expected = {"maxmemory": "0", "save": "", "appendfsync": "everysec", "dbfilename": "dump.rdb"}
-    assert settings(before + (SAMPLES / name).read_text()) == expected
+    assert settings(before + (SAMPLES / name).read_text().replace("\n", " \r\n")) == expected
 
 
 VARIABLES = {
@@ -102,14 +102,15 @@ def test_what_is_left_out_is_a_warning_that_quotes_nothing(line):
     assert line[-7:] not in warning.message
 
 
-@pytest.mark.parametrize("text", ["/etc/my.cnf", "my.cnf", '{"a": 1}'])
+@pytest.mark.parametrize("text", ["/etc/my.cnf", "my.cnf", "requirepass\nhunter2\n", '{"a": 1}'])
 def test_a_text_with_no_setting_is_refused(text):
     with pytest.raises(InputError, match="settings=@"):
         read_settings(text)
 
 
-def test_a_file_that_leaves_all_at_the_default_is_a_warning():
-    assert "no setting" in read_settings("# vm.swappiness = 60\n")[1][0].message
+@pytest.mark.parametrize("text", ["# vm.swappiness = 60\n", "\f"])
+def test_a_file_that_holds_no_setting_is_a_warning(text):
+    assert "no setting" in read_settings(text)[1][0].message
 
 
 def test_too_many_settings_are_refused():

@@ -131,6 +131,7 @@ def test_custom_json_is_one_run():
     [
         (data_js(entry("cargo", ("a", "fast", "ns"))), r'entries\["Benchmark"\]\[0\]: benches\[0\].value'),
         (data_js(entry("cargo", ("a", 5, "ns")))[:-30], "cut off"),
+        ('```json\n[{"name": "a", "unit": "ms", "value": 1}]\n```', "code fence"),
         (data_js(), "no benchmark result"),
         ('{"a": {"latency": {"value": 1}}, "b": {"latency": {"p1": 1, "p2": 2}}}', '"b": "latency": there is no figure'),
     ],
