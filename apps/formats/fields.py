@@ -96,7 +96,8 @@ def read_fields(given: Mapping[str, str], limits: Limits) -> Fields:
     """An empty field counts as absent, as `-F commit=$COMMIT` sends it where there is none."""
     tags: list[tuple[str, str]] = []
     by_column: dict[str, str] = {}
-    host, named, facts = {}, {}, {}
+    host, named = {}, {}
+    facts: dict[str, str] = {}
     for name, value in given.items():
         if name in FIRST_CLASS_TAGS or name.startswith("tag."):
             tags.append((name.removeprefix("tag."), value))

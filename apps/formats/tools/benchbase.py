@@ -85,7 +85,7 @@ def _read_log(run: Section) -> Iterator[Result]:
 
 def _work(benchmark: str, scale: float | None, isolation: str) -> str:
     level = isolation.removeprefix("TRANSACTION_").replace("_", " ")
-    return ", ".join(filter(None, (benchmark, scale and f"scale {scale:g}", level))).lower()
+    return ", ".join(filter(None, (benchmark, f"scale {scale:g}" if scale else "", level))).lower()
 
 
 def _caveat(throughput: Figure, goodput: Figure | None) -> str:

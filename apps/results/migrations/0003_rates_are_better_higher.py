@@ -1,7 +1,9 @@
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def turn_rates_round(apps, schema_editor):
+def turn_rates_round(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Release 0.1.0 took `ops_per_ms` for a time, and stored it with that unit."""
     metrics = apps.get_model("results", "Metric").objects.using(schema_editor.connection.alias)
     costs = r"(^|_)(errors?|failures?|failed|timeouts?|reconnects?|retries|misses|[num]s|sec|seconds)_"
