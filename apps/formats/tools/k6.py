@@ -103,7 +103,9 @@ def _read_json(document: Document) -> Iterator[Result]:
     def values(name: str) -> _Values:
         return validated(_Values, metrics.get(name, {}))
 
-    trend: dict[str, Any] = next((metrics[name] for name in _LATENCIES if isinstance(metrics.get(name), dict)), {})
+    trend: dict[str, Any] = next(
+        (metrics[name] for name in _LATENCIES if isinstance(metrics.get(name), dict)), {}
+    )
     known = validated(_Trend, {"statistics": {name: trend[name] for name in _STATISTICS if name in trend}})
     figures: Figures = {
         metric: Figure(rate) for name, metric in _RATES.items() if (rate := values(name).rate)
