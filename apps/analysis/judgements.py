@@ -7,6 +7,7 @@ import numpy as np
 from apps.analysis import figures
 from apps.analysis.answers.pair import Pair
 from apps.analysis.compare.pairing import Side, build_pair
+from apps.analysis.compare.stalls import stalls_of
 from apps.analysis.inventory import Inventory
 from apps.analysis.lines import differing
 from apps.analysis.models import BaselineKind, Judgement
@@ -54,7 +55,7 @@ def pair_between(inventory: Inventory, outcome: Outcome, baseline: Run | None, c
 
 
 def _side(run: Run) -> Side:
-    return Side(run.configuration.tags, [run.id], run.commit, run.facts)
+    return Side(run.configuration.tags, [run.id], run.commit, run.facts, stalls=stalls_of([run]))
 
 
 def _assessment(run: Run, packed: bytes) -> Assessment:

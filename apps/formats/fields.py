@@ -52,6 +52,9 @@ class NamedFields(Input):
     bisection: Annotated[int, Field(ge=1, le=MAX_INT)] | None = Field(
         None, description="The id of the bisection that asked for this commit."
     )
+    warmup_s: Annotated[float, Field(ge=0, le=MAX_INT)] = Field(
+        0, description="Rates come from the tool's progress lines after so many seconds."
+    )
     format: Text = Field("", description="Overrides detection.")
     metric: Text = Field("", description="For a wide table: what its cells are.")
     columns: Text = Field("", description="For a wide table: what its other headers are values of.")
@@ -169,5 +172,6 @@ def _hints(fields: NamedFields, by_column: Mapping[str, str], limits: Limits) ->
         oldest=fields.oldest or "",
         by_column={name: value for name, value in by_column.items() if value},
         workload=fields.workload,
+        warmup_s=fields.warmup_s,
         limits=limits,
     )

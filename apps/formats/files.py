@@ -12,6 +12,7 @@ from apps.formats.model import Format, Parsed, ParsedRun
 from apps.formats.source import Source
 from apps.formats.tables import CSV
 from apps.formats.tools import TOOLS
+from apps.formats.tools.warm_up import WarmUpError
 from apps.inputs.errors import InputError, TooLargeError, located, quote
 from apps.inputs.notices import Notice
 
@@ -23,7 +24,7 @@ DEFAULT_WORKLOAD = "default"
 class Contents:
     """All that the files hold. Every reading and timeline has a workload."""
 
-    runs: list[tuple[str, ParsedRun]] = field(default_factory=list)  # Each with its format's name.
+    runs: list[tuple[Format, ParsedRun]] = field(default_factory=list)
     metrics: dict[str, MetricSpec] = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)
     readings: int = 0
@@ -40,9 +41,9 @@ def read_files(sources: Sequence[Source], fields: Fields) -> Contents:
         for format in formats:
             try:
                 with located(place):
-                    _add(contents, format, format.parse(source, fields.hints), fields)
+                    _add(contents, format, format.parse(source, fields.hints), fields, place)
             except InputError as error:
-                if format not in TOOLS or isinstance(error, TooLargeError):
+                if format not in TOOLS or isinstance(error, TooLargeError | WarmUpError):
                     raise
                 failures.append(error)
     if not contents.runs:
@@ -66,9 +67,14 @@ def _formats(source: Source, fields: Fields, place: str) -> list[Format]:
         return formats
 
 
-def _add(contents: Contents, format: Format, parsed: Parsed, fields: Fields) -> None:
-    contents.runs += [(format.name, _named(run, format, fields)) for run in parsed.runs]
-    contents.warnings += parsed.warnings
+def _add(contents: Contents, format: Format, parsed: Parsed, fields: Fields, place: str) -> None:
+    if fields.named.warmup_s and format not in TOOLS:
+        raise InputError("warmup_s needs a tool's log with progress lines, and this file is none")
+    contents.runs += [(format, replace(_named(run, format, fields), file=place)) for run in parsed.runs]
+    contents.warnings += [
+        replace(one, message=f"In {place}: {one.message}") if place and format in TOOLS else one
+        for one in parsed.warnings
+    ]
     for name, spec in parsed.metrics.items():
         merge_specs(contents.metrics, name, spec)
     contents.readings += sum(len(run.readings) for run in parsed.runs)
@@ -104,5 +110,5 @@ def _named(run: ParsedRun, format: Format, fields: Fields) -> ParsedRun:
 
 def _add_costs(contents: Contents, source: Source) -> None:
     runs, warnings = vmstat.add_costs([run for _, run in contents.runs], source)
-    contents.runs = [(name, run) for (name, _), run in zip(contents.runs, runs, strict=True)]
+    contents.runs = [(format, run) for (format, _), run in zip(contents.runs, runs, strict=True)]
     contents.warnings += warnings

@@ -1,16 +1,22 @@
 """Folds the repeats of each point into a mean, a standard deviation and their number."""
 
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from apps.formats.model import Reading
+from apps.formats.model import ParsedRun, Reading
 from apps.inputs.errors import InputError, quote
 from apps.inputs.notices import Notice
 from apps.inputs.validation import MAX_INT, MAX_MAGNITUDE
 
 # Repeats further apart than this are more likely different set-ups than noise.
 WIDE_SPREAD = 0.25
+# Files are more often of different set-ups than the runs within one, so less is enough to ask.
+WIDE_BETWEEN_FILES = 0.1
+# Percentiles differ that much between any two repeats.
+_PERCENTILE = re.compile(r"_p\d+_")
 # A spread that came without its number of repeats counts as this many.
 ASSUMED_REPEATS = 3
 
@@ -65,6 +71,36 @@ def fold(readings: Sequence[Reading], clean_workload: Cleaner, clean_metric: Cle
         ),
     ]
     return {key: _pooled(group) for key, group in repeats.items()}, warnings
+
+
+def files_apart(parts: Sequence[ParsedRun]) -> list[Notice]:
+    """A warning if the files of one run hold the same point, further apart than their repeats are."""
+    if len({part.file for part in parts}) < 2:
+        return []
+    points: defaultdict[SeriesName, defaultdict[str, list[Reading]]] = defaultdict(lambda: defaultdict(list))
+    for part in parts:
+        for one in part.readings:
+            if math.isfinite(one.value) and not _PERCENTILE.search(one.metric):
+                key = SeriesName(one.workload or "", one.concurrency, one.metric)
+                points[key][part.file].append(_checked(key, one))
+    apart = [(key, how) for key, files in points.items() if len(files) > 1 and (how := _how_far_apart(files))]
+    if not apart:
+        return []
+    (key, how), others = apart[0], f" So they do in {len(apart) - 1:,} more." if apart[1:] else ""
+    message = (
+        f"Files differ in {key}: {how}.{others} They were averaged as repeats. To keep different set-ups "
+        "apart, upload each file with a tag or a workload of its own, or an archive with a `pattern`."
+    )
+    return [Notice("files_differ", message)]
+
+
+def _how_far_apart(files: Mapping[str, Sequence[Reading]]) -> str:
+    pooled = sorted(((_pooled(group), name) for name, group in files.items()), key=lambda one: one[0].value)
+    (low, low_file), (high, high_file) = pooled[0], pooled[-1]
+    noise = max(low.resolution or 0, high.resolution or 0, (low.stddev or 0) + (high.stddev or 0))
+    if high.value - low.value <= max(noise, WIDE_BETWEEN_FILES * min(abs(low.value), abs(high.value))):
+        return ""
+    return f"{low.value:,.6g} in {low_file}, and {high.value:,.6g} in {high_file}"
 
 
 def _checked(key: SeriesName, reading: Reading) -> Reading:

@@ -10,6 +10,16 @@ from apps.formats.source import Source
 from apps.inputs.notices import Notice
 
 
+class Details(NamedTuple):
+    """What sets a result apart from others of the same work, each in a few words such as `rate 400/s`."""
+
+    # Settings that change the work, and that every form of the tool's output shows. Defaults are left out.
+    options: tuple[str, ...] = ()
+    # What tells two results of one run apart, but may change from run to run or not be shown at all:
+    # a host, a state of the database, the options of an echoed command.
+    setup: tuple[str, ...] = ()
+
+
 class Reading(NamedTuple):
     """One metric's value at one point, before repeats are folded. A tuple, since there may be 100,000."""
 
@@ -26,6 +36,7 @@ class Reading(NamedTuple):
     # What the tool can tell of the work where it prints no name, such as "read-only". Readings of
     # different work never fold.
     work: str = ""
+    details: Details = Details()
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,9 @@ class Timeline:
     metrics: Mapping[str, Sequence[float | None]]
     # As in the readings of the same repeat.
     work: str = ""
+    details: Details = field(default_factory=Details)
+    # How much its rate varies, from `steadiness.py`.
+    variation_pct: float | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +71,8 @@ class ParsedRun:
     base_committed_at: datetime | None = None
     base_branch: str = ""
     notes: Sequence[str] = ()
+    # Which of the upload's files it is from, if there are several.
+    file: str = ""
 
 
 @dataclass(frozen=True)
@@ -105,6 +121,8 @@ class Hints:
     by_column: Mapping[str, str] = field(default_factory=dict)
     # With one given, a column such as `Query` is a tag.
     workload: str = ""
+    # Rates come from the progress reports after so many seconds.
+    warmup_s: float = 0
     limits: Limits = Limits()
 
 
@@ -118,3 +136,5 @@ class Format:
     # Whether a reading's `work` was printed by the tool, and so completes the default workload name
     # ("pgbench select-only"), rather than inferred from its figures.
     prints_work: bool = True
+    # Whether the same work is described alike from upload to upload, so that other work needs another name.
+    work_lasts: bool = False

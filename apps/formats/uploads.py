@@ -1,21 +1,23 @@
 """An upload's files and fields, to the runs that would be stored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
 
 from apps.formats.commits import MAX_AHEAD, Ancestry, read_ancestry
 from apps.formats.fields import Fields, read_fields
 from apps.formats.files import DEFAULT_WORKLOAD, read_files
-from apps.formats.folding import SeriesName, Value, fold
+from apps.formats.folding import SeriesName, Value, files_apart, fold
 from apps.formats.host import complete_tags
 from apps.formats.metrics import MetricSpec, merge_specs, stored_name
-from apps.formats.model import Limits, ParsedRun, Timeline
+from apps.formats.model import Format, Limits, ParsedRun, Timeline
 from apps.formats.secrets import NameMasker, scrub
 from apps.formats.source import Source
+from apps.formats.steadiness import STALL, stall_warnings, variation_pct
 from apps.formats.tags import clean_tags
 from apps.formats.timelines import thinned
+from apps.formats.workloads import Work, WorkHistory, WorkloadNamer, no_history
 from apps.inputs.errors import InputError, TooLargeError
 from apps.inputs.notices import Notice
 from apps.inputs.secrets import masked
@@ -43,6 +45,7 @@ class NewRun:
     warnings: list[Notice]
     round: int | None = None
     notes: Sequence[str] = ()
+    works: Mapping[str, Work] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -60,11 +63,15 @@ class Submission:
 
 
 def read_upload(
-    files: Sequence[Source], given: Mapping[str, str], limits: Limits, now: datetime
+    files: Sequence[Source],
+    given: Mapping[str, str],
+    limits: Limits,
+    now: datetime,
+    history: WorkHistory = no_history,
 ) -> Submission:
     fields = read_fields(given, limits)
     contents = read_files(files, fields)
-    reader = _RunReader(fields, now, fields.warnings + contents.warnings)
+    reader = _RunReader(fields, now, fields.warnings + contents.warnings, history)
     groups = reader.grouped(contents.runs)
     if (
         len(groups) * sum(len(name) + len(value) for name, value in fields.settings.items())
@@ -97,20 +104,21 @@ class _Part:
     """A file's share of a run, with the upload's fields applied."""
 
     run: ParsedRun
-    format: str
+    format: Format
     warnings: list[Notice]
 
 
 class _RunReader:
-    def __init__(self, fields: Fields, now: datetime, warnings: list[Notice]) -> None:
+    def __init__(self, fields: Fields, now: datetime, warnings: list[Notice], history: WorkHistory) -> None:
         self.fields, self.now, self.warnings = fields, now, _distinct(warnings)
         self.limits = fields.hints.limits
         self.masker = NameMasker()
         # Most names recur, within a run and from run to run.
         self.workload = cache(self._workload)
         self.metric = cache(self._metric)
+        self.namer = WorkloadNamer(fields.named.workload, history, self.workload, self.limits.name_chars)
 
-    def grouped(self, runs: Sequence[tuple[str, ParsedRun]]) -> list[list[_Part]]:
+    def grouped(self, runs: Sequence[tuple[Format, ParsedRun]]) -> list[list[_Part]]:
         """A group for each configuration, commit, branch, start time and round, in the upload's order."""
         groups: dict[object, list[_Part]] = {}
         configurations = set()
@@ -129,14 +137,21 @@ class _RunReader:
 
     def run(self, parts: Sequence[_Part]) -> NewRun:
         first = parts[0].run
-        readings = [reading for part in parts for reading in part.run.readings]
+        named = self.namer.named([(part.format, part.run) for part in parts])
+        readings = [reading for run in named.runs for reading in run.readings]
         values, warnings = fold(readings, self.workload, self.metric)
         facts = dict(self.fields.settings)
         facts |= {name: value for part in parts for name, value in part.run.facts.items()}
-        if works := sorted({reading.work for reading in readings} - {""}):
+        done = {Work(reading.work, reading.details.options) for reading in readings}
+        if works := sorted(set(map(str, done)) - {""}):
             facts["work"] = ", ".join(map(self.masker.masked, works))[:MAX_TEXT_CHARS]
         ancestry, doubts = read_ancestry([part.run for part in parts], self.fields, self.now)
-        warnings = [*warnings, *doubts]
+        timelines = [
+            replace(t, workload=self.workload(t.workload)) for run in named.runs for t in run.timelines
+        ]
+        if warmup_s := self.fields.named.warmup_s:
+            facts["warmup_s"] = f"{warmup_s:g}"
+        warnings = [*stall_warnings(timelines, warmup_s), *files_apart(named.runs), *warnings, *doubts]
         return NewRun(
             tags=dict(first.tags),
             facts=facts,
@@ -147,13 +162,10 @@ class _RunReader:
             ancestry=ancestry,
             round=first.round,
             notes=list(dict.fromkeys(self.masker.masked(note) for part in parts for note in part.run.notes)),
-            format=parts[0].format,
+            format=parts[0].format.name,
             values=values,
-            timelines=[
-                thinned(replace(timeline, workload=self.workload(timeline.workload)))
-                for part in parts
-                for timeline in part.run.timelines
-            ],
+            timelines=[thinned(replace(t, variation_pct=variation_pct(t, warmup_s))) for t in timelines],
+            works=named.works,
             warnings=_distinct([*self.warnings, *(w for part in parts for w in part.warnings), *warnings]),
         )
 
@@ -163,7 +175,7 @@ class _RunReader:
             merge_specs(specs, self.metric(name), replace(spec, unit=self._name(spec.unit, "the unit")))
         return specs
 
-    def _part(self, format: str, run: ParsedRun) -> _Part:
+    def _part(self, format: Format, run: ParsedRun) -> _Part:
         if len(run.facts) > MAX_FACTS:
             raise InputError(f"there are {len(run.facts):,} facts; the limit is {MAX_FACTS}")
         facts = {
@@ -209,7 +221,9 @@ class _RunReader:
 def _distinct(warnings: Sequence[Notice]) -> list[Notice]:
     found = list(dict.fromkeys(warnings))
     if len(found) > MAX_WARNINGS:
-        # The gate goes by the failed runs.
-        kept = sorted(found, key=lambda warning: warning.code != "failed_run")[: MAX_WARNINGS - 1]
+        # The gate goes by the failed runs, and comparisons tell of the stalls.
+        kept = sorted(found, key=lambda one: (one.code != "failed_run", one.code != STALL))[
+            : MAX_WARNINGS - 1
+        ]
         found = [*kept, Notice("more_warnings", "There were more warnings, which are not shown.")]
     return [replace(warning, message=masked(warning.message)) for warning in found]

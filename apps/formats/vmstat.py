@@ -68,7 +68,7 @@ def _under_load(samples: Sequence[_Sample]) -> Sequence[_Sample]:
 
 
 def _with_costs(runs: Sequence[ParsedRun], samples: Sequence[_Sample]) -> ParsedRun:
-    points = {(r.workload, r.concurrency, r.work) for run in runs for r in run.readings}
+    points = {(r.workload, r.concurrency, r.work, r.details) for run in runs for r in run.readings}
     if len(runs) != 1 or len(points) != 1:
         raise InputError("it cannot be shared out among several results; upload each with its own")
     run = runs[0]

@@ -109,9 +109,14 @@ def ensure_configurations(project: Project, all_tags: Sequence[Tags]) -> list[Co
     return [found[key] for key in keys]
 
 
+def fixed_tags(project: Project, tags: Tags) -> dict[str, str]:
+    """Those that make the track."""
+    return {name: tags[name] for name in tags if name not in project.moving_tags}
+
+
 def ensure_tracks(project: Project, all_tags: Sequence[Tags]) -> list[Track]:
     """The track of each configuration."""
-    fixed = [{name: tags[name] for name in tags if name not in project.moving_tags} for tags in all_tags]
+    fixed = [fixed_tags(project, tags) for tags in all_tags]
     keys = [fingerprint(tags) for tags in fixed]
     found = {track.fingerprint: track for track in project.tracks.filter(fingerprint__in=set(keys))}
     new = {key: tags for key, tags in zip(keys, fixed, strict=True) if key not in found}

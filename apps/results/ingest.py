@@ -21,6 +21,7 @@ from apps.results import bisections, catalogue, raw
 from apps.results.bulk import FIGURES, as_figures, insert_measurements
 from apps.results.models import Configuration, Layout, Metric, Run, Study, Timeline, Upload
 from apps.results.notes import add_remarks
+from apps.results.stored_work import StoredWork
 from apps.results.studies import ensure_study
 from apps.results.tags import fingerprint
 from apps.results.values import Floats, unpack
@@ -47,7 +48,7 @@ def ingest(
     project: Project, files: Sequence[Source], fields: Mapping[str, str], idempotency_key: str = ""
 ) -> Ingested:
     now = timezone.now()
-    submission = read_upload(files, fields, settings.UPLOAD_LIMITS, now)
+    submission = read_upload(files, fields, settings.UPLOAD_LIMITS, now, StoredWork(project))
     if submission.bisection:
         submission.warnings.extend(bisections.admit(project, submission))
     if submission.dry_run:
@@ -234,6 +235,7 @@ class _Upload:
                 concurrency=t.concurrency,
                 seconds=t.seconds,
                 metrics=t.metrics,
+                variation_pct=t.variation_pct,
             )
             for run, (entry, _) in pairs
             for t in entry.new.timelines
@@ -258,6 +260,7 @@ class _Upload:
             round=new.round,
             format=new.format,
             facts=new.facts,
+            works=dict(new.works),
             warnings=[asdict(warning) for warning in new.warnings],
             content_hash=entry.hash,
             notify=self.submission.notify,

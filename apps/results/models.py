@@ -201,6 +201,8 @@ class Run(models.Model):
     bisection = models.ForeignKey(Bisection, models.RESTRICT, null=True, related_name="runs")
     format = models.TextField()
     facts = models.JSONField(default=dict)
+    # {workload: [kind, options]}: the work that a tool did under each plain name. See `stored_work.py`.
+    works = models.JSONField(default=dict)
     # What reading the upload warned of, each {code, message}.
     warnings = models.JSONField(default=list)
     content_hash = models.CharField(max_length=FINGERPRINT_CHARS)
@@ -256,6 +258,8 @@ class Timeline(models.Model):
     seconds = models.JSONField()
     # {metric: a value, or null, for each of `seconds`}
     metrics = models.JSONField()
+    # The standard deviation of the rate after the warm-up, as a percentage of its mean.
+    variation_pct = models.FloatField(null=True)
 
 
 class Note(models.Model):

@@ -78,6 +78,8 @@ class Progress:
     concurrency: int | None
     seconds: list[float]
     metrics: dict[str, list[float | None]]
+    # The standard deviation of the rate after the warm-up, as a percentage of its mean.
+    variation_pct: float | None
 
 
 def get_run(project: Project, run_id: int) -> Run:
@@ -152,7 +154,10 @@ def warnings_of(run: Run) -> list[Notice]:
 
 
 def timelines_of(run: Run) -> list[Progress]:
-    return [Progress(t.workload, t.concurrency, t.seconds, t.metrics) for t in run.timelines.order_by("id")]
+    return [
+        Progress(t.workload, t.concurrency, t.seconds, t.metrics, t.variation_pct)
+        for t in run.timelines.order_by("id")
+    ]
 
 
 def results_of(run: Run) -> list[Result]:

@@ -7,6 +7,7 @@ from apps.analysis.answers.pair import PairList
 from apps.analysis.compare.pairing import Compared, Side
 from apps.analysis.compare.pools import Pool, Pooler, RunsBehind, assess_pools
 from apps.analysis.compare.selection import Selector, nearest, without
+from apps.analysis.compare.stalls import stalls_of
 from apps.analysis.inventory import Inventory, Span, unmatched
 from apps.analysis.queries import CompareQuery
 from apps.inputs.notices import Notice
@@ -153,7 +154,8 @@ def _side(span: Span, pool: Pool, runs: RunsBehind) -> Side:
     if not (behind := runs.of(pool)):
         return Side(span.tags)
     newest, earlier = behind[0], [run.commit for run in behind[1:]]
-    return Side(span.tags, [run.id for run in behind], newest.commit, newest.facts, pool.points(), earlier)
+    ids = [run.id for run in behind]
+    return Side(span.tags, ids, newest.commit, newest.facts, pool.points(), earlier, stalls_of(behind))
 
 
 def _warnings(pairs: Sequence[Compared], candidates: int) -> list[Notice]:

@@ -18,6 +18,7 @@ from apps.analysis.answers.pair import (
 )
 from apps.analysis.answers.sweep import SweepPoint
 from apps.analysis.compare import causes
+from apps.analysis.compare.stalls import Stall, stall_notices
 from apps.analysis.inventory import Inventory
 from apps.analysis.text.reports import MAX_ROWS
 from apps.analysis.text.sentences import extreme_point, pair_sentence
@@ -55,6 +56,7 @@ class Side:
     points: Mapping[SeriesKey, SweepPoint] = field(default_factory=dict)
     # Those of the runs before the newest, where they count too.
     earlier_commits: Sequence[str] = ()
+    stalls: Sequence[Stall] = ()
 
     @property
     def commits(self) -> list[str]:
@@ -123,7 +125,11 @@ def build_pair(
         runs_to_settle=runs,
         summary=summary,
         workloads=sorted(worst, key=lambda one: (one.workload, one.metric)),
-        warnings=[*_left_out(outcome), *_doubts(outcome, inventory.metrics)],
+        warnings=[
+            *stall_notices(baseline.stalls, candidate.stalls),
+            *_left_out(outcome),
+            *_doubts(outcome, inventory.metrics),
+        ],
     )
     is_whole = len(sweeps) == outcome.counts.sweeps
     return pair if is_whole else BriefPair(**vars(pair), compared=outcome.counts.sweeps)

@@ -125,7 +125,7 @@ class RunsBehind:
 
     def __init__(self, pools: Iterable[Pool]) -> None:
         runs = Run.objects.filter(id__in={run_id for pool in pools for run_id in pool.runs})
-        self._by_id = {run.id: run for run in runs.only("started_at", "commit", "facts")}
+        self._by_id = {run.id: run for run in runs.only("started_at", "commit", "facts", "warnings")}
 
     def of(self, pool: Pool) -> list[Run]:
         """Newest first."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from apps.analysis.compare.stalls import each_stall_once
 from apps.analysis.gate.rules import BROKEN, FAILED_RUN, PASSED, WAITING, CommitGate, RunGate
 from apps.analysis.text.markdown import escape, pair_markdown
 from apps.analysis.text.reports import pair_text
@@ -88,7 +89,7 @@ def _warnings(gate: RunGate) -> list[str]:
     """Those that the rest of the report leaves out."""
     pair = gate.judged.comparison
     told = pair.warnings if pair else gate.judged.warnings
-    warnings = (*warnings_of(gate.run), *gate.judged.warnings)
+    warnings = each_stall_once(gate.run, (*warnings_of(gate.run), *gate.judged.warnings))
     return [one.message for one in warnings if one.code != FAILED_RUN and one not in told]
 
 

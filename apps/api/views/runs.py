@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.analysis.answers.pair import Pair
+from apps.analysis.compare.stalls import each_stall_once
 from apps.analysis.judgements import judgement_of
 from apps.api.base import ProjectView, route
 from apps.api.bodies import read_body
@@ -81,7 +82,7 @@ class RunView(ProjectView):
                 results=reads.results_of(run),
                 timelines=reads.timelines_of(run),
                 comparison=judged.comparison,
-                warnings=reads.warnings_of(run) + judged.warnings,
+                warnings=each_stall_once(run, reads.warnings_of(run) + judged.warnings),
             )
         )
 

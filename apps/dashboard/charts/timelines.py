@@ -132,14 +132,14 @@ class Timelines:
     def _figure(self, workload: str, metric: str, points: int) -> Figure:
         (legend, looks), unit = self._legend, (spec_of(metric) or MetricSpec()).unit
         reported = [
-            (looks[frozenset(each.names.items())], reports)
+            (looks[frozenset(each.names.items())], reports, each.timeline.variation_pct)
             for each in self._repeats[workload]
             if (reports := _reports(each.timeline, metric))
         ]
         most = max(LEAST_POINTS, points // len(reported))
         lines = [
             Line(look, [_point(*report, unit) for report in _thinned(reports, most)], Stroke.TRACE)
-            for look, reports in reported
+            for look, reports, _ in reported
         ]
         level = legend.shared.get(CONCURRENCY)
         plot = Plot(
@@ -155,8 +155,11 @@ class Timelines:
                 if run
             ),
         )
-        header = [legend.heading, "reports", "first", "lowest", "highest", "last"]
-        table = Table(header, [[look.label, *_summary(reports)] for look, reports in reported])
+        header = [legend.heading, "reports", "first", "lowest", "highest", "last", "variation of the rate"]
+        table = Table(
+            header,
+            [[look.label, *_summary(reports), _percent(variation)] for look, reports, variation in reported],
+        )
         return Figure(plot, table, {"workload": workload, "metric": metric})
 
 
@@ -194,6 +197,10 @@ def _thinned(reports: list[tuple[float, float]], most: int) -> list[tuple[float,
 
 def _point(second: float, value: float, unit: str) -> Point:
     return Point(second, value, f"at {number(second)} s", f"{number(value)} {unit}")
+
+
+def _percent(variation: float | None) -> str:
+    return "" if variation is None else f"{variation:.1f}%"
 
 
 def _summary(reports: list[tuple[float, float]]) -> list[str]:

@@ -6,6 +6,7 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 
 from apps.alerts.reads import alerts_of, pair_of
+from apps.analysis.compare.stalls import each_stall_once
 from apps.analysis.judgements import judgement_of
 from apps.dashboard.access import ProjectRequest, project_page
 from apps.dashboard.charts.addresses import ChartQuery
@@ -25,7 +26,7 @@ def of_run(project: Project, parameters: QueryDict, id: int) -> Sheet:
         sheet = ComparisonCharts([pair], Catalogue(project)).sheet(chart=chart)
     else:
         sheet = run_sheet(run, chart)
-    return sheet.warned([*warnings_of(run), *judged.warnings])
+    return sheet.warned(each_stall_once(run, [*warnings_of(run), *judged.warnings]))
 
 
 def of_alert(project: Project, parameters: QueryDict, id: int) -> Sheet:

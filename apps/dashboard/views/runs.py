@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from apps.alerts.reads import AlertQuery, alerts_of
+from apps.analysis.compare.stalls import each_stall_once
 from apps.analysis.judgements import judgement_of
 from apps.analysis.pins import pins_of
 from apps.analysis.text.markdown import pair_markdown
@@ -70,7 +71,7 @@ def run_list(request: ProjectRequest) -> HttpResponse:
 def run_page(request: ProjectRequest, id: int) -> HttpResponse:
     project, run = request.project, reads.get_run(request.project, id)
     judged = judgement_of(run)
-    pair, warnings = judged.comparison, [*reads.warnings_of(run), *judged.warnings]
+    pair, warnings = judged.comparison, each_stall_once(run, [*reads.warnings_of(run), *judged.warnings])
     page = Paginator(reads.results_of(run), POINTS_A_PAGE).get_page(request.GET.get("page"))
     context = {
         "run": run,

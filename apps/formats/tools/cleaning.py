@@ -1,9 +1,12 @@
 """Takes from a log what terminals, CI systems and editors add to it."""
 
+import json
 import re
 
-# Colours and cursor moves, window titles, and character set switches.
-_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|\(B)")
+from apps.formats.tools.labels import by_source
+
+# Colours and cursor moves, window titles, character set switches, and Buildkite's timestamps.
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]_][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|\(B)")
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,:]\d{1,9})?"
 _STAMP = rf"(?:\d{{4}}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{{2}} [ \d]\d )?{_CLOCK}(?:Z|[-+]\d\d:?\d\d| UTC)?"
 # GitLab puts a stream's number after the time.
@@ -14,14 +17,28 @@ _TIMESTAMP = re.compile(
 _JOB_AND_STEP = re.compile(r"\n(?=.{8})[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t\ufeff?(?=\d{4}-\d\d-\d\dT)")
 # What sbt, Maven and Ant put before the lines of a program that they run, and what Compose does.
 _BUILD_TOOL = re.compile(r"\n\[(?:info|INFO|java|exec)\] ?")
+# What containerd and CRI-O put after the time.
+_STREAM = re.compile(r"\nstd(?:out|err) [FP](?: |(?=\n))")
 _CONTAINER = re.compile(r"\n\w[\w.-]{1,80}+(?<=\d) ++\|(?: |(?=\n))")
+# A line of Docker's own log file.
+_DOCKER_LINE = re.compile(r'\n\{"log":("(?:[^"\\\n]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"),"stream":[^\n]*+')
 _OTHER_BLANKS = "\t\xa0\ufeff\x00"
 
 
-def as_printed(text: str) -> str:
-    """With a line feed before the first line, as before every other."""
-    text = "\n" + _ESCAPE.sub("", text)
-    for label in (_JOB_AND_STEP, _TIMESTAMP, _CONTAINER, _BUILD_TOOL):
+def as_printed(text: str) -> dict[str, str]:
+    """What each host printed, with a line feed before the first line as before every other."""
+    text = _ESCAPE.sub("", _DOCKER_LINE.sub(_unwrapped, "\n" + text))
+    sources = by_source(_without(text, _JOB_AND_STEP, _TIMESTAMP, _STREAM, _BUILD_TOOL))
+    return {name: _without(lines, _CONTAINER, _TIMESTAMP, _BUILD_TOOL) for name, lines in sources.items()}
+
+
+def _unwrapped(line: re.Match[str]) -> str:
+    printed: str = json.loads(line[1], strict=False)
+    return "\n" + printed.replace("\r\n", "\n").removesuffix("\n").replace("\r", "\n")
+
+
+def _without(text: str, *labels: re.Pattern[str]) -> str:
+    for label in labels:
         text = label.sub("\n", text)
     return text
 

@@ -26,6 +26,7 @@ MAX_CONTAINERS = 1_000_000
 MAX_DOCUMENTS = 100_000
 # A broken document costs a pass over all that precedes its fault, so this keeps the time linear.
 MAX_REREAD_CHARS = 2**25
+_NO_TIME = datetime.fromtimestamp(0, UTC)
 _DECODER = json.JSONDecoder()
 _Number = RootModel[float]
 
@@ -36,7 +37,10 @@ T = TypeVar("T")
 def _moment(given: object, read: ValidatorFunctionWrapHandler) -> datetime | None:
     try:
         moment: datetime | None = read(given)
-        return moment and (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC))
+        # A tool that has no time writes 0.
+        if not moment or moment.year <= _NO_TIME.year:
+            return None
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValidationError, OverflowError):
         return None
 

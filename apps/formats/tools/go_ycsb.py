@@ -17,7 +17,7 @@ from apps.formats.tools.figures import (
 )
 from apps.formats.tools.log import Section
 from apps.formats.tools.reading import Form, tool
-from apps.formats.tools.results import Result, cut_off, error_caveat, failed
+from apps.formats.tools.results import Progress, Result, cut_off, error_caveat, failed, progress_of_counts
 
 _PROPERTIES = r"\* properties \*{5}"
 _FINISHED = r"Run finished, takes \d"
@@ -25,6 +25,7 @@ _LINE = re.compile(
     rf"\n(?P<name>[A-Z_]{{1,40}}+) - Takes\(s\): \S++ Count: (?P<count>{COUNT}), OPS: (?P<rate>{NUMBER}), "
     r"(?P<latencies>[^\n]{0,500}+)"
 )
+_TOTAL = rf"\nTOTAL - Takes\(s\): {NUMBER}, Count: {COUNT},"
 _LATENCIES = {"Avg": "avg", "50th": "p50", "95th": "p95", "99th": "p99"}
 _OPERATIONS = ("read", "update", "insert", "scan", "readmodifywrite")
 _WORK = ("requestdistribution", "recordcount", "fieldcount", "fieldlength", "batch.size", "target")
@@ -62,8 +63,15 @@ def _read(run: Section) -> Iterator[Result]:
         figures,
         concurrency=int(threads) if is_count(threads) else None,
         work=_work("load" if is_load else " + ".join(sorted(done)).lower(), mix, properties),
+        progress=lambda: _progress(run),
         caveat=caveat,
     )
+
+
+def _progress(run: Section) -> list[Progress]:
+    """Versions that print no total have clocks for each operation, which cannot be added up."""
+    reports = re.finditer(_TOTAL, run.text.partition("Run finished")[0])
+    return progress_of_counts(((number(found[1]), int(found[2])) for found in reports), "ops_per_s")
 
 
 def _last_report(run: Section) -> dict[str, re.Match[str]]:

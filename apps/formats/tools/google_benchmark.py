@@ -13,7 +13,7 @@ from apps.formats.tools.documents import Count, Document, Moment, validated
 from apps.formats.tools.figures import COUNT, NANOSECONDS, NUMBER, Figure, Figures, figure
 from apps.formats.tools.log import Log, Noted, Section
 from apps.formats.tools.reading import Form, json_form, tool
-from apps.formats.tools.results import Outcome, Result, cut_off, failed
+from apps.formats.tools.results import Outcome, Result, Skipped, cut_off, failed, named
 
 _KEYS = ("benchmarks", "real_time")
 _AGGREGATE = re.compile(r"(.*)_(mean|median|stddev|cv|BigO|RMS)")
@@ -43,6 +43,7 @@ class _Row(BaseModel):
     items_per_second: float | None = None
     error_message: str = ""
     skipped: bool = False
+    skip_message: str = ""
     # The last digit of a time in the table.
     step: float | None = None
 
@@ -68,19 +69,30 @@ class _Report(BaseModel):
     benchmarks: list[Any]
     started_at: Moment = Field(None, validation_alias=AliasPath("context", "date"))
     version: str = Field("", validation_alias=AliasPath("context", "library_version"))
+    program: str = Field("", validation_alias=AliasPath("context", "executable"))
+    host: str = Field("", validation_alias=AliasPath("context", "host_name"))
+    build: str = Field("", validation_alias=AliasPath("context", "library_build_type"))
 
 
 def _read_json(document: Document) -> Iterator[Outcome]:
     report = document.read(_Report)
     for outcome in _outcomes(validated(_Row, row) for row in report.benchmarks):
         if isinstance(outcome, Result):
-            yield replace(outcome, version=report.version.removeprefix("v"), started_at=report.started_at)
+            yield replace(
+                outcome,
+                version=report.version.removeprefix("v"),
+                started_at=report.started_at,
+                setup=[report.program, report.host, named("library", report.build)],
+            )
         else:
             yield outcome
 
 
 def _read_table(table: Section) -> Iterator[Outcome]:
-    yield from _outcomes(map(_table_row, _ROW.finditer(table.text)))
+    program = table.before(r"\nRunning (\S++)\n++Run on ")
+    for outcome in _outcomes(map(_table_row, _ROW.finditer(table.text))):
+        yield replace(outcome, setup=[program]) if isinstance(outcome, Result) else outcome
+    yield from (Skipped(*found.groups()) for found in table.find_all(r"\n(\S++) SKIPPED: ([^\n]*+)"))
     last_line = table.text[table.text.rfind("\n") :]
     if not _ROW.search(table.text) or (re.match(_ROW_START, last_line) and not _ROW.match(last_line)):
         yield cut_off()
@@ -145,7 +157,9 @@ def _outcomes(reported: Iterable[_Row]) -> Iterator[Outcome]:
         for row in group:
             if row.name != name:
                 aggregates[row.name.removeprefix(name)] = row
-            elif not row.skipped:
+            elif row.skipped:
+                yield Skipped(name, row.skip_message or row.error_message)
+            else:
                 repeated = True
                 yield failed(row.error_message, name) if row.error_message else _result(name, row.figures())
         if not repeated and "_mean" in aggregates:

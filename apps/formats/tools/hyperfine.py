@@ -1,7 +1,9 @@
 """hyperfine: the JSON of versions 1 and 2, and the CSV and report of version 1."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
@@ -13,15 +15,14 @@ from apps.formats.tools.figures import (
     NANOSECONDS,
     NUMBER,
     Figure,
-    Figures,
     figure,
     is_whole,
     mean_of,
     number,
 )
-from apps.formats.tools.log import Log, Section
+from apps.formats.tools.log import Log, Noted
 from apps.formats.tools.reading import Form, tool
-from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed
+from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed, named
 
 _KEYS = ("results", "command", "median|time_wall_clock|times")
 _CSV_HEADER = header("command,mean,stddev,median", "command,mean,stddev,user")
@@ -30,8 +31,12 @@ _TITLE = r"Benchmark #?\d++: ([^\n]*+)"
 _TIME = rf"{NUMBER} (\S?s)\b"
 _MEASURED = rf"Time \((?:mean|abs)[^)\n]{{0,20}}+\): {_TIME}(?: [^\s\[]{{1,4}} {_TIME})? \["
 _CONCURRENCY = re.compile(r"(?:num_?|n_?)?(?:threads|clients|jobs|workers|concurrency)", re.IGNORECASE)
-# One that ends a longer word, as in `sha1`, counts only after an option.
-_WHOLE_NUMBER = re.compile(r"[0-9](?:(?<![\w.].)|(?<=-[a-zA-Z].))[0-9]*+(?![\w.])")
+_DIGITS = re.compile(r"([0-9]++)")
+# One that ends a longer word, as in `sha1`, counts only after an option. One in `2>&1` is no argument.
+_WHOLE_NUMBER = re.compile(r"[0-9](?:(?<![\w.&].)|(?<=-[a-zA-Z].))[0-9]*+(?![\w.>])")
+
+# A command, and its parameters.
+_Call = tuple[str, Mapping[str, Any]]
 
 
 class _Summary(BaseModel):
@@ -69,8 +74,9 @@ def _detects_json(log: Log) -> bool:
 
 def _read_json(document: Document) -> Iterator[Outcome]:
     report = document.read(_Report)
-    for row in report.results:
-        command = validated(_Command, row)
+    commands = [validated(_Command, row) for row in report.results]
+    points = _points([(command.name, command.parameters) for command in commands])
+    for row, command, point in zip(report.results, commands, points, strict=True):
         if {*command.exit_codes, *[run.exit_code for run in command.measurements]} - {0}:
             yield failed("non-zero exit code", command.name)
             continue
@@ -79,46 +85,97 @@ def _read_json(document: Document) -> Iterator[Outcome]:
         else:
             summary = command.summary or validated(_Summary, row)
             time = Figure(summary.mean, stddev=summary.stddev, n=summary.count or None)
-        figures: Figures = {"time_ns": time.times(NANOSECONDS["s"])}
-        yield Result(
-            figures,
-            *_point(command.name, command.parameters),
-            version=report.version,
-            started_at=report.started_at,
+        yield replace(_timed(point, time), version=report.version, started_at=report.started_at)
+
+
+def _timed(point: Result, seconds: Figure | None) -> Result:
+    """It takes off the time that a shell needs to start, and writes 0 where nothing is left."""
+    too_short = seconds and not seconds.value
+    return replace(
+        point,
+        figures={"time_ns": seconds and seconds.times(NANOSECONDS["s"])},
+        caveat="was too short to be timed through a shell; use --shell=none" if too_short else "",
+    )
+
+
+def _points(calls: Sequence[_Call]) -> list[Result]:
+    """Each call's workload, concurrency and set-up. A scan over a parameter such as `threads` is a sweep."""
+    points: list[Result] = []
+    scans = defaultdict(list)
+    for command, parameters in calls:
+        values = {
+            name: one.get("value") if isinstance(one, dict) else one for name, one in parameters.items()
+        }
+        levels = (
+            (name, count[1])
+            for name, value in values.items()
+            if _CONCURRENCY.fullmatch(name) and isinstance(value, str) and (count := is_whole(value))
+        )
+        name, level = next(levels, ("", ""))
+        # A parameter may stand in --setup or --prepare alone.
+        setup = tuple(f"{other}={value}" for other, value in values.items() if other != name)
+        if name:
+            scans[name, setup, tuple(_DIGITS.split(command)[::2])].append(len(points))
+        points.append(Result({}, command, int(level) if level else None, setup=setup))
+    for (name, _, _), members in scans.items():
+        for at, template in zip(members, _templates([points[n] for n in members], name), strict=True):
+            points[at] = replace(points[at], workload=template)
+    return points
+
+
+def _templates(scan: Sequence[Result], name: str) -> Iterator[str]:
+    """With the parameter's name for each number that follows it through commands that are otherwise alike."""
+    pieces = [_DIGITS.split(point.workload or "") for point in scan]
+    levels = [str(point.concurrency) for point in scan]
+    follows = [list(column) == levels for column in zip(*pieces, strict=True)]
+    is_scan = any(follows) and len(set(levels)) > 1
+    for point, own, level in zip(scan, pieces, levels, strict=True):
+        if is_scan:
+            yield "".join(
+                f"{{{name}}}" if is_it else piece for piece, is_it in zip(own, follows, strict=True)
+            )
+            continue
+        command = point.workload or ""
+        uses = [found for found in _WHOLE_NUMBER.finditer(command) if found[0] == level]
+        yield (
+            f"{command[: uses[0].start()]}{{{name}}}{command[uses[0].end() :]}" if len(uses) == 1 else command
         )
 
 
-def _point(command: str, parameters: Mapping[str, Any]) -> tuple[str, int | None]:
-    """A scan over a parameter such as `threads` is one workload's sweep."""
-    for name, given in parameters.items():
-        value = given.get("value") if isinstance(given, dict) else given
-        if _CONCURRENCY.fullmatch(name) and isinstance(value, str) and (count := is_whole(value)):
-            uses = [found for found in _WHOLE_NUMBER.finditer(command) if found[0] == count[1]]
-            if len(uses) == 1:
-                command = f"{command[: uses[0].start()]}{{{name}}}{command[uses[0].end() :]}"
-            return command, int(count[1])
-    return command, None
+def _split_csv(log: Log) -> Iterator[Noted[tuple[Row, Result]]]:
+    found = list(rows(log, _CSV_HEADER))
+    points = _points([(row.cells.get("command", ""), row.parameters) for row in found])
+    return (Noted(row.section, (row, point)) for row, point in zip(found, points, strict=True))
 
 
-def _read_csv(row: Row) -> Iterator[Result]:
+def _read_csv(noted: Noted[tuple[Row, Result]]) -> Iterator[Result]:
     """It tells neither the number of runs nor their exit codes."""
+    row, point = noted.note
     mean, stddev = row.figure("mean"), row.figure("stddev")
-    time = mean and Figure(mean.value, stddev=(stddev and stddev.value) or None, n=None).times(
-        NANOSECONDS["s"]
-    )
-    yield Result({"time_ns": time}, *_point(row.text("command"), row.parameters))
+    yield _timed(point, mean and Figure(mean.value, stddev=(stddev and stddev.value) or None, n=None))
 
 
 def _detects_text(log: Log) -> bool:
     return log.has(_MEASURED)
 
 
-def _read_text(run: Section) -> Iterator[Result]:
+def _split_text(log: Log) -> Iterator[Noted[int]]:
+    """With how often one call of hyperfine has listed the command: the report hides what differs."""
+    listed: Counter[str] = Counter()
+    for run in log.sections(_TITLE):
+        if run.search(r"\ABenchmark #?1: "):
+            listed.clear()
+        listed[name := run.word(_TITLE)] += 1
+        yield Noted(run, listed[name])
+
+
+def _read_text(noted: Noted[int]) -> Iterator[Result]:
+    run = noted.section
     name, measured = run.word(_TITLE), run.search(_MEASURED)
     if complaint := run.word(r"(Command terminated with [^\n]*+)") or run.word(
         "(Ignoring non-zero exit code)"
     ):
-        raise failed(complaint, name)
+        raise failed(complaint)
     runs = run.count(rf"\nRange [^\n]{{0,99}} {COUNT} runs")
     # Early versions do not print the number of runs.
     if not measured or (measured[3] and not runs and not run.search(r"\nRange [^\n]{1,99}+\n")):
@@ -127,12 +184,16 @@ def _read_text(run: Section) -> Iterator[Result]:
         raise FailedRunError("has a unit that cannot be read; upload the file of --export-json")
     stddev = number(measured[3]) * NANOSECONDS[measured[4]] if measured[3] else None
     time = figure(measured[1], NANOSECONDS[measured[2]])
-    yield Result({"time_ns": time.repeated(stddev, runs if measured[3] else 1)}, name)
+    yield Result(
+        {"time_ns": time.repeated(stddev, runs if measured[3] else 1)},
+        name,
+        setup=[named("variant", noted.note)],
+    )
 
 
 FORMAT = tool(
     "hyperfine",
     Form(_detects_json, lambda log: documents(log, *_KEYS), _read_json, streams=True),
-    Form(lambda log: has_header(log, _CSV_HEADER), lambda log: rows(log, _CSV_HEADER), _read_csv),
-    Form(_detects_text, lambda log: log.sections(_TITLE), _read_text),
+    Form(lambda log: has_header(log, _CSV_HEADER), _split_csv, _read_csv),
+    Form(_detects_text, _split_text, _read_text, point=lambda noted: noted.section.word(_TITLE)),
 )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -12,6 +12,7 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, RootModel
 from apps.formats.tools.csv_rows import Row, has_header, header, rows
 from apps.formats.tools.documents import Count, Document, Items, validated
 from apps.formats.tools.figures import (
+    COUNT,
     NANOSECONDS,
     NUMBER,
     Figure,
@@ -23,7 +24,8 @@ from apps.formats.tools.figures import (
 )
 from apps.formats.tools.log import Section
 from apps.formats.tools.reading import Form, json_form, tool
-from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed
+from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed, named
+from apps.inputs.errors import quote
 
 _KEYS = ("primaryMetric", "scoreUnit")
 _VERSION = r"# JMH (?:version: )?(\d\S{0,20}+)"
@@ -45,6 +47,8 @@ _ROW = re.compile(
     rf"(?: (?:([1-9]\d{{0,8}}+) )?{NUMBER}(?: \S{{1,4}} (?:{NUMBER}|NaN))? (\S++))?"
 )
 _THREADS = r"# Threads: (\d{1,9}+) [^\n]*+\n++# Benchmark mode[^\n]*+\n++# Benchmark: (\S{1,500}+)"
+_BENCHMARK = r"# Benchmark: (\S{1,500}+)"
+_FAILURE = r"<(?:failure>\n++|(?=forked VM failed))([^\n]*+)"
 # The error that JMH prints is half the width of a 99.9% confidence interval.
 _ERROR_QUANTILE = 0.9995
 
@@ -63,6 +67,8 @@ class _Benchmark(BaseModel):
     primary: _Score = Field(alias="primaryMetric")
     version: str = Field("", alias="jmhVersion")
     jdk: str = Field("", alias="jdkVersion")
+    jvm_options: Items[str] = Field(default_factory=list, alias="jvmArgs")
+    batch_size: Count = Field(1, alias="measurementBatchSize")
     allocated: float | None = Field(
         None,
         validation_alias=AliasChoices(
@@ -87,12 +93,31 @@ def _read_json(document: Document) -> Iterator[Result]:
             work=benchmark.name,
             version=benchmark.version,
             facts={"jdk_version": benchmark.jdk},
+            setup=_setup(benchmark.jdk, benchmark.jvm_options, benchmark.batch_size),
         )
 
 
+def _setup(jdk: str, jvm_options: Iterable[str], batch_size: int) -> list[str]:
+    """Build tools pass paths and ports of their own, which differ between repeats."""
+    tuning = (
+        one for one in jvm_options if one.startswith(("-X", "-D")) and not re.search(r"[/\\]|port", one)
+    )
+    return [named("JDK", jdk), *tuning, named("batch size", batch_size, 1)]
+
+
 def _read_text(run: Section) -> Iterator[Outcome]:
-    if "<failure>" in run.text:
-        yield failed(run.word(r"<failure>\n++([^\n]*+)"))
+    setups, timed_out = {}, set()
+    for block in run.text.split("\n# JMH "):
+        name, complaint = _short(_word(_BENCHMARK, block)), _word(_FAILURE, block)
+        if complaint or "<failure>" in block:
+            parameters = _word(r"# Parameters: ([^\n]*+)", block)
+            yield failed(complaint, f"{name} {parameters}".strip())
+        if "(benchmark timed out" in block or "(*interrupt*)" in block:
+            timed_out.add(name)
+        jdk, options = _word(r"# VM version: JDK ([^\s,]++)", block), _word(r"# VM options: ([^\n]*+)", block)
+        setups[name] = _setup(
+            jdk, options.split(), int(_word(rf"# Measurement: [^\n]*? {COUNT} calls", block) or 1)
+        )
     table = run.search(_HEADER)
     if not table or not (first := _ROW.search(run.text, table.end())):
         raise cut_off()
@@ -103,14 +128,27 @@ def _read_text(run: Section) -> Iterator[Outcome]:
         if allocated and unit != "B/op":
             continue  # Too little to print, as in `≈ 10⁻⁴`.
         if not allocated and unit not in _UNITS:
-            yield failed(row[0].strip(), name)
+            yield FailedRunError(
+                f"shows no score for {quote(name)}; if it is too small to print, use -rf json"
+            )
             continue
         short = _short(name)
         score = _with_spread(figure(printed), error, int(n or 1), mode)
         figures = _allocation(score) if allocated else _figures(score, unit)
         yield Result(
-            figures, _workload(short, _params(names, cells), mode), threads.get(short), name, version
+            figures,
+            _workload(short, _params(names, cells), mode),
+            threads.get(short),
+            name,
+            version,
+            caveat="was interrupted for taking too long" if short in timed_out and not allocated else "",
+            setup=setups.get(short, ()),
         )
+
+
+def _word(pattern: str, text: str) -> str:
+    found = re.search(pattern, text)
+    return found[1] if found else ""
 
 
 def _params(names: list[str], cells: str) -> dict[str, str]:

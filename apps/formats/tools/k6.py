@@ -19,13 +19,22 @@ from apps.formats.tools.figures import (
 )
 from apps.formats.tools.log import Log, Section
 from apps.formats.tools.reading import Form, json_form, tool
-from apps.formats.tools.results import NOTABLE_ERRORS, Result, cut_off, error_caveat, failed
+from apps.formats.tools.results import (
+    NOTABLE_ERRORS,
+    Progress,
+    Result,
+    cut_off,
+    error_caveat,
+    failed,
+    progress_of_counts,
+)
 
 _STATISTICS = {"avg": "avg", "med": "p50", "p(50)": "p50", "p(95)": "p95", "p(99)": "p99"}
 # A test's latency is that of the first of these that it has.
 _LATENCIES = ("http_req_duration", "grpc_req_duration", "iteration_duration")
 _RATES = {"http_reqs": "requests_per_s", "iterations": "iterations_per_s"}
 _SCRIPT = r"\nscript: (?:[^\n]{0,500}[/\\])?([^\n]{1,200}+)"
+_REPORT = rf"\nrunning \(([\dhms.]{{1,20}}+)\), \d++/\d++ VUs, {COUNT} complete"
 # As Go prints a duration, such as 1m2.5s.
 _DURATION = re.compile(rf"{NUMBER}([nµum]?s|m|h)")
 
@@ -65,8 +74,14 @@ def _read_text(run: Section) -> Iterator[Result]:
         figures | _latencies({name: _duration(text) for name, text in statistics.items()}),
         concurrency=run.count(rf"{_line('vus_max')}{COUNT} ") or run.count(rf", {COUNT} max VUs"),
         work=run.word(_SCRIPT),
+        progress=lambda: _progress(run),
         caveat=_caveat(requests, failing, passing, dropped),
     )
+
+
+def _progress(run: Section) -> list[Progress]:
+    reports = ((_duration(found[1]), int(found[2])) for found in run.find_all(_REPORT))
+    return progress_of_counts(((ms.value / 1000, done) for ms, done in reports if ms), "iterations_per_s")
 
 
 def _duration(text: str) -> Figure | None:

@@ -7,7 +7,7 @@ line. One that starts with literal text is searched for many times faster than o
 import heapq
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, pairwise, repeat
@@ -32,15 +32,23 @@ _logs: WeakKeyDictionary[Source, "Log"] = WeakKeyDictionary()
 
 
 class Log:
-    def __init__(self, text: str) -> None:
+    def __init__(self, printed: str, hosts: Mapping[str, "Log"] | None = None) -> None:
         # With its indentation, which tells where a JSON document starts.
-        self.printed = as_printed(text)
+        self.printed = printed
+        # Where the lines were labelled with several hosts, the part of each.
+        self.hosts = hosts or {}
+
+    @staticmethod
+    def cleaned(text: str) -> "Log":
+        sources = as_printed(text)
+        hosts = {name: Log(printed) for name, printed in sources.items()} if len(sources) > 1 else None
+        return Log("".join(sources.values()), hosts)
 
     @staticmethod
     def of(source: Source) -> "Log":
         """Every tool looks at every upload, so the file is cleaned once and shared."""
         if source not in _logs:
-            _logs[source] = Log(source.text)
+            _logs[source] = Log.cleaned(source.text)
         return _logs[source]
 
     @cached_property

@@ -4,9 +4,19 @@ from collections.abc import Iterator
 from itertools import islice
 
 from apps.formats.tools.figures import COUNT, NUMBER, without_zeros
-from apps.formats.tools.log import Log, Section
+from apps.formats.tools.log import ARGUMENTS, Log, Section
 from apps.formats.tools.reading import Form, tool
-from apps.formats.tools.results import FailedRunError, Result, cut_off, error_caveat, failed, find_progress
+from apps.formats.tools.results import (
+    NOTABLE_ERRORS,
+    FailedRunError,
+    Result,
+    cut_off,
+    echoed,
+    error_caveat,
+    failed,
+    find_progress,
+    named,
+)
 
 _BANNER = r"pgbench \((?:PostgreSQL\) )?([0-9][\w.]{0,20}+)"
 _REPORT = rf"progress: {NUMBER} s, {NUMBER} tps(?:, lat {NUMBER} ms)?"
@@ -31,6 +41,7 @@ _BUILT_IN = {
     "update only pgbench_accounts": "simple-update",
 }
 _BUILT_IN_NAMES = frozenset(_BUILT_IN.values())
+_COMMAND = rf"pgbench (?=-){ARGUMENTS}"
 # pgbench takes no more.
 _MAX_SCRIPTS = 128
 
@@ -62,7 +73,27 @@ def _read(run: Section) -> Iterator[Result]:
         version=run.word(_BANNER),
         progress=lambda: find_progress(run, _REPORT, "tps", "latency_avg_ms"),
         caveat=_caveat(run),
+        options=_options(run),
+        # It does not print its target rate, or the variables of a script.
+        setup=echoed(run.before(_COMMAND), r"-R|--rate|(?:-D|--define)[ =]?\w++"),
     )
+
+
+def _point(run: Section) -> str:
+    return named("concurrency", run.word(_CLIENTS))
+
+
+def _options(run: Section) -> list[str]:
+    weights = [found[1] for found in islice(run.find_all(rf"\n- weight(?::| =) {COUNT}"), _MAX_SCRIPTS)]
+    # Without a rate or retries, a latency limit only counts the transactions that are over it.
+    acts = "transactions skipped" in run.text or "transactions retried" in run.text
+    return [
+        named("weights", ":".join(weights) if len(set(weights)) > 1 else ""),
+        named("partitions", run.word(rf"\npartitions: {COUNT}")),
+        named("by", run.word(r"\npartition method: (\w{1,20}+)")),
+        named("tries", run.word(rf"maximum number of tries: {COUNT}"), "1"),
+        named("latency limit", acts and run.word(r"above the (\S{1,20}+ ms) latency limit")),
+    ]
 
 
 def _caveat(run: Section) -> str:
@@ -71,11 +102,14 @@ def _caveat(run: Section) -> str:
         return ""
     done, planned = int(processed[1]), int(processed[2] or 0)
     errors = run.count(_FAILED) or 0
-    skipped = planned and (run.count(_SKIPPED) or 0)
+    skipped = run.count(_SKIPPED) or 0
     # Where the error stream was not kept, this is the only sign that clients aborted.
     if done + errors + skipped < planned:
         raise FailedRunError(f"was aborted after {done:,} of its {planned:,} transactions")
-    return error_caveat(errors, done + errors, "transactions")
+    caveat, total = error_caveat(errors, done + errors, "transactions"), done + errors + skipped
+    if not caveat and skipped > NOTABLE_ERRORS * total:
+        return f"skipped {skipped:,} of its {total:,} transactions as late, and its latency leaves them out"
+    return caveat
 
 
 def _work(run: Section) -> str:
@@ -102,4 +136,4 @@ def _script_name(printed: str) -> str:
     return _BUILT_IN.get(name.lower()) or name.rpartition("/")[2]
 
 
-FORMAT = tool("pgbench", Form(_detects, _split, _read))
+FORMAT = tool("pgbench", Form(_detects, _split, _read, point=_point), work_lasts=True)

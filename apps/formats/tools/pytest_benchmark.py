@@ -10,7 +10,7 @@ from apps.formats.tools.documents import Count, Document, Moment, validated
 from apps.formats.tools.figures import NANOSECONDS, Figure, figure, is_count
 from apps.formats.tools.log import Section
 from apps.formats.tools.reading import Form, json_form, tool
-from apps.formats.tools.results import FailedRunError, Result, cut_off
+from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed, named
 
 _KEYS = ("machine_info", "benchmarks")
 _TABLE = r"Name \(time in ([num]?s)\) "
@@ -44,6 +44,7 @@ class _Report(BaseModel):
     commit: str | None = Field(None, validation_alias=AliasPath("commit_info", "id"))
     branch: str | None = Field(None, validation_alias=AliasPath("commit_info", "branch"))
     python: str = Field("", validation_alias=AliasPath("machine_info", "python_version"))
+    interpreter: str = Field("", validation_alias=AliasPath("machine_info", "python_implementation"))
 
 
 def _read_json(document: Document) -> Iterator[Result]:
@@ -64,13 +65,20 @@ def _read_json(document: Document) -> Iterator[Result]:
             started_at=report.started_at,
             commit=commit,
             branch=branch,
+            setup=[named(report.interpreter, report.python)],
         )
 
 
-def _read_table(table: Section) -> Iterator[Result]:
+def _read_table(table: Section) -> Iterator[Outcome]:
+    # A test that failed is only missing from the table.
+    for found in table.find_all(r"\n(?:FAILED|ERROR) ([^\n]++)"):
+        name, _, complaint = found[1].partition(" - ")
+        if "::" in name:
+            yield failed(complaint or "see its log", name)
     body = table.search(_BODY)
     if not body:
         raise cut_off()
+    python = table.before(r"\nplatform \w++ -- (Python [\w.]++)")
     columns, compares = _ASIDE.sub("", body[2]).split(), _CURRENT in body[3]
     for line in _LINE.finditer(_ASIDE.sub("", body[3])):
         name, *cells = line[0].rsplit(" ", len(columns))
@@ -83,7 +91,7 @@ def _read_table(table: Section) -> Iterator[Result]:
         rounds = int(row["Rounds"]) if is_count(row.get("Rounds", "")) else None
         time = mean.repeated(stddev.value if stddev and rounds != 1 else None, rounds or None)
         if name.endswith(_CURRENT) or not compares:
-            yield Result({"time_ns": time}, name.removesuffix(_CURRENT))
+            yield Result({"time_ns": time}, name.removesuffix(_CURRENT), setup=[python])
 
 
 def _time(cell: str, unit: str) -> Figure | None:

@@ -1,9 +1,10 @@
 """What a tool's module makes of one run: results, or the reason why there are none."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice
+from itertools import islice, pairwise
 
 from apps.formats.tools.figures import Figures, number
 from apps.formats.tools.log import Section
@@ -30,11 +31,22 @@ def failed(complaint: str, benchmark: str = "") -> FailedRunError:
     return FailedRunError(f"failed{where}: {quote(complaint)}")
 
 
-def error_caveat(errors: int, total: int, operations: str) -> str:
+def named(label: str, value: object, default: object = "") -> str:
+    """An option or a part of a set-up, such as `rate 400`. Nothing if it is absent or has its default."""
+    return f"{label} {value}" if value and value != default else ""
+
+
+def echoed(command: str, options: str) -> list[str]:
+    """The options of an echoed command whose names match, each with its value."""
+    pattern = rf"(?<!\S)({options})(?:(?:=| ?(?=\d)| (?![-\\|>]))(\S{{1,100}}+)|(?!\S))"
+    return [f"{name} {value}".strip() for name, value in sorted(dict(re.findall(pattern, command)).items())]
+
+
+def error_caveat(errors: int, total: int, operations: str, notable: float = NOTABLE_ERRORS) -> str:
     """What to say of a run that had errors. One that had nothing else has failed."""
     if errors >= total:
         raise FailedRunError(f"failed: {errors:,} of its {total:,} {operations} were errors")
-    if errors > total * NOTABLE_ERRORS:
+    if errors > total * notable:
         return f"had errors in {errors:,} of its {total:,} {operations} ({errors / total:.1%})"
     return ""
 
@@ -47,7 +59,7 @@ class Progress:
     metrics: Mapping[str, Sequence[float | None]]
 
 
-def find_progress(run: Section, report: str, *metrics: str) -> Progress | None:
+def find_progress(run: Section, report: str, *metrics: str) -> list[Progress]:
     """The groups of the pattern `report` are NUMBERs: the second, then an optional one for each metric."""
     seconds: list[float] = []
     rows: list[tuple[str, ...]] = []
@@ -59,7 +71,7 @@ def find_progress(run: Section, report: str, *metrics: str) -> Progress | None:
         seconds.append(second)
         rows.append(found.groups(""))
     if not rows:
-        return None
+        return []
     if seconds[0] > _UNIX_TIME:
         origin = seconds[0] - (seconds[1] - seconds[0] if len(seconds) > 1 else 1)
         seconds = [round(second - origin, 3) for second in seconds]
@@ -68,7 +80,17 @@ def find_progress(run: Section, report: str, *metrics: str) -> Progress | None:
         cells = [number(row[column]) if row[column] else None for row in rows]
         if cells.count(None) < len(cells):
             values[metric] = cells
-    return Progress(seconds, values)
+    return [Progress(seconds, values)]
+
+
+def progress_of_counts(counts: Iterable[tuple[float, int]], metric: str) -> list[Progress]:
+    """For reports that tell the second, and the operations since the start."""
+    reports = [(0.0, 0)]
+    for second, count in islice(counts, MAX_REPORTS):
+        if second > reports[-1][0]:
+            reports.append((second, count))
+    rates = [(done - before) / (end - start) for (start, before), (end, done) in pairwise(reports)]
+    return [Progress([second for second, _ in reports[1:]], {metric: rates})] if rates else []
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +108,22 @@ class Result:
     started_at: datetime | None = None
     commit: str = ""
     branch: str = ""
-    # Reads the progress reports, if the file is not past the most timelines that are kept.
-    progress: Callable[[], Progress | None] | None = None
+    # Reads the progress reports of each repeat behind the figures.
+    progress: Callable[[], Sequence[Progress]] = tuple
     # A reason for doubt, finishing the sentence "The run …".
     caveat: str = ""
+    # As in `Details`. Empty ones are dropped.
+    options: Sequence[str] = ()
+    setup: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A benchmark that chose not to run."""
+
+    benchmark: str
+    reason: str = ""
 
 
 # A failure is yielded, not raised, where the benchmarks after it can still be read.
-Outcome = Result | FailedRunError
+Outcome = Result | Skipped | FailedRunError

@@ -1,5 +1,6 @@
 """sysbench 0.4, 0.5 and 1.x: the OLTP scripts and the built-in tests."""
 
+import re
 from collections.abc import Iterator
 
 from apps.formats.tools.figures import (
@@ -10,12 +11,24 @@ from apps.formats.tools.figures import (
     Figure,
     Figures,
     figure,
+    number,
     percentile_metric,
     without_zeros,
 )
-from apps.formats.tools.log import Log, Noted, Section
+from apps.formats.tools.log import ARGUMENTS, Log, Section
 from apps.formats.tools.reading import Form, tool
-from apps.formats.tools.results import FailedRunError, Progress, Result, cut_off, failed, find_progress
+from apps.formats.tools.results import (
+    FailedRunError,
+    Progress,
+    Result,
+    cut_off,
+    echoed,
+    error_caveat,
+    failed,
+    find_progress,
+    named,
+)
+from apps.formats.tools.sysbench_checkpoints import COUNTED_FROM, without_checkpoints
 
 _BANNER = r"sysbench v?([0-9][\w.,+~-]{0,40}+)(?: \(using |: multi-threaded|\n++Running the test)"
 _OPTIONS = r"Running the test with following options"
@@ -35,9 +48,40 @@ _SETTINGS = (
     r"lock size:? (\w{1,20}+)",
     rf"(?:Prime numbers limit|checked in CPU test): {COUNT}",
 )
-_SCRIPT = r"[ /](oltp_\w{1,30}+|select_random_\w{1,10}+|bulk_insert)(?:\.lua)?\s"
+# Further options that it prints, each with what it prints by default.
+_OPTIONS_SHOWN = (
+    ("rate", rf"Target transaction rate: {COUNT}", ""),
+    ("scope", r"\n(?:scope|Memory scope type): (\w{1,10}+)", "global"),
+    ("flags", r"Extra file open flags: (?!0\n)([^\n]{1,40}+)", "(none)"),
+    ("files", rf"\n{COUNT} files, \S++ each\n", "128"),
+    ("size", r"\n(\S{1,20}+) total file size", "2GiB"),
+    ("reads per write", rf"combined random IO test: {NUMBER}(?=(?s:.{{0,400}}?)random r/w)", "1.50"),
+    ("fsync every", rf"calling fsync\(\) each {COUNT}", "100"),
+    ("fsync every", r"Calling fsync\(\) after each (write)", ""),
+    ("mode", r"Using ([a-z ]{1,20}?) I/O mode", "synchronous"),
+    ("with", r"(?:request|checksums|\n) ?([Vv]alidation)(?: checks: on| enabled|\.)", ""),
+)
+_THREADS = rf"Number of threads: {COUNT}"
+_COMMAND = rf"sysbench (?!v?\d){ARGUMENTS}"
+_SCRIPT = re.compile(
+    r"(?:^|[ /=])(oltp_\w{1,30}+|select_random_\w{1,10}+|bulk_insert|\w{1,40}+(?=\.lua))(?:\.lua)?\s"
+)
+# The scripts that the mix of statements already names.
+_USUAL_SCRIPTS = ("oltp_read_only", "oltp_read_write", "oltp_write_only", "oltp_point_select", "oltp")
+# The statements that read in a transaction of oltp_read_only, by default.
+_USUAL_READS = 14
+# Options that change the work, and that only an echoed command shows.
+_ECHOED = (
+    r"--(?:oltp[-_][\w-]++|tables|table[-_]size|scale|rand[-_]type|db[-_]ps[-_]mode|mysql[-_]storage[-_]engine"
+    r"|[a-z_-]{1,20}[-_](?:ranges|selects|updates|inserts|size|trx)|secondary|auto[-_]inc"
+    r"|thread-(?:yields|locks)|mutex-\w++|memory-(?:access-mode|hugetlb)|file-fsync-mode)"
+)
 # Percentiles come from 1,024 buckets that span 0.001 ms to 100 s.
 _BUCKET_WIDTH = 1e8 ** (1 / 1023) - 1
+# A sound read-write run has some deadlocks, and TPC-C rolls back 1% of its orders on purpose.
+_NOTABLE_ERRORS = 0.02
+# Anything slower is counted in the last bucket.
+_CEILING_MS = 100_000
 # Versions before 1.0 write "Kb" and "Mb" for binary multiples of bytes.
 _MIB = {"": MIB_PER_KIB**2, "K": MIB_PER_KIB, "M": 1, "G": 1024, "T": 1024**2}
 
@@ -55,17 +99,15 @@ def _detects(log: Log) -> bool:
     return log.has(_BANNER, _OPTIONS, r"execution time \(avg/stddev\):")
 
 
-def _split(log: Log) -> Iterator[Noted[str]]:
-    """Each run with its script, in a log whose echoed commands name several."""
-    scripts = (found[1] for found in log.find_all(_SCRIPT))
-    first = next(scripts, "")
-    several = any(script != first for script in scripts)
-    for run in log.sections(_BANNER, _OPTIONS, _QUERIES, _EVENTS):
-        yield Noted(run, run.before(_SCRIPT) if several else "")
+def _split(log: Log) -> Iterator[Section]:
+    return without_checkpoints(log).sections(_BANNER, _OPTIONS, _QUERIES, _EVENTS)
 
 
-def _read(noted: Noted[str]) -> Iterator[Result]:
-    run, script = noted.section, noted.note
+def _point(run: Section) -> str:
+    return named("concurrency", run.word(_THREADS))
+
+
+def _read(run: Section) -> Iterator[Result]:
     if not run.search(r"\n(?:Threads fairness|sum: \d++[.,]\d\d)"):
         if complaint := run.word(r"((?:FATAL|PANIC): [^\n]*+)"):
             raise failed(complaint)
@@ -79,13 +121,51 @@ def _read(noted: Noted[str]) -> Iterator[Result]:
     if "forced shutdown" in run.text.lower() or not _did_work(run):
         raise FailedRunError("did not complete its events")
     work, rates = _rates(run)
+    command = run.before(_COMMAND)
     yield Result(
         rates | _latencies(run),
-        concurrency=run.count(rf"Number of threads: {COUNT}"),
-        work=script if script and _QUERIES in run.text else work,
+        concurrency=run.count(_THREADS),
+        work=work,
         version=run.word(_BANNER),
         progress=lambda: _progress(run),
+        caveat=_caveat(run),
+        options=[*_oltp_options(run, work, command), *_options(run)],
+        setup=echoed(command, _ECHOED),
     )
+
+
+def _options(run: Section) -> list[str]:
+    options = [named(label, run.word(pattern), default) for label, pattern, default in _OPTIONS_SHOWN]
+    unsynced = "file open flags" in run.text and not run.search(r"fsync\(\) (?:after )?each")
+    return [*options, "no fsync" if unsynced and run.search(r"Doing \w++ (?:r/w|write|rewrite)") else ""]
+
+
+def _oltp_options(run: Section, work: str, command: str) -> list[str]:
+    """Scripts with the same kinds of statements are told apart by an echoed name, or by their reads."""
+    if _QUERIES not in run.text:
+        return []
+    script = _SCRIPT.search(command) if re.search(r"\brun\b", command) else None
+    if script and script[1] not in _USUAL_SCRIPTS:
+        return [script[1]]
+    transactions = run.count(rf"\ntransactions: {COUNT}")
+    if work != "read-only" or not transactions:
+        return []
+    reads = (run.count(rf"\nread: {COUNT}") or 0) / transactions
+    # A script that draws its statements at random has no whole number of them.
+    return [named("reads", round(reads), _USUAL_READS)] if abs(reads - round(reads)) < reads / 100 else []
+
+
+def _caveat(run: Section) -> str:
+    """A transaction that met an error is tried again, and its queries count all the same."""
+    errors = run.count(rf"\n(?:ignored errors|deadlocks): {COUNT}") or 0
+    done = run.count(rf"\ntransactions: {COUNT}") or 0
+    lost, capped = run.count(rf"\nreconnects: {COUNT}"), run.search(rf"percentile: {_CEILING_MS}[.,]00")
+    doubts = [
+        errors and error_caveat(errors, done + errors, "transactions", _NOTABLE_ERRORS),
+        lost and f"lost its connection {lost:,} times",
+        capped and "has latencies of over 100 s, which its percentiles cannot show",
+    ]
+    return ", and ".join(doubt for doubt in doubts if doubt)
 
 
 def _did_work(run: Section) -> bool:
@@ -157,7 +237,11 @@ def _file_rates(run: Section) -> Figures:
 
 def _per_second(run: Section, amount: Figure | None) -> Figure | None:
     seconds = run.figure(rf"\n(?:total time|time elapsed): {NUMBER}s")
-    return amount.times(1 / seconds.value) if amount and seconds and seconds.value else None
+    if not amount or not seconds or not seconds.value:
+        return None
+    # The counts start again at a checkpoint, and the clock goes on.
+    start = max((number(found[1]) for found in run.find_all(COUNTED_FROM)), default=0)
+    return amount.times(1 / (seconds.value - start if start < seconds.value else seconds.value))
 
 
 def _latencies(run: Section) -> Figures:
@@ -165,14 +249,14 @@ def _latencies(run: Section) -> Figures:
     to_ms = MILLISECONDS["s" if run.search(rf"\navg: {NUMBER}s") else "ms"]
     figures = {"latency_avg_ms": run.figure(rf"\navg: {NUMBER}", to_ms)}
     for found in run.find_all(rf"\n(?:approx\. )?{NUMBER}(?:th)? percentile: {NUMBER}"):
-        if metric := percentile_metric(found[1]):
+        if (metric := percentile_metric(found[1])) and number(found[2]) * to_ms != _CEILING_MS:
             figures[metric] = figure(found[2], to_ms).bucketed(_BUCKET_WIDTH)
     return without_zeros(figures)
 
 
-def _progress(run: Section) -> Progress | None:
+def _progress(run: Section) -> list[Progress]:
     if not run.search(_SECOND):
-        return None
+        return []
     rank = run.word(rf"\(ms, ?{NUMBER}%\)") or run.word(rf"ms \({NUMBER}%\)")
     latency = percentile_metric(rank) or "latency_percentile_ms"
     for report, metrics in _REPORTS.items():
@@ -181,4 +265,4 @@ def _progress(run: Section) -> Progress | None:
     return find_progress(run, rf"{_SECOND}{NUMBER} Mi?B/sec", "throughput_mib_s")
 
 
-FORMAT = tool("sysbench", Form(_detects, _split, _read), prints_work=False)
+FORMAT = tool("sysbench", Form(_detects, _split, _read, point=_point), prints_work=False, work_lasts=True)

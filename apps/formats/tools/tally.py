@@ -1,17 +1,19 @@
 """Gathers a file's results and failures, and stops as soon as they pass a limit."""
 
-import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from operator import countOf
 from typing import Protocol, TypeVar
 
-from apps.formats.model import Limits, Parsed, ParsedRun, Reading, Timeline
-from apps.formats.tools.results import FailedRunError, Outcome, Progress, Result
-from apps.inputs.errors import InputError, TooLargeError
+from apps.formats.model import Details, Hints, Parsed, ParsedRun, Reading, Timeline
+from apps.formats.tools.results import FailedRunError, Outcome, Progress, Result, Skipped, named
+from apps.formats.tools.warm_up import WarmUpError, after_warm_up
+from apps.formats.workloads import fitted
+from apps.inputs.errors import InputError, TooLargeError, quote
 from apps.inputs.notices import Notice
-from apps.inputs.secrets import masked
 
 # Further warnings of a kind, and values of a fact, would only bury the result.
 MOST_SHOWN = 10
@@ -19,6 +21,8 @@ MOST_SHOWN = 10
 WORK_CHARS = 100
 # Twice a sweep of 16 workloads at 12 levels with 5 repeats. A run's page draws them all.
 MAX_TIMELINES = 2000
+
+_FAILED, _DOUBTFUL, _SKIPPED = "failed_run", "doubtful_run", "skipped_benchmark"
 
 
 class Part(Protocol):
@@ -29,18 +33,37 @@ class Part(Protocol):
 
 
 P = TypeVar("P", bound=Part)
-# A workload and its work.
-_Named = tuple[str | None, str]
+
+
+@dataclass(frozen=True)
+class _Remark:
+    part: Part
+    host: str
+    # Which run it is, in a few words.
+    point: Callable[[], str]
+    # Finishes the sentence "The run …".
+    text: str
+
+    def sentence(self, tool: str) -> str:
+        point, host = (
+            fitted(self.point(), WORK_CHARS),
+            f" of the output of {quote(self.host)}" if self.host else "",
+        )
+        return f"The {tool} run at {self.part.place}{host}{point and f' ({point})'} {self.text}."
 
 
 class Tally:
-    def __init__(self, tool: str, limits: Limits) -> None:
-        self._tool, self._limits = tool, limits
+    def __init__(self, tool: str, hints: Hints) -> None:
+        self._tool, self._limits, self._warmup_s = tool, hints.limits, hints.warmup_s
         self._results: list[Result] = []
         self._progress: list[tuple[Result, Progress]] = []
-        self._failures: list[tuple[Part, str]] = []
-        self._caveats: list[tuple[Part, str]] = []
+        self._remarks: dict[str, list[_Remark]] = {_FAILED: [], _DOUBTFUL: [], _SKIPPED: []}
         self._figures = 0
+        self._host, self._before_host = "", 0
+
+    def begin_host(self, host: str) -> None:
+        """What follows was printed by this host, and is no repeat of another's results."""
+        self._host, self._before_host = host, len(self._results)
 
     def counted(self, parts: Iterable[P]) -> list[P]:
         """Splitting a log is much quicker than reading it, so one of far too many runs is refused first."""
@@ -49,23 +72,28 @@ class Tally:
             raise self._too_many()
         return listed
 
-    def add_form(self, parts: Iterable[P], read: Callable[[P], Iterable[Outcome]]) -> None:
+    def add_form(
+        self, parts: Iterable[P], read: Callable[[P], Iterable[Outcome]], point: Callable[[P], str]
+    ) -> None:
         """A point that an earlier form gave is only being told again, and is skipped."""
-        told = {(result.workload, result.concurrency) for result in self._results}
+        told = {(result.workload, result.concurrency) for result in self._results[self._before_host :]}
         for part in parts:
             try:
                 for outcome in read(part):
                     if isinstance(outcome, FailedRunError):
-                        self._add_failure(part, str(outcome))
+                        self._remark(_FAILED, part, partial(point, part), str(outcome))
+                    elif isinstance(outcome, Skipped):
+                        reason = outcome.reason and f": {quote(outcome.reason)}"
+                        self._remark(_SKIPPED, part, str, f"skipped {quote(outcome.benchmark)}{reason}")
                     else:
                         self._add_result(part, outcome, (outcome.workload, outcome.concurrency) in told)
             except FailedRunError as failure:
-                self._add_failure(part, str(failure))
+                self._remark(_FAILED, part, partial(point, part), str(failure))
 
     def parsed(self) -> Parsed:
-        failures = list(self._notices("failed_run", self._failures))
+        warnings = [notice for code in self._remarks for notice in self._notices(code)]
         if not self._results:
-            reason = failures[0].message if failures else f"Upload all that {self._tool} prints for a run."
+            reason = warnings[0].message if warnings else f"Upload all that {self._tool} prints for a run."
             raise InputError(f"the file holds no complete {self._tool} result. {reason}")
         revisions = defaultdict(list)
         for result in self._results:
@@ -74,7 +102,6 @@ class Tally:
         for result, reports in self._progress[:MAX_TIMELINES]:
             progress[result.commit, result.branch].append((result, reports))
         runs = [_run(revisions[key], progress[key], self._limits.name_chars) for key in revisions]
-        warnings = [*failures, *self._notices("doubtful_run", self._caveats)]
         if len(self._progress) > MAX_TIMELINES:
             message = f"Only the first {MAX_TIMELINES:,} timelines are kept. Every result is."
             warnings.append(Notice("timelines_left_out", message))
@@ -85,18 +112,27 @@ class Tally:
         self._figures += figures
         if self._figures > self._limits.measurements:
             raise self._too_many()
+        point = partial(_point, result)
         if not figures:
-            self._add_failure(part, "holds no figure that can be read")
+            self._remark(_FAILED, part, point, "holds no figure that can be read")
         elif not told:
-            if result.progress and len(self._progress) <= MAX_TIMELINES and (reports := result.progress()):
-                self._progress.append((result, reports))
+            repeats = result.progress() if self._warmup_s or len(self._progress) <= MAX_TIMELINES else ()
+            if self._warmup_s:
+                try:
+                    result = after_warm_up(result, repeats, self._warmup_s)
+                except WarmUpError as error:
+                    remark = _Remark(part, self._host, point, str(error))
+                    raise WarmUpError(f"warmup_s: {remark.sentence(self._tool)}") from None
+            # The upload's own `commit` would make one run of several commits.
+            result = replace(result, setup=[self._host, named("commit", result.commit), *result.setup])
+            self._progress += [(result, one) for one in repeats[: MAX_TIMELINES + 1 - len(self._progress)]]
             self._results.append(result)
             if result.caveat:
-                self._caveats.append((part, result.caveat))
+                self._remark(_DOUBTFUL, part, point, result.caveat)
 
-    def _add_failure(self, part: Part, reason: str) -> None:
-        self._failures.append((part, reason))
-        if len(self._failures) > self._limits.runs:
+    def _remark(self, code: str, part: Part, point: Callable[[], str], text: str) -> None:
+        self._remarks[code].append(_Remark(part, self._host, point, text))
+        if len(self._remarks[_FAILED]) > self._limits.runs:
             raise TooLargeError(f"the file holds over {self._limits.runs:,} failed {self._tool} runs")
 
     def _too_many(self) -> TooLargeError:
@@ -104,9 +140,10 @@ class Tally:
             f"the file holds over {self._limits.measurements:,} {self._tool} measurements; upload it in parts"
         )
 
-    def _notices(self, code: str, remarks: Sequence[tuple[Part, str]]) -> Iterator[Notice]:
-        for part, remark in remarks[:MOST_SHOWN]:
-            yield Notice(code, f"The {self._tool} run at {part.place} {remark}.")
+    def _notices(self, code: str) -> Iterator[Notice]:
+        remarks = self._remarks[code]
+        for remark in remarks[:MOST_SHOWN]:
+            yield Notice(code, remark.sentence(self._tool))
         if len(remarks) > MOST_SHOWN:
             yield Notice(code, f"There are {len(remarks) - MOST_SHOWN:,} more such runs.")
 
@@ -114,40 +151,43 @@ class Tally:
 def _run(
     results: Sequence[Result], progress: Sequence[tuple[Result, Progress]], name_chars: int
 ) -> ParsedRun:
-    names = _names(results, name_chars)
     readings: list[Reading] = []
     for result in results:
-        (name, work), level = names[result.workload, result.work], result.concurrency
-        for metric, found in result.figures.items():
-            if found:
-                readings.append(
-                    Reading(name, level, metric, found.value, found.stddev, found.n, found.step, work)
-                )
+        name, work, details = _names(result, name_chars)
+        readings += [
+            Reading(name, result.concurrency, metric, one.value, one.stddev, one.n, one.step, work, details)
+            for metric, one in result.figures.items()
+            if one
+        ]
     timelines = []
     for result, reports in progress:
-        name, work = names[result.workload, result.work]
-        timelines.append(Timeline(name, result.concurrency, reports.seconds, reports.metrics, work))
+        name, work, details = _names(result, name_chars)
+        timelines.append(Timeline(name, result.concurrency, reports.seconds, reports.metrics, work, details))
     return ParsedRun(
         readings,
         facts=_facts(results, name_chars),
         started_at=min((result.started_at for result in results if result.started_at), default=None),
-        commit=_fitted(results[0].commit, name_chars),
-        branch=_fitted(results[0].branch, name_chars),
+        commit=fitted(results[0].commit, name_chars),
+        branch=fitted(results[0].branch, name_chars),
         timelines=timelines,
     )
 
 
-def _names(results: Iterable[Result], chars: int) -> dict[_Named, _Named]:
-    """Each workload and work as they are stored."""
-    given = {(result.workload, result.work) for result in results}
-    works = Counter(name for name, work in given if work)
-    names = {}
-    for name, work in given:
-        short = _fitted(work, WORK_CHARS)
-        # No field of the upload can tell apart what the file itself names, so that is done here.
-        full = f"{name} ({short})" if name and short and works[name] > 1 else name
-        names[name, work] = _fitted(full or "", chars) or None, short
-    return names
+def _names(result: Result, chars: int) -> tuple[str | None, str, Details]:
+    """Its workload, work and details, as they can be stored."""
+    options, setup = (
+        tuple(fitted(one, WORK_CHARS) for one in group if one) for group in (result.options, result.setup)
+    )
+    return (
+        fitted(result.workload or "", chars) or None,
+        fitted(result.work, WORK_CHARS),
+        Details(options, setup),
+    )
+
+
+def _point(result: Result) -> str:
+    name = result.workload or result.work
+    return ", ".join(filter(None, [name, named("concurrency", result.concurrency)]))
 
 
 def _facts(results: Iterable[Result], chars: int) -> dict[str, str]:
@@ -159,15 +199,4 @@ def _facts(results: Iterable[Result], chars: int) -> dict[str, str]:
         for name, value in result.facts.items():
             if value:
                 seen[name][value] = None
-    return {name: _fitted(", ".join(islice(values, MOST_SHOWN)), chars) for name, values in seen.items()}
-
-
-def _fitted(name: str, chars: int) -> str:
-    """As one line of plain text. One that is too long ends in a checksum, so that it stays distinct."""
-    # A secret that was cut would not be known for one, and a checksum would give it away.
-    if len(name) > chars and len(name := masked(name)) > chars:
-        checksum = f"…{zlib.crc32(name.encode(errors='replace')):08x}"
-        name = name[: chars - len(checksum)] + checksum
-    if not name.isprintable():
-        name = "".join(char if char.isprintable() else " " for char in name)
-    return name.strip()
+    return {name: fitted(", ".join(islice(values, MOST_SHOWN)), chars) for name, values in seen.items()}

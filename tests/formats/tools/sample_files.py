@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from apps.formats.model import Hints
+from apps.formats.model import Format, Hints, Limits
 from apps.formats.source import Source
 from apps.formats.tools import TOOLS
+from apps.formats.workloads import WorkloadNamer, no_history
 from apps.inputs.errors import InputError
 
 FOLDER = Path(__file__).parent / "samples"
@@ -27,15 +28,22 @@ def detected(content):
 
 
 def parse(content, hints=None):
-    tools = detected(content)
+    source = source_of(content)
+    tools = [tool for tool in TOOLS if tool.detects(source)]
     if not tools:
         raise InputError("no tool detects it")
     (tool,) = tools
-    return tool.parse(source_of(content), hints or Hints())
+    return tool.parse(source, hints or Hints())
 
 
 def readings(content):
-    return [reading for run in parse(content).runs for reading in run.readings]
+    """Where the file names its workloads, under the names that set different work apart."""
+    namer, format = WorkloadNamer("", no_history, str, Limits().name_chars), Format("", bool, parse)
+    return [
+        named if given.workload else given
+        for run in parse(content).runs
+        for given, named in zip(run.readings, namer.named([(format, run)]).runs[0].readings, strict=True)
+    ]
 
 
 def points(content):

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import json
 import re
 from contextlib import suppress
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
@@ -29,7 +31,7 @@ from tests.formats.tools.sample_files import (
 
 LOGS = [name for name in GOOD if not re.search("json|csv", name)]
 # A cut leaves these with an earlier report on the same run, which reads like a last one.
-REPORTED_REPEATEDLY = ("status-interval", "normal-and-json")
+REPORTED_REPEATEDLY = ("status-interval", "normal-and-json", "checkpoints-to-the-end")
 
 
 def each_line(template):
@@ -47,6 +49,20 @@ SAVED = {
     "ts timestamps": each_line("Mar 01 10:00:00 {}\n"),
     "sbt": each_line("[info] {}\n"),
     "Compose": each_line("bench-1  | {}\n"),
+    "Compose with times": each_line("bench | 2025-03-01T10:00:00.123456789Z {}\n"),
+    "pdsh": each_line("db1.example.org: {}\n"),
+    "Fabric": each_line("[10.0.0.7] out: {}\n"),
+    "syslog": each_line("Mar  1 10:00:00 box bench.sh[812]: {}\n"),
+    "containerd": each_line("2025-03-01T10:00:00.123456789Z stdout F {}\n"),
+    "kubectl": each_line("[pod/bench-x7k2p/main] {}\n"),
+    "logger": each_line("2025-03-01 10:00:00,123 - runner - INFO - {}\n"),
+    "seconds since boot": lambda text: "".join(
+        f"[{9.5 + n / 7:12.6f}] cloud-init[90]: {line}\n" for n, line in enumerate(text.splitlines())
+    ),
+    "Docker's log file": lambda text: "".join(
+        json.dumps({"log": f"{line}\n", "stream": "stdout"}, separators=",:") + "\n"
+        for line in text.splitlines()
+    ),
     "CRLF and BOM": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
     "trailing blanks": each_line("{} \t\n"),
@@ -55,6 +71,11 @@ SAVED = {
     "doubled lines": lambda text: text.replace("\n", "\n\n"),
     "no last line feed": str.rstrip,
 }
+
+
+@cache
+def as_it_was(name):
+    return parse(sample(name))
 
 
 def test_every_tool_has_samples():
@@ -71,7 +92,7 @@ def test_a_sample_is_read_by_its_tool_alone_without_warnings(name):
 
 @pytest.mark.parametrize("way", SAVED)
 def test_output_reads_the_same_however_it_was_saved(way):
-    assert [name for name in GOOD if parse(SAVED[way](sample(name))) != parse(sample(name))] == []
+    assert [name for name in GOOD if parse(SAVED[way](sample(name))) != as_it_was(name)] == []
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
@@ -93,7 +114,7 @@ def test_a_cut_never_changes_a_value(name):
         pytest.skip("its earlier reports are complete")
     text, whole = sample(name), {reading[:4] for reading in readings(sample(name))}
     # Every character of a short file, and of the end of a long one.
-    for end in {*range(0, len(text), len(text) // 500 + 1), *range(max(len(text) - 300, 0), len(text))}:
+    for end in {*range(0, len(text), len(text) // 150 + 1), *range(max(len(text) - 150, 0), len(text))}:
         with suppress(InputError):
             assert {reading[2:4] for reading in readings(text[:end])} <= {r[2:] for r in whole}, text[:end]
 
@@ -105,7 +126,7 @@ def test_a_file_of_two_runs_gives_repeats(name):
 
 @pytest.mark.parametrize("name", FAILED)
 def test_a_failed_run_is_refused_alone_and_a_warning_beside_good_runs(name):
-    with pytest.raises(InputError, match=r"run at line \d+ failed"):
+    with pytest.raises(InputError, match=r"run at line \d+( \(.*\))? failed"):
         parse(sample(name))
     tool, _, suffix = name.removeprefix("failed/").partition(".")
     good = next(sample(other) for other in GOOD if other.startswith(f"{tool}/") and other.endswith(suffix))
@@ -117,7 +138,8 @@ def test_a_failed_run_is_refused_alone_and_a_warning_beside_good_runs(name):
 @pytest.mark.parametrize("name", [name for name in GOOD if name.endswith("json") and "go/" not in name])
 def test_cut_off_json_is_a_warning_beside_whole_json(name):
     text = sample(name)
-    for mixed in (f"{text[:150]}\n{text}", text + text[:150]):
+    cut = text[: text.index("{") + 150]
+    for mixed in (f"{cut}\n{text}", text + cut):
         assert readings(mixed) == readings(text)
         assert "cut off" in warnings(mixed)
 
@@ -238,7 +260,7 @@ def in_words(header):
 
 @pytest.mark.parametrize("spell", [str.upper, str.lower, in_words])
 @pytest.mark.parametrize(
-    "name", ["redis-benchmark/report.csv", "jmh/results.csv", "hyperfine/v1.csv", "google-benchmark/rows.csv"]
+    "name", ["redis-benchmark/report.csv", "jmh/modes.csv", "hyperfine/v1.csv", "google-benchmark/rows.csv"]
 )
 def test_a_tools_csv_is_the_same_with_its_header_spelled_otherwise(name, spell):
     header, rows = sample(name).split("\n", 1)

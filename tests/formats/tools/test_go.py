@@ -1,6 +1,6 @@
 import pytest
 
-from tests.formats.tools.sample_files import points, repeats, sample
+from tests.formats.tools.sample_files import parse, points, readings, repeats, sample
 
 
 def test_units_become_metrics():
@@ -57,3 +57,41 @@ def test_a_benchmark_may_report_only_units_of_its_own(text):
 
 def test_a_rate_per_microsecond_is_not_one_per_second():
     assert list(points("BenchmarkA-2 1000 5.0 ops/µs\n").values()) == [{"ops_per_us": 5}]
+
+
+def test_a_configuration_line_holds_for_the_results_below_it():
+    result = "BenchmarkA-8 10 5.0 ns/op\n"
+    text = f"commit: 1111\n{result}{result}commit: 2222\n{result}"
+    assert [(run.commit, len(run.readings)) for run in parse(text).runs] == [("1111", 2), ("2222", 1)]
+    assert [name for name, _ in points(f"gc: on\ndate: 1\n{result}gc: off\ndate: 2\n{result}")] == [
+        "BenchmarkA (gc on)",
+        "BenchmarkA (gc off)",
+    ]
+
+
+def test_what_a_benchmark_prints_is_no_configuration():
+    assert (
+        len(
+            points(
+                "".join(
+                    f"goos: linux\ngoarch: amd64\nBenchmarkA-8 \nrows: {n}\n 10 5.0 ns/op\n" for n in (1, 2)
+                )
+            )
+        )
+        == 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "code", "words"),
+    [
+        ("BenchmarkB-8 0 NaN ns/op 0 B/op\n", "failed_run", "no iterations"),
+        ("panic: no server\n", "failed_run", 'after "BenchmarkA-8"'),
+        ("FAIL\texample.com/b [build failed]\n", "failed_run", "example.com/b"),
+        ("BenchmarkB\n--- SKIP: BenchmarkB\n", "skipped_benchmark", "BenchmarkB"),
+    ],
+)
+def test_a_benchmark_with_no_result_is_a_warning(lines, code, words):
+    text = f"BenchmarkA-8 10 5.0 ns/op\n{lines}"
+    ((found, message),) = [(warning.code, warning.message) for warning in parse(text).warnings]
+    assert (found, words in message, len(readings(text))) == (code, True, 1)

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from apps.inputs.errors import InputError
-from tests.formats.tools.sample_files import points, repeats, sample, warnings
+from tests.formats.tools.sample_files import parse, points, repeats, sample, warnings
 
 RUN = sample("go-ycsb/run.log")
 
@@ -28,3 +28,14 @@ def test_an_old_version_has_no_total_and_coarse_percentiles():
 def test_errors_are_a_warning():
     errors = RUN[RUN.rindex("UPDATE") :].replace("UPDATE", "UPDATE_ERROR").replace("99800", "50000")
     assert "50,000 of its 250,000" in warnings(RUN + errors)
+
+
+def test_its_running_total_gives_a_timeline():
+    reports = "".join(
+        f"TOTAL - Takes(s): {n}.0, Count: {done}, OPS: 1.0, Avg(us): 5\n" for n, done in ((10, 50), (20, 70))
+    )
+    first, rest = re.sub(
+        r"(?s)\n[A-Z]+ +- Takes.*?\n(?=[^\n]*Run finished)", "\n", sample("go-ycsb/run.log"), count=1
+    ).split("Run finished")
+    (timeline,) = parse(f"{first}{reports}Run finished{rest}").runs[0].timelines
+    assert (timeline.seconds, timeline.metrics) == ([10, 20], {"ops_per_s": [5, 2]})

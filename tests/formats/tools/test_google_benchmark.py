@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.formats.tools.sample_files import parse, points, repeats, sample
+from tests.formats.tools.sample_files import parse, points, repeats, sample, warnings
 
 
 def test_aggregates_are_no_repeats():
@@ -53,3 +53,18 @@ def test_csv_gives_iterations_or_else_aggregates():
 def test_the_table_gives_rates_of_bytes_and_items(counters, items):
     found = points(f"Benchmark Time CPU Iterations\nBM_Copy 5 ns 4 ns 100 {counters}\n")["BM_Copy", 1]
     assert (found["throughput_mib_s"], found["items_per_s"]) == (1536, items)
+
+
+def test_two_programs_are_no_repeats_and_a_skipped_benchmark_is_a_warning():
+    def report(program, *more):
+        rows = [{"name": "BM_A", "real_time": 5}, *more]
+        return json.dumps({"context": {"executable": program}, "benchmarks": rows}) + "\n"
+
+    text = report("./old") + report("./new", {"name": "BM_B", "skipped": True, "skip_message": "no GPU"})
+    assert [name for name, _ in points(text)] == ["BM_A (./old)", "BM_A (./new)"]
+    assert 'skipped "BM_B": "no GPU"' in warnings(text)
+
+
+def test_a_row_of_the_csv_that_was_skipped_is_no_failure():
+    parsed = parse(sample("google-benchmark/rows.csv") + '"BM_Gpu",,,,,,,,false,"no device"\n')
+    assert [warning.code for warning in parsed.warnings] == ["skipped_benchmark"]

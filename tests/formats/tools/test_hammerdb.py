@@ -1,4 +1,4 @@
-from tests.formats.tools.sample_files import points, readings, sample, warnings
+from tests.formats.tools.sample_files import parse, points, readings, sample, warnings
 
 
 def test_nopm_and_tpm_are_read_in_either_order():
@@ -30,3 +30,35 @@ def test_a_result_quoted_from_the_job_repository_is_read_once():
     )
     assert readings(text + quoted) == readings(text)
     assert points(quoted) == points(text)
+
+
+def test_each_test_of_a_log_file_has_its_own_users():
+    def log(*users):
+        steps = (
+            "Executing Query 14 (1 of 22)",
+            "query 14 completed in 1.5 seconds",
+            "Completed 1 query set(s) in 9 seconds",
+        )
+        return "Hammerdb Log @ Mon Mar 03\n" + "".join(
+            f"Vuser {user}:{step}\n" for step in steps for user in users
+        )
+
+    text = log(1) + log(1, 2) + log()
+    assert [r.concurrency for r in readings(text) if r.workload == "TPROC-H"] == [1, 2, 2]
+    assert not warnings(text)
+
+
+def test_errors_that_users_print_are_a_warning():
+    text = sample("hammerdb/tproc-c.log").replace(
+        "Vuser 1:Test", "Vuser 2:ERROR: deadlock detected\nVuser 1:Test"
+    )
+    assert "deadlock detected" in warnings(text)
+
+
+def test_the_transaction_counter_after_the_ramp_up_is_the_timeline():
+    counter = (
+        "5 PostgreSQL tpm\nVuser 1:Timing test period of 1 in minutes\n90 PostgreSQL tpm\n96 PostgreSQL tpm\n"
+    )
+    text = sample("hammerdb/tproc-c.log").replace("Vuser 1:Test", f"{counter}Vuser 1:Test")
+    (timeline,) = parse(text).runs[0].timelines
+    assert (timeline.seconds, timeline.metrics) == ([30, 60], {"tpm": [90, 96]})

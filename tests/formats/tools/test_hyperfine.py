@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.formats.tools.sample_files import points, readings, repeats, sample
@@ -29,3 +31,23 @@ def test_an_early_report_has_no_number_of_runs():
         "Benchmark #1: ls\n Time (mean ± σ): 2.0 ms ± 0.5 ms [User: 1 ms]\n Range (min … max): 1 ms … 3 ms\n"
     )
     assert repeats(text, "time_ns")[0][3:6] == (2e6, 5e5, None)
+
+
+def scan(command, name, *values):
+    results = [{"command": command.format(v), "times": [1], "parameters": {name: v}} for v in values]
+    return list(points(json.dumps({"results": results})))
+
+
+def test_a_parameter_that_is_not_in_the_command_still_sets_it_apart():
+    assert scan("make", "cc", "gcc", "clang") == [("make (cc=gcc)", None), ("make (cc=clang)", None)]
+    assert scan("{} a.c", "cc", "gcc", "clang") == [("gcc a.c", None), ("clang a.c", None)]
+
+
+@pytest.mark.parametrize("command", ["x -j{0} 2>&1", "x -j {0} -l 2 >out{0}"])
+def test_a_scan_is_one_sweep_whatever_other_numbers_its_command_holds(command):
+    assert scan(command, "jobs", "1", "2") == [(command.format("{jobs}"), level) for level in (1, 2)]
+
+
+def test_a_command_that_a_report_lists_twice_is_two_variants():
+    text = sample("hyperfine/v1.log").replace("0.02", "0.01")
+    assert [name for name, _ in points(text * 2)] == ["sleep 0.01 (variant 1)", "sleep 0.01 (variant 2)"]

@@ -1,35 +1,58 @@
+import json
+import re
+from statistics import fmean, stdev
+
 import pytest
 
-from tests.formats.tools.sample_files import points, repeats, sample
+from tests.formats.tools.sample_files import points, repeats, sample, warnings
 
 
-def test_parameters_and_modes_are_part_of_the_workload():
-    assert points(sample("jmh/modes.json")) == {
-        ("Maps.get (size=100)", 2): {"ops_per_s": 20e6, "allocated_bytes": 24},
-        ("Maps.put", 2): {"time_ns": 1500},
-        ("Maps.put (sample)", 2): {"time_ns": 2000},
+@pytest.mark.parametrize("name", ["modes.csv", "modes.log"])
+def test_parameters_and_modes_are_part_of_the_workload(name):
+    assert points(sample(f"jmh/{name}")) == {
+        ("Maps.get (size=10)", 2): {"ops_per_s": pytest.approx(88.836e6, rel=1e-3)},
+        ("Maps.get (size=10, sample)", 2): {"time_ns": pytest.approx(63, rel=1e-3)},
+        ("Maps.get (size=10, ss)", 2): {"time_ns": pytest.approx(5806, rel=1e-3)},
     }
 
 
 def test_the_spread_comes_from_the_iterations():
-    (rate,) = repeats(sample("jmh/modes.json"), "ops_per_s")
-    assert (rate.stddev, rate.n) == pytest.approx((1e6, 3))
+    text = sample("jmh/allocation.json")
+    (iterations,) = json.loads(text)[0]["primaryMetric"]["rawData"]
+    (time,) = repeats(text, "time_ns")
+    assert (time.value, time.stddev, time.n) == pytest.approx((fmean(iterations), stdev(iterations), 3))
 
 
-def test_the_error_in_the_table_is_turned_into_a_standard_deviation():
-    (rate,) = repeats(sample("jmh/table.log"), "ops_per_s")
-    assert rate[:2] == ("Maps.get (size=100)", 4)
-    assert (rate.value, rate.stddev, rate.n) == pytest.approx((20000, 1000, 5), rel=1e-3)
+@pytest.mark.parametrize("name", ["modes.csv", "modes.log"])
+def test_the_error_is_turned_into_the_standard_deviation_that_the_log_prints(name):
+    printed = re.search(r"stdev = ([\d.]+)", sample("jmh/modes.log"))[1]
+    (rate,) = repeats(sample(f"jmh/{name}"), "ops_per_s")
+    assert (rate.stddev, rate.n) == pytest.approx((float(printed) * 1e6, 3), rel=1e-3)
 
 
-def test_csv_gives_scores_spreads_and_allocation():
-    text = sample("jmh/results.csv")
-    assert points(text) == {
-        ("Maps.get (size=100)", 4): {"ops_per_s": 20000, "allocated_bytes": 24},
-        ("Maps.put (ss)", 1): {"time_ns": 1500},
-    }
-    assert repeats(text, "ops_per_s")[0].stddev == pytest.approx(1000, rel=1e-3)
-    assert points(text.replace("20.000000", '"20,000000"').replace("99.9", "99,9")) == points(text)
+def test_csv_may_have_decimal_commas():
+    text = sample("jmh/modes.csv")
+    assert points(re.sub(r",(\d+)\.(\d+)", r',"\1,\2"', text)) == points(text)
+
+
+def test_failures_are_named_and_the_members_of_a_group_are_no_results():
+    text = sample("doubtful/jmh.log")
+    assert [name for name, _ in points(text)] == [
+        "Maps.broken (size=10)",
+        "Maps.shared (size=10)",
+        "Maps.shared (size=1000)",
+    ]
+    assert 'failed in "Maps.broken (size = 1000)": "java.lang.IllegalStateException' in warnings(text)
+    assert 'no score for "Maps.tiny"' in warnings(text)
+
+
+def test_runs_with_other_jvm_options_are_no_repeats():
+    text = sample("jmh/allocation.json")
+    tuned = text.replace('"jvmArgs": []', '"jvmArgs": ["-XX:+UseZGC", "-Djava.io.tmpdir=/tmp/a"]')
+    assert [name for name, _ in points(text + tuned)] == [
+        "Maps.copy (size=10)",
+        "Maps.copy (size=10) (-XX:+UseZGC)",
+    ]
 
 
 def test_allocation_is_read_from_the_table_and_under_its_older_name():
@@ -39,5 +62,5 @@ def test_allocation_is_read_from_the_table_and_under_its_older_name():
         "A.b:·gc.alloc.rate.norm avgt 3 16.0 ± 0.1 B/op\n"
     )
     assert points(table) == {("A.b", None): {"time_ns": 5, "allocated_bytes": 16}}
-    text = sample("jmh/modes.json")
+    text = sample("jmh/allocation.json")
     assert points(text.replace("gc.alloc", "·gc.alloc")) == points(text)

@@ -1,8 +1,9 @@
 import json
+import re
 
 import pytest
 
-from tests.formats.tools.sample_files import points, readings, sample, warnings
+from tests.formats.tools.sample_files import parse, points, readings, sample, warnings
 
 SUMMARY = sample("k6/summary.log")
 
@@ -52,3 +53,14 @@ def test_groups_and_scenarios_are_not_taken_for_repeats():
 def test_a_doubtful_test_is_a_warning(old, new, remark):
     assert remark in warnings(SUMMARY.replace(old, new))
     assert points(SUMMARY.replace(old, new)) == points(SUMMARY)
+
+
+def test_its_count_of_iterations_gives_a_timeline():
+    reports = "".join(
+        f"running (0m0{n}.0s), 2/2 VUs, {done} complete and 0 interrupted\n" for n, done in ((1, 10), (3, 70))
+    )
+    text = re.sub(r"running \(.*\n", "", sample("k6/summary.log")).replace(
+        "output: -\n", f"output: -\n{reports}"
+    )
+    (timeline,) = parse(text).runs[0].timelines
+    assert (timeline.seconds, timeline.metrics) == ([1, 3], {"iterations_per_s": [10, 30]})

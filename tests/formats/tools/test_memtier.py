@@ -1,8 +1,10 @@
+import json
 import re
 
 import pytest
 
-from tests.formats.tools.sample_files import parse, points, repeats, sample
+from apps.inputs.errors import InputError
+from tests.formats.tools.sample_files import parse, points, repeats, sample, warnings
 
 
 def test_concurrency_is_threads_times_connections():
@@ -46,3 +48,42 @@ def test_percentiles_may_be_written_as_strings():
 def test_a_table_needs_no_title():
     text = sample("memtier/report.log")
     assert points(text.replace("ALL STATS\n", "")) == points(text)
+
+
+def report(**tables):
+    return json.dumps({"run information": {"Threads": 1, "Connections per thread": 2}, "ALL STATS": tables})
+
+
+def row(rate, latency, **more):
+    return {"Ops/sec": rate, "Average Latency": latency, **more}
+
+
+def test_a_total_cut_to_whole_milliseconds_is_worked_out_from_the_commands():
+    text = report(Sets=row(100, 2.5), Gets=row(300, 1.5), Totals=row(400, 1.0))
+    assert points(text)[None, 2]["latency_avg_ms"] == 1.75
+
+
+def test_an_average_starts_with_its_first_run_and_not_in_1970():
+    assert parse(sample("memtier/three-runs.json")).runs[0].started_at.year == 2025
+    assert parse(report(Runtime={"Start time": 0}, Totals=row(5, 1.5))).runs[0].started_at is None
+
+
+def test_lost_connections_are_a_warning_and_an_interrupted_run_has_failed():
+    assert "3 connection errors" in warnings(report(Totals=row(5, 1.5, **{"Connection Errors": 3})))
+    with pytest.raises(InputError, match="interrupted"):
+        parse(report(Runtime={"Interrupted": "true"}, Totals=row(5, 1.5)))
+
+
+def test_a_second_that_the_series_lacks_had_no_answer():
+    series = {"Time-Serie": {second: {"Count": 9} for second in "0134"}}
+    assert parse(report(Totals=row(5, 1.5, **series))).runs[0].timelines[0].metrics == {
+        "ops_per_s": [9, 9, 0, 9]
+    }
+
+
+def test_the_report_tells_its_ratio_by_its_rows():
+    text = sample("memtier/report.log")
+    assert [r.work for r in repeats(text + text.replace("100000.00 ", "0.00 "), "ops_per_s")] == [
+        "1:10",
+        "1:0",
+    ]

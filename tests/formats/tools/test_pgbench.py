@@ -50,7 +50,7 @@ def test_reports_with_the_time_of_day_count_from_the_start():
 
 
 def test_a_rate_limit_makes_different_work():
-    assert readings(sample("pgbench/rate-limited.log"))[0].work.endswith(", rate-limited")
+    assert readings(sample("doubtful/pgbench-late.log"))[0].work.endswith(", rate-limited")
 
 
 def test_past_the_most_timelines_all_results_are_kept_with_a_warning():
@@ -59,3 +59,12 @@ def test_past_the_most_timelines_all_results_are_kept_with_a_warning():
     assert (len(run.readings), len(run.timelines)) == (MAX_TIMELINES + 1, MAX_TIMELINES)
     assert [warning.code for warning in parsed.warnings] == ["timelines_left_out"]
     assert not parse(sample("pgbench/old.log") * MAX_TIMELINES).warnings
+
+
+def test_skipped_transactions_are_a_warning():
+    assert "skipped 21 of its 400" in warnings(sample("doubtful/pgbench-late.log"))
+
+
+def test_partitions_and_an_echoed_rate_set_runs_apart():
+    text = sample("pgbench/progress.log").replace("query mode", "partitions: 8\nquery mode")
+    assert readings(f"+ pgbench -c 2 -R 500\n{text}")[0].details == (("partitions 8",), ("-R 500",))

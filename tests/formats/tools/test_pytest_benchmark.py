@@ -3,7 +3,7 @@ import json
 import pytest
 
 from apps.inputs.errors import InputError
-from tests.formats.tools.sample_files import parse, points, readings, sample
+from tests.formats.tools.sample_files import parse, points, readings, sample, warnings
 
 REPORT = sample("pytest-benchmark/rounds.json")
 
@@ -38,3 +38,8 @@ def test_saved_runs_in_a_comparison_are_left_out():
         "test_sort  ", "test_sort (NOW)"
     )
     assert points(text) == {("test_sort", None): {"time_ns": 1250000}}
+
+
+def test_a_test_that_failed_is_a_warning_beside_the_table():
+    text = sample("pytest-benchmark/table.log") + "FAILED test_a.py::test_load - OSError: no disk\n"
+    assert 'failed in "test_a.py::test_load": "OSError: no disk"' in warnings(text)

@@ -29,6 +29,7 @@ def test_each_line_has_its_unit_and_corrected_latencies_are_taken():
         ("Non-2xx or 3xx responses: 600", "600 of its 60,000"),
         ("Socket errors: connect 0, read 500, write 0, timeout 0", "500 of its 60,500"),
         ("Socket errors: connect 0, read 0, write 0, timeout 7", "7 timeouts"),
+        ("Socket errors: connect 3, read 0, write 0, timeout 0", "failed 3 times to open a connection"),
         ("unable to connect to shop.example:http Connection refused", ""),
     ],
 )
