@@ -10,8 +10,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
-from benchsite.memory import prepare_to_fork
-
 from apps.formats.model import Hints, Limits
 from apps.formats.secrets import scrub
 from apps.formats.source import Source
@@ -107,7 +105,6 @@ def main() -> None:
     parser.add_argument("--mib", type=float, default=32, help="the size of each file")
     parser.add_argument("--only", default="", help="only the tools whose name holds this")
     options = parser.parse_args()
-    prepare_to_fork()  # The server's settings for the garbage collector.
     size = int(options.mib * 2**20)
     print(f"| Tool | Shapes | Slowest | Outcome | {options.mib / 4:g} MiB | {options.mib:g} MiB |")
     print("|---|--:|---|---|--:|--:|")

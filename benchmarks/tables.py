@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 
 import openpyxl
-from benchsite.memory import prepare_to_fork
 
 from apps.formats.model import Hints, Limits
 from apps.formats.source import Source
@@ -58,7 +57,6 @@ def row(make: Callable[[float], bytes], share: float) -> str:
 
 
 if __name__ == "__main__":
-    prepare_to_fork()  # The server's settings for the garbage collector.
     print("| Table | MiB | Outcome | CPU seconds |\n|---|--:|---|--:|")
     for make in (long_form, short_rows, workbook):
         for share in SHARES:
