@@ -9,6 +9,7 @@ from django.utils.crypto import salted_hmac
 from apps.projects.accounts.signin import one_time_link
 from apps.projects.creation import ensure_project
 from apps.projects.models import Project, Scope
+from apps.projects.origin import site_command
 from apps.projects.tokens import SHOWN_CHARS, create_token, digest, find_token
 
 STARTER_PROJECT = "sandbox"
@@ -19,7 +20,7 @@ SAMPLE = '{"results": [{"workload": "reads", "concurrency": 8, "metrics": {"qps"
 def welcome(origin: str, on_terminal: bool) -> str:
     running = f"Benchsite is running at {origin}/"
     if not on_terminal and _is_deployed():
-        return f"{running}\n`benchsite signin` prints a sign-in link."
+        return f"{running}\n`{site_command('signin', show_path=True)}` prints a sign-in link."
     project = ensure_project(STARTER_PROJECT)
     address = shlex.quote(f"{origin}/api/v1/projects/{project.slug}/runs/?hardware=my-box")
     return f"""{running}

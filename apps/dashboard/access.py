@@ -12,6 +12,7 @@ from django.urls import URLPattern, path
 
 from apps.alerts.models import ACTIVE
 from apps.dashboard.errors import error_page
+from apps.dashboard.refused_forms import back_to_form
 from apps.inputs.errors import InputError
 from apps.projects.access import Access, token_access, user_access
 from apps.projects.models import Project
@@ -58,7 +59,9 @@ def project_page(needs: Access = Access.READ, *, takes_token: bool = False) -> C
                 return view(admitted, **parts)
             except (InputError, ValidationError) as error:
                 advice = " ".join(error.messages) if isinstance(error, ValidationError) else str(error)
-                return error_page(request, HTTPStatus.BAD_REQUEST, "This request cannot be used", advice)
+                return back_to_form(request, advice) or error_page(
+                    request, HTTPStatus.BAD_REQUEST, "This request cannot be used", advice
+                )
 
         return guarded
 

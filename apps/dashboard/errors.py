@@ -6,7 +6,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from apps.dashboard.refused_forms import back_to_form, to_sign_in
+
 _TEMPLATE = "dashboard/error.html"
+# They need no session, so what fails there is a browser that keeps no cookies.
+_OPEN_FORMS = ("/sign-in/", "/invitations/")
 
 
 def error_page(request: HttpRequest, status: int, title: str, advice: str) -> HttpResponse:
@@ -32,8 +36,13 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Signing in again, even in another tab, changes the token that a form must carry."""
+    if request.user.is_authenticated:
+        way_back = back_to_form(request, "This page was older than your sign-in, so nothing was saved.")
+    else:
+        way_back = None if request.path.startswith(_OPEN_FORMS) else to_sign_in(request)
     advice = f"Nothing was changed. Go back, reload the page and try again, with cookies allowed. ({reason})"
-    return error_page(request, HTTPStatus.FORBIDDEN, "This form has expired", advice)
+    return way_back or error_page(request, HTTPStatus.FORBIDDEN, "This form has expired", advice)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import pydantic
 from django import forms
 
+from apps.dashboard.change_form import ChangeForm
 from apps.inputs.errors import InputError
 from apps.inputs.validation import Input, plain
 from apps.projects.creation import check_slug
@@ -35,8 +36,9 @@ class Label(forms.CharField):
 
 
 class Prose(forms.CharField):
-    def __init__(self, rows: int, **options: Any) -> None:
-        super().__init__(required=False, widget=forms.Textarea({"rows": rows}), **options)
+    def __init__(self, rows: int, placeholder: str = "", **options: Any) -> None:
+        widget = forms.Textarea({"rows": rows, "placeholder": placeholder or False})
+        super().__init__(required=False, widget=widget, **options)
 
     def to_python(self, value: Any) -> str:
         return str(super().to_python(value)).replace("\r\n", "\n")
@@ -52,14 +54,14 @@ class Lines(Prose):
         return [line.strip() for line in super().clean(value).split("\n") if line.strip()]
 
 
-class BodyForm(forms.Form, Generic[T]):
+class BodyForm(ChangeForm, Generic[T]):
     """Once valid, it holds as `body` what the API reads from JSON, so that both keep the same rules."""
 
     kind: ClassVar[Any]
     body: T
 
     def given(self) -> dict[str, Any]:
-        return {name: value for name, value in self.cleaned_data.items() if name in self.kind.model_fields}
+        return {name: value for name, value in self.changes().items() if name in self.kind.model_fields}
 
     def clean(self) -> None:
         if self.errors:
@@ -96,7 +98,8 @@ class GeneralForm(BodyForm[ProjectChange]):
     )
     moving_tags = Lines(
         rows=6,
-        help_text="One a line. When such a tag changes, a run is judged against the old value. "
+        help_text="One a line, or joined by commas. "
+        "When such a tag changes, a run is judged against the old value. "
         "A new value of any other tag starts a baseline of its own.",
     )
     main_branch = forms.CharField(required=False, help_text="If it is empty, main and master both count.")

@@ -1,24 +1,42 @@
 """What an admin may change about a project and its metrics. A field that is left out stays as it is."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StrictBool
 
+from apps.formats.tags import FIRST_CLASS_TAGS
 from apps.inputs.validation import Input, Prose, Text, plain
+from apps.projects.models import DEFAULT_MOVING_TAGS
+
+USUAL_TAGS = frozenset({*FIRST_CLASS_TAGS, *DEFAULT_MOVING_TAGS})
 
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(plain)]
 
 
 def _branch_patterns(given: list[str]) -> list[str]:
     """Spelled as runs store their branches."""
-    return list(dict.fromkeys(filter(None, (one.strip().removeprefix("refs/heads/") for one in given))))
+    patterns = " ".join(given).replace(",", " ").split()
+    return list(dict.fromkeys(filter(None, (one.removeprefix("refs/heads/") for one in patterns))))
+
+
+def _tag_names(given: list[str]) -> list[str]:
+    """People write `kernel, allocator` as one entry. Taken for one name, it would make neither tag move."""
+    names = []
+    for part in re.split("[,;]", ",".join(given)):
+        words = part.split()
+        # A name such as `storage engine` may hold a space.
+        names += words if all(word.lower() in USUAL_TAGS for word in words) else [part.strip()]
+    return list(dict.fromkeys(name.lower() if name.lower() in FIRST_CLASS_TAGS else name for name in names))
 
 
 class ProjectChange(Input):
     description: Prose = ""
     public: StrictBool = False
     public_files: StrictBool = Field(False, description="Whether `public` covers raw files and attachments.")
-    moving_tags: list[Name] = Field([], max_length=64, description="Tags that change as time passes.")
+    moving_tags: Annotated[list[Name], AfterValidator(_tag_names)] = Field(
+        [], max_length=64, description="Tags that change as time passes."
+    )
     main_branch: Text | None = Field(None, description="Null: `main` and `master` both count.")
     tracked_branches: Annotated[list[Name], AfterValidator(_branch_patterns)] = Field(
         [], max_length=64, description="Patterns such as `10.*`. Each such branch has its own history."

@@ -7,4 +7,5 @@ import environ
 env = environ.Env()
 
 _DATA_HOME = Path(env.str("XDG_DATA_HOME", "") or "~/.local/share")
-DATA_DIR = Path(env.str("BENCHSITE_DATA_DIR", "") or _DATA_HOME / "benchsite").expanduser().resolve()
+DEFAULT_DATA_DIR = (_DATA_HOME / "benchsite").expanduser().resolve()
+DATA_DIR = Path(env.str("BENCHSITE_DATA_DIR", "") or DEFAULT_DATA_DIR).expanduser().resolve()

@@ -38,6 +38,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "csp.middleware.CSPMiddleware",
+    "apps.dashboard.refused_forms.return_to_pages",
+    "apps.dashboard.sent_forms.carry_out_once",
     "apps.api.outages.OutageMiddleware",
 ]
 

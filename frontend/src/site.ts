@@ -1,6 +1,7 @@
 // What every page loads. Handlers sit on the document, so they also serve parts that arrive later.
 import "./styles/site.css";
 import { enableCopying } from "./site/copy";
+import { restoreDraft } from "./site/drafts";
 import { enableFolded } from "./site/folded";
 import { enableForms } from "./site/forms";
 import { enableKeys } from "./site/keys";
@@ -16,4 +17,5 @@ enableForms();
 enablePicking();
 enableKeys();
 showCurrentTabs();
+restoreDraft();
 void reloadWhenJudged();

@@ -75,6 +75,17 @@ def sign_in(page, live_server):
 
 
 @pytest.fixture
+def press(page):
+    page.on("dialog", lambda dialog: dialog.accept())
+    return lambda name: page.get_by_role("button", name=name, exact=True).click()
+
+
+@pytest.fixture
+def fill(page):
+    return lambda label, text: page.get_by_label(label, exact=True).fill(text)
+
+
+@pytest.fixture
 def check_page(page):
     """Asserts that the open page has no serious axe finding in either theme, and fits a phone."""
 

@@ -1,4 +1,3 @@
-import pytest
 from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
@@ -6,17 +5,6 @@ from apps.projects.accounts.signin import one_time_link
 from apps.projects.models import Role
 from tests.people import PASSWORD, person
 from tests.samples import nightly
-
-
-@pytest.fixture
-def press(page):
-    page.on("dialog", lambda dialog: dialog.accept())
-    return lambda name: page.get_by_role("button", name=name, exact=True).click()
-
-
-@pytest.fixture
-def fill(page):
-    return lambda label, text: page.get_by_label(label, exact=True).fill(text)
 
 
 def test_from_the_first_link_to_a_project_with_a_token(page, press, fill, check_page):

@@ -16,10 +16,7 @@ def receiver(settings):
         yield server
 
 
-def test_a_webhook_from_set_up_to_deletion(page, project, sign_in, check_page, receiver):
-    def press(name):
-        page.get_by_role("button", name=name, exact=True).click()
-
+def test_a_webhook_from_set_up_to_deletion(page, project, sign_in, check_page, receiver, press):
     sign_in()
     page.goto(CHANNELS)
     page.get_by_role("link", name="Add Webhook").click()
@@ -58,6 +55,5 @@ def test_a_webhook_from_set_up_to_deletion(page, project, sign_in, check_page, r
     page.goto(CHANNELS)
     check_page()
     page.get_by_role("link", name="<b>Ops</b>").click()
-    page.once("dialog", lambda dialog: dialog.accept())
     press("Delete")
     expect(page.get_by_text("Nobody is told yet")).to_be_visible()

@@ -37,12 +37,13 @@ def test_each_kind_is_added_and_saved_again_without_showing_its_secret(admin, ki
     assert Channel.objects.values_list("name", "config").get() == ("ops", channel.config)
 
 
-def test_a_refused_form_names_the_fault_and_does_not_echo_the_secret(admin):
+def test_a_refused_form_names_the_fault_and_keeps_its_secret_out_of_caches(admin):
     page = admin.post(
         f"{CHANNELS}new/slack/", FIELDS["slack"] | {"min_severity": "minor", "tags": "hardware"}
     )
     assert "write name=value" in page.text
-    assert "hush" not in page.text
+    assert "hush" in page.text
+    assert "no-store" in page["Cache-Control"]
 
 
 def test_a_reader_of_a_public_project_can_neither_see_nor_change_channels(client, project):

@@ -90,3 +90,9 @@ def test_the_badge_follows_the_alerts(admin, api):
 
 def test_the_project_list_counts_open_alerts(admin, alert):
     assert "1 open alert<" in admin.get("/").text
+
+
+def test_the_token_command_names_the_data_directory_and_only_to_a_site_admin(admin, api, client, settings):
+    api.call("PATCH", "", {"public": True})
+    assert f"benchsite token create mysql --data-dir {settings.DATA_DIR}<" in admin.get("/p/mysql/").text
+    assert "benchsite token create mysql --data-dir DIR<" in client.get("/p/mysql/").text

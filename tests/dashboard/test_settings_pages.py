@@ -29,7 +29,7 @@ def test_general_settings_are_those_of_the_api(admin, api):
     wanted = {
         "description": "a\nb",
         "public": True,
-        "moving_tags": ["kernel", "a,b"],
+        "moving_tags": ["kernel", "a", "b"],
         "raw_retention_days": 9,
     }
     assert wanted.items() <= api.get("").items()

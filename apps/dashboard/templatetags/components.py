@@ -13,6 +13,8 @@ from apps.analysis.text import wording
 from apps.analysis.text.settings import other_facts, settings_among
 from apps.dashboard.charts.picks import family
 from apps.formats.settings import SETTING
+from apps.projects.access import is_site_admin
+from apps.projects.origin import site_command
 from apps.results.models import Run, RunVerdict
 from apps.results.tags import Changed, Tags, ordered
 
@@ -115,6 +117,13 @@ def section(context: RequestContext, address: str, exact: bool = False) -> str:
     if context.get("in_study"):
         here = address == "studies/"
     return format_html('href="{}" aria-current="page"' if here else 'href="{}"', url)
+
+
+@register.simple_tag(takes_context=True)
+def command(context: RequestContext, *words: str) -> str:
+    """A command to run on the server, whose paths only a site admin is shown."""
+    shown = site_command(" ".join(words), show_path=is_site_admin(context["user"]))
+    return format_html("<code>{}</code>", shown)
 
 
 def _omit(tags: Tags, names: Collection[str]) -> Tags:

@@ -22,6 +22,7 @@ from apps.dashboard.errors import error_page
 from apps.dashboard.visitors import PASSWORD_BACKEND, sign_in, signed_in
 from apps.projects.accounts.resets import reset_tokens
 from apps.projects.accounts.signin import redeem_link
+from apps.projects.origin import site_command
 from apps.projects.rate_limits.passwords import TOO_MANY
 
 # For so long after a one-time link, a forgotten password can be replaced.
@@ -64,7 +65,8 @@ def sign_in_once(request: HttpRequest, secret: str) -> HttpResponse:
                 request, f"You are signed in as {user}. To sign in again, set a password under Account."
             )
     elif not request.user.is_authenticated:
-        advice = "It has been used or has expired. On the server, `benchsite signin` prints a new one."
+        command = site_command("signin", show_path=False)
+        advice = f"It has been used or has expired. On the server, `{command}` prints a new one."
         return error_page(request, HTTPStatus.NOT_FOUND, "This link no longer works", advice)
     return redirect("/")
 

@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -56,6 +57,7 @@ def new_channel(request: ProjectRequest, kind: str) -> HttpResponse:
     return render(request, "dashboard/channels/form.html", context)
 
 
+@never_cache
 @project_page(Access.ADMIN)
 def edit_channel(request: ProjectRequest, id: int) -> HttpResponse:
     channel = _channel(request, id)
@@ -63,7 +65,7 @@ def edit_channel(request: ProjectRequest, id: int) -> HttpResponse:
     if form.is_valid():
         try:
             return _change(request, channel, form.given())
-        except InputError as error:
+        except (InputError, PermissionDenied) as error:
             form.add_error(None, str(error))
     heading = _heading(channel)
     context = heading | {"form": form, "title": f"Edit {heading['title']}", "purpose": form.kind.__doc__}
@@ -120,7 +122,10 @@ def _added(request: ProjectRequest, channel: Channel) -> HttpResponse:
     """A secret is shown in this very answer, as a redirect would have to keep it in a cookie."""
     if secret := describe_new_channel(channel).secret:
         context = _with_log(request, channel) | {"secret": secret}
-        return render(request, "dashboard/channels/channel.html", context)
+        response = render(request, "dashboard/channels/channel.html", context)
+        # Where a reload leads.
+        response["Content-Location"] = channel.get_absolute_url()
+        return response
     messages.success(request, "The channel is added. Send a test to see that it works.")
     return redirect(channel)
 

@@ -40,7 +40,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
 def general(request: ProjectRequest) -> HttpResponse:
     if not request.POST:
         return _general_page(request)
-    form = GeneralForm(request.POST)
+    form = GeneralForm(request.POST, initial=model_to_dict(request.project))
     if not form.is_valid():
         return _general_page(request, form=form)
     tracks = edits.change_project(request.project, form.body)
