@@ -2,11 +2,12 @@
 
 from http import HTTPStatus
 
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
-from apps.dashboard.refused_forms import back_to_form, to_sign_in
+from apps.dashboard.refused_forms import back_to_form, page_of_form
 
 _TEMPLATE = "dashboard/error.html"
 # They need no session, so what fails there is a browser that keeps no cookies.
@@ -39,8 +40,10 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Signing in again, even in another tab, changes the token that a form must carry."""
     if request.user.is_authenticated:
         way_back = back_to_form(request, "This page was older than your sign-in, so nothing was saved.")
+    elif page_of_form(request) and not request.path.startswith(_OPEN_FORMS):
+        way_back = redirect_to_login(request.path)
     else:
-        way_back = None if request.path.startswith(_OPEN_FORMS) else to_sign_in(request)
+        way_back = None
     advice = f"Nothing was changed. Go back, reload the page and try again, with cookies allowed. ({reason})"
     return way_back or error_page(request, HTTPStatus.FORBIDDEN, "This form has expired", advice)
 

@@ -18,21 +18,15 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 View = Callable[[HttpRequest], HttpResponseBase]
 
+SESSION_ENDED = "Your session had ended, so nothing was saved. Sign in to return to the form."
+
 
 def back_to_form(request: HttpRequest, reason: str) -> HttpResponse | None:
     """None unless the request is a form from a page of this site."""
-    if request.method != "POST" or not (page := _page_of_form(request)):
+    if request.method != "POST" or not (page := page_of_form(request)):
         return None
     messages.error(request, reason)
     return HttpResponseRedirect(page)
-
-
-def to_sign_in(request: HttpRequest) -> HttpResponse | None:
-    """For a form whose session has ended. Signing in then leads to its page, not to where it was sent."""
-    if not (page := _page_of_form(request)):
-        return None
-    messages.error(request, "Your session had ended, so nothing was saved. Sign in to return to the form.")
-    return redirect_to_login(page)
 
 
 def return_to_pages(get_response: View) -> View:
@@ -40,8 +34,11 @@ def return_to_pages(get_response: View) -> View:
         response = get_response(request)
         if request.path.startswith("/api/"):
             return response
-        if request.method == "POST" and response.get("Location", "").startswith(f"{settings.LOGIN_URL}?"):
-            return to_sign_in(request) or response
+        to_sign_in = response.get("Location", "").startswith(f"{settings.LOGIN_URL}?")
+        if request.method == "POST" and to_sign_in and (page := page_of_form(request)):
+            # Signing in must lead to the form's page, not to where the form was sent.
+            messages.error(request, SESSION_ENDED)
+            return redirect_to_login(page)
         only_for_forms = request.method == "GET" and response.status_code == HTTPStatus.METHOD_NOT_ALLOWED
         if only_for_forms and "text/html" in request.headers.get("Accept", ""):
             return HttpResponseRedirect(escape_uri_path(_address_above(request.path)))
@@ -50,7 +47,7 @@ def return_to_pages(get_response: View) -> View:
     return middleware
 
 
-def _page_of_form(request: HttpRequest) -> str:
+def page_of_form(request: HttpRequest) -> str:
     referrer = request.headers.get("Referer", "")
     hosts = {request.get_host(), urlsplit(settings.SITE_URL).netloc}
     if not url_has_allowed_host_and_scheme(referrer, hosts):

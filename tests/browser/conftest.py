@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 from playwright.sync_api import expect
 
-from tests.browser.chromium import CHROMIUM_FLAGS
+from tests.browser.chromium import CHROMIUM_FLAGS, watched
 
 AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
@@ -54,9 +54,7 @@ def console_errors():
 
 @pytest.fixture
 def page(transactional_db, console_errors, page):
-    page.on("console", lambda message: message.type == "error" and console_errors.append(message.text))
-    page.on("pageerror", lambda error: console_errors.append(str(error)))
-    return page
+    return watched(page, console_errors)
 
 
 @pytest.fixture
