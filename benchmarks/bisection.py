@@ -1,6 +1,6 @@
 """How often a bisection names the right commit, and in how many runs, on generated data.
 
-python -m benchmarks.bisection [--trials N] [--seed N]
+python -m benchmarks.bisection [--trials N] [--cases N] [--seed N]
 """
 
 import argparse
@@ -69,7 +69,7 @@ def bisect(case: Case, rng: np.random.Generator) -> Trial:
     culprit, first_broken = int(rng.integers(1, COMMITS + 1)), int(rng.integers(1, COMMITS - case.broken))
     places = np.arange(COMMITS + 1.0)
     shares = {"commit": 1.0 * (places >= culprit), "host": places**0, "nothing": 0 * places}
-    share = shares.get(case.cause, places / COMMITS)
+    share = np.asarray(shares.get(case.cause, places / COMMITS), float)
     before = measured(case, np.zeros(RUNS_BEFORE * case.history), rng)
     after = measured(case, np.ones(case.runs_after * case.history), rng)
     values, tried, skipped = np.empty((1, 0)), list[int](), set[int]()
@@ -95,7 +95,7 @@ def bisect(case: Case, rng: np.random.Generator) -> Trial:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--trials", type=int, default=60)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--cases", type=int, default=len(CASES), help="only the first so many")
     options = parser.parse_args()

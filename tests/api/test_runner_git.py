@@ -118,6 +118,41 @@ def test_the_variables_of_a_job_say_nothing_of_another_repository(origin, upload
     assert upload(origin, **variables) == (origin.tip, "main", "", "")
 
 
+def test_a_bisection_of_a_named_series_points_into_a_merge(runner, tmp_path):
+    server = Repository(tmp_path / "server")
+    good = server.commit(1, speed="1000")
+    server.git("checkout", "-b", "feature")
+    slow = server.commit(2, speed="500")
+    server.git("checkout", "main")
+    server.commit(3)
+    server.git("merge", "--no-ff", "-m", "Merge", "feature", on_day=4)
+    server.commit(5)
+    for machine in ("a", 'b "2"'):
+        (tmp_path / "old.csv").write_text(f"qps,commit\n1000,{good}\n")
+        assert (
+            runner(
+                "upload", "old.csv", "--no-host", "-F", "workload=w", "-F", f"tag.rack={machine}"
+            ).returncode
+            == 0
+        )
+    series = ["--workload", "w", "--metric", "qps", "-F", 'tag.rack=b "2"']
+    done = runner(
+        "bisect",
+        "--no-host",
+        "--git",
+        "server",
+        "--good",
+        good,
+        *series,
+        "--",
+        "sh",
+        "-c",
+        "echo qps; cat speed",
+    )
+    assert done.returncode == 0, done.stderr
+    assert f"add --good {good} --bad {slow}" in done.stdout
+
+
 def test_a_folder_that_is_no_checkout_is_named(runner, tmp_path):
     (tmp_path / "results.csv").write_text("workload,qps\nreads,1000\n")
     done = runner("upload", "--git", "results.csv", GIT_CEILING_DIRECTORIES=str(tmp_path.parent))

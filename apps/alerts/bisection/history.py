@@ -29,7 +29,10 @@ class History:
         return cls(np.array(stored["before"], float), np.array(stored["after"], float))
 
     def packed(self) -> dict[str, Any]:
-        return {name: np.where(np.isnan(table), None, table).tolist() for name, table in vars(self).items()}  # type: ignore[call-overload]
+        return {
+            name: [[None if np.isnan(value) else value for value in row] for row in table.tolist()]
+            for name, table in vars(self).items()
+        }
 
     def rows(self, rows: Sequence[int]) -> "History":
         return History(self.before[list(rows)], self.after[list(rows)])

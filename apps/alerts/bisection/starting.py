@@ -167,7 +167,7 @@ def _directed(metric: Metric) -> Metric:
 
 def _on_one_scale(history: History) -> list[int]:
     """The rows to keep. A series that holds a zero has no percentages, so it counts only alone."""
-    positive = ~(np.hstack([history.before, history.after]) <= 0).any(axis=1)
+    positive = [not (row <= 0).any() for row in np.hstack([history.before, history.after])]
     return [int(row) for row in np.flatnonzero(positive)] if positive[0] else [0]
 
 

@@ -54,7 +54,7 @@ def bisection_sheet(bisection: Bisection, trials: Trials) -> Sheet:
             for look in (_UNSORTED, _FAST, _SLOW)
             if look in points
         ],
-        bands=[_old_level(trials, len(names) - 1)],
+        bands=[_old_level(trials)],
         callouts=[] if culprit is None else [Callout(culprit, names[culprit], "bad")],
         remarks=[bisection.summary],
     )
@@ -83,10 +83,10 @@ def _measured(bisection: Bisection) -> str:
     return f"{bisection.metric} of {listed(dict.fromkeys(name for name, _ in bisection.points))}"
 
 
-def _old_level(trials: Trials, last: int) -> Band:
+def _old_level(trials: Trials) -> Band:
     level, reach = trials.expected.level, BAND_SIGMAS * trials.expected.noise
     low, high = sorted(_height(trials, level + side) for side in (-reach, reach))
-    return Band(0, last, _height(trials, level), low, high)
+    return Band(min(trials.places), max(trials.places), _height(trials, level), low, high)
 
 
 def _table(bisection: Bisection, trials: Trials, names: Sequence[str]) -> Table:

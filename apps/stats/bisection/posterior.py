@@ -64,7 +64,7 @@ def posterior_of(
     sums = fast.sum(axis=2) + np.finfo(float).tiny
     evidence = np.log(sums) + fast_scale + slow_scale + np.log(_noise_weights(expected.noise_df))[:, None]
     of_case = logsumexp(evidence, axis=0)
-    first_slow = prior * np.exp(of_case - of_case[case_of][prior > 0].max()).clip(max=1)[case_of]
+    first_slow = prior * np.exp((of_case - of_case[case_of][prior > 0].max()).clip(max=0))[case_of]
     first_slow /= first_slow.sum()
 
     # What the next run would measure in each case, were its commit fast and were it slow.

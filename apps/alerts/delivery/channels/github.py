@@ -88,9 +88,9 @@ class GitHubTarget(Target):
     def _gate(self, message: Message) -> rules.CommitGate | None:
         """None if the commit has no run with the channel's tags any more."""
         project, data = Project.objects.filter(slug=message.project).first(), message.data
-        return project and rules.gate_of_commit(
-            project, data["commit"], strict=self.strict, tags=data["tags"]
-        )
+        if project is None:
+            return None
+        return rules.gate_of_commit(project, data["commit"], strict=self.strict, tags=data["tags"])
 
     def _set_status(self, sha: str, context: str, gate: rules.CommitGate) -> None:
         # GitHub refuses a description with a character that takes four bytes.
