@@ -41,11 +41,13 @@ def things(api):
     runs = api.post(
         *(nightly(night, workloads=1) for night in range(5)), nightly(5, 0.7, workloads=1, kernel="7")
     )
+    series = {"good": "a", "commits": ["b", "c"], "workload": "workload-0", "metric": "qps"}
     return {
         "projects": api.project.slug,
         "runs": runs[-1]["id"],
         "metrics": "qps",
         "studies": api.call("POST", "studies/", {"name": "ticket-7"}).json()["name"],
+        "bisections": api.call("POST", "bisections/", series).json()["id"],
         "channels": channel,
         "deliveries": api.get(f"channels/{channel}/deliveries/")["results"][0]["id"],
         "alerts": api.get("alerts/")["results"][0]["id"],

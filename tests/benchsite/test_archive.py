@@ -25,6 +25,9 @@ def archive(api, tmp_path):
     api.settle()
     (alert,) = api.get("alerts/")["results"]
     api.call("PATCH", f"alerts/{alert['id']}/", {"state": "acknowledged", "note": "looking"})
+    assert api.call("POST", "bisections/", {"alert": alert["id"], "good": "a", "commits": ["b", "c"]}).json()[
+        "id"
+    ]
     api.settle()
     call_command("export", "mysql", tmp_path / "mysql.gz")
     return tmp_path / "mysql.gz"
@@ -32,7 +35,7 @@ def archive(api, tmp_path):
 
 def everything(api):
     runs = api.get("runs/")["results"]
-    routes = ["", "alerts/", "baselines/", "channels/", "metrics/", "sweeps/", "effects/"]
+    routes = ["", "alerts/", "baselines/", "channels/", "metrics/", "sweeps/", "effects/", "bisections/"]
     routes += [f"runs/{run['id']}/{part}" for run in runs for part in ("", "notes/", "raw/")]
     return [api.call("GET", route).content for route in routes]
 
