@@ -78,7 +78,8 @@ def _read_log(run: Section) -> Iterator[Result]:
     yield Result(
         {"requests_per_s": throughput, "goodput_per_s": goodput},
         concurrency=run.count(rf"(?:\nTerminals:|Creating) {COUNT}(?:\n| virtual terminals)"),
-        work=f"{work}, rate {number(rate):g}" if rate else work,
+        work=work,
+        setup=[rate and f"rate {number(rate):g}"],
         caveat=_caveat(throughput, goodput),
     )
 
@@ -104,4 +105,5 @@ FORMAT = tool(
         lambda log: log.sections(_BENCHMARK, r"Results\((?:state|nanoSeconds)="),
         _read_log,
     ),
+    work_lasts=True,
 )

@@ -47,7 +47,7 @@ def _read(document: Document) -> Iterator[Outcome]:
         yield Result(
             {"time_ns": time, "allocated_bytes": allocated},
             benchmark.name,
-            work=re.sub(r"^\((.*)\)$", r"\1", job[1]) if job else "",
+            setup=[re.sub(r"^\((.*)\)$", r"\1", job[1]) if job else ""],
             version=report.version,
             facts={"dotnet_version": report.runtime},
         )

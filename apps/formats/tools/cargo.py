@@ -32,7 +32,7 @@ def _read(test: Section) -> Iterator[Result]:
     # It does not say how many samples the spread is of.
     time = _time(found[1], found[2]).repeated(_time(found[3], found[4]).value, None)
     rate = test.figure(rf"\) = {COUNT} MB/s", 1e6 / 2**20)
-    yield Result({"time_ns": time, "throughput_mib_s": rate}, name, work=test.before(TARGET))
+    yield Result({"time_ns": time, "throughput_mib_s": rate}, name, setup=[test.before(TARGET)])
 
 
 def _time(whole: str, decimals: str | None) -> Figure:

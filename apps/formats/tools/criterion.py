@@ -51,7 +51,7 @@ def _read(benchmark: Section) -> Iterator[Result]:
         metric, factor = _RATES[rate[4]]
         per_second = figure(rate[3], factor)
         figures[metric] = per_second.repeated(per_second.value * stddev / (time.value or math.inf), n)
-    yield Result(figures, name, work=benchmark.before(TARGET))
+    yield Result(figures, name, setup=[benchmark.before(TARGET)])
 
 
 FORMAT = tool("criterion", Form(_detects, lambda log: log.sections(_WARMING, _TIME), _read))

@@ -17,7 +17,15 @@ from apps.formats.tools.figures import (
 )
 from apps.formats.tools.log import Section
 from apps.formats.tools.reading import Form, tool
-from apps.formats.tools.results import Progress, Result, cut_off, error_caveat, failed, progress_of_counts
+from apps.formats.tools.results import (
+    Progress,
+    Result,
+    cut_off,
+    error_caveat,
+    failed,
+    named,
+    progress_of_counts,
+)
 
 _PROPERTIES = r"\* properties \*{5}"
 _FINISHED = r"Run finished, takes \d"
@@ -28,7 +36,9 @@ _LINE = re.compile(
 _TOTAL = rf"\nTOTAL - Takes\(s\): {NUMBER}, Count: {COUNT},"
 _LATENCIES = {"Avg": "avg", "50th": "p50", "95th": "p95", "99th": "p99"}
 _OPERATIONS = ("read", "update", "insert", "scan", "readmodifywrite")
-_WORK = ("requestdistribution", "recordcount", "fieldcount", "fieldlength", "batch.size", "target")
+# The properties that change the work, with their defaults.
+_OPTIONS = {"requestdistribution": "uniform", "recordcount": "0", "fieldcount": "10", "fieldlength": "100"}
+_OPTIONS |= {"batch.size": "1", "target": "0"}
 # Their operations are counted under other names too.
 _SUMS = ("TOTAL", "READ_MODIFY_WRITE")
 # Before it printed a median, its histogram had buckets of a millisecond.
@@ -62,7 +72,8 @@ def _read(run: Section) -> Iterator[Result]:
     yield Result(
         figures,
         concurrency=int(threads) if is_count(threads) else None,
-        work=_work("load" if is_load else " + ".join(sorted(done)).lower(), mix, properties),
+        work=_work("load" if is_load else " + ".join(sorted(done)).lower(), mix),
+        options=[named(name, properties.get(name), default) for name, default in _OPTIONS.items()],
         progress=lambda: _progress(run),
         caveat=caveat,
     )
@@ -101,11 +112,8 @@ def _latencies(operation: str, text: str) -> Figures:
     return without_zeros({**latencies})
 
 
-def _work(operations: str, mix: Mapping[str, float], properties: Mapping[str, str]) -> str:
-    shares = " + ".join(f"{share:.0%} {name}" for name, share in mix.items())
-    return ", ".join(
-        [shares or operations, *(f"{name}={properties[name]}" for name in _WORK if name in properties)]
-    )
+def _work(operations: str, mix: Mapping[str, float]) -> str:
+    return " + ".join(f"{share * 100:g}% {name}" for name, share in mix.items()) or operations
 
 
 FORMAT = tool(
@@ -115,4 +123,5 @@ FORMAT = tool(
         lambda log: log.sections(_PROPERTIES, _FINISHED),
         _read,
     ),
+    work_lasts=True,
 )

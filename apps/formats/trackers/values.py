@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from apps.formats.model import Limits, Reading
 from apps.formats.tools.figures import Figure
+from apps.formats.workloads import fitted
 from apps.inputs.errors import TooLargeError
 from apps.inputs.validation import explain
 
@@ -31,5 +32,5 @@ def check_count(measurements: int, limits: Limits) -> None:
 def reading(workload: str, concurrency: int | None, metric: str, found: Figure, limits: Limits) -> Reading:
     """No tracker says how many repeats a spread is of."""
     n = 1 if found.stddev is None else None
-    name = workload
+    name = fitted(workload, limits.name_chars)
     return Reading(name, concurrency, metric, found.value, found.stddev, n, found.step)

@@ -48,7 +48,9 @@ _COOKIE = r"[\w.%-]{1,100}+=[^\s;'\"\\,]*+"
 _BY_PLACE = (
     *_BY_OPTION,
     rf"--(?:[a-z0-9]++[-_]){{0,3}}(?:{_SECRET_OPTION})(?:{_BLANK}|\\?[\"'], ?(?=\\?[\"']))(?![\\\"']*-)VALUE",
-    rf" -(?:password|passwd|token){_BLANK}(?!-)VALUE",
+    rf" -(?:pass(?:word|wd)|token){_BLANK}(?!-)VALUE",
+    rf"docker{_BLANK}login(?:{_BLANK}\S{{1,100}}+){{0,5}}?{_BLANK}-p{_BLANK}VALUE",
+    rf"redis-cli(?:{_BLANK}\S{{1,100}}+){{0,8}}?{_BLANK}auth{_BLANK}VALUE",
     rf"sshpass{_BLANK}-p[ \t]*+VALUE",
     rf"requirepass{_BLANK}(?![=-])VALUE",
     rf"masterauth{_BLANK}(?![=-])VALUE",
@@ -94,6 +96,20 @@ _BY_PLACE = (
     r"private key-----(?:\s|\\[nr])++((?:[a-z0-9+/=]{16,}+(?:\s|\\[nr])*+)++"
     r"(?:[a-z0-9+/=]++(?=(?:\s|\\[nr])*+-----))?)",
 )
+# These names are too common to say much, so the value must look random. They are matched in their own case.
+_BY_VAGUE_NAME = [
+    re.compile(rb"%s=(?:\\?[\"'])?([\w+/.~%%-]{8,500}+)" % name)
+    for name in (
+        b"KEY",
+        b"AUTH",
+        b"PASS",
+        rb"PASSWORD\w{1,30}+",
+        rb"TOKEN\w{1,30}+",
+        rb"SECRET\w{1,30}+",
+        b"key(?<=[?&]key)",
+        b"sig(?<=[?&]sig)",
+    )
+]
 # Go's MySQL driver has no scheme, so its password is found by looking back from the protocol.
 _PROTOCOL = re.compile(rb"@(?:tcp6?|unix)?\(|@/\w")
 _USER_BEFORE = re.compile(rb"[\w.-]:(?!//)([^\s\"']{1,200})\Z")
@@ -123,6 +139,8 @@ def find_secrets(data: bytes, *, cells: bool) -> Iterator[Span | None]:
                     yield _secret_by_name(data, found.start(), span)
                 else:
                     yield None if _shape(data, span) is Shape.LABEL else span
+    for span in (found.span(1) for vague in _BY_VAGUE_NAME for found in vague.finditer(data)):
+        yield span if _shape(data, span) is Shape.RANDOM else None
     for found in _PROTOCOL.finditer(data):
         user = _USER_BEFORE.search(data, max(found.start() - 200, 0), found.start())
         yield user.span(1) if user else None
@@ -182,7 +200,7 @@ def _patterns() -> list[tuple[bytes, str, bool]]:
 @cache
 def _any_start() -> re.Pattern[bytes]:
     """Nearly all names hold none, and an upload may have 100,000."""
-    return re.compile(b"|".join({b"@", *(re.escape(start) for start, _, _ in _patterns())}))
+    return re.compile(b"|".join({b"@", b"sig=", *(re.escape(start) for start, _, _ in _patterns())}))
 
 
 @cache

@@ -16,7 +16,7 @@ def test_the_summary_gives_rates_latencies_and_its_start():
 
 def test_the_log_gives_the_rates_of_the_same_work():
     assert points(sample("benchbase/run.log")) == {(None, 8): RATES}
-    assert readings(sample("benchbase/run.log"))[0].work.startswith(readings(SUMMARY)[0].work)
+    assert readings(sample("benchbase/run.log"))[0].work == readings(SUMMARY)[0].work
 
 
 def test_many_transactions_that_did_not_complete_are_a_warning():

@@ -39,3 +39,8 @@ def test_its_running_total_gives_a_timeline():
     ).split("Run finished")
     (timeline,) = parse(f"{first}{reports}Run finished{rest}").runs[0].timelines
     assert (timeline.seconds, timeline.metrics) == ([10, 20], {"ops_per_s": [5, 2]})
+
+
+def test_the_mix_and_the_options_that_differ_from_the_defaults_tell_the_work():
+    rate = repeats(RUN, "ops_per_s")[0]
+    assert (rate.work, rate.details.options) == ("50% read + 50% update", ("recordcount 10000",))

@@ -117,6 +117,10 @@ def test_a_range_becomes_a_spread_in_the_values_unit(tool, spread, stddev):
     assert [one.stddev for one in run.values.values()] == [pytest.approx(stddev)]
 
 
+def test_long_names_are_shortened_and_stay_distinct():
+    assert len(values([{"name": "x" * 300 + end, "unit": "ms", "value": 1} for end in "ab"])) == 2
+
+
 def test_custom_json_is_one_run():
     benches = [
         {"name": "start", "unit": "ms", "value": "1.5", "range": 3},

@@ -99,7 +99,7 @@ def _outcomes(group: Sequence[_Line]) -> Iterator[Outcome]:
     for outcome in outcomes(jobs, Result({}, version=group[0].version)):
         if isinstance(outcome, Result):
             # It rounds the depth down to a power of two, and does not say how many jobs a line stands for.
-            yield replace(outcome, concurrency=None, work=f"at least {outcome.concurrency} in flight")
+            yield replace(outcome, concurrency=None, setup=[f"at least {outcome.concurrency} in flight"])
         else:
             yield outcome
 
