@@ -67,7 +67,7 @@ def variation_pct(timeline: Timeline, warmup_s: float) -> float | None:
 
 def stall_warnings(timelines: Iterable[Timeline], warmup_s: float) -> list[Notice]:
     """One for each timeline that stalled, the longest first."""
-    stalled = [(one, found) for one in timelines if (found := list(_stalls(one, warmup_s)))]
+    stalled = [(one, found) for one in timelines if (found := list(stalls_of(one, warmup_s)))]
     stalled.sort(key=lambda pair: -sum(stall.seconds for stall in pair[1]))
     messages = [_message(timeline, stalls) for timeline, stalls in stalled[:_MOST_SHOWN]]
     if more := len(stalled[_MOST_SHOWN:]):
@@ -87,7 +87,7 @@ def _main_rate(timeline: Timeline, warmup_s: float) -> tuple[str, list[Interval]
     return unit, intervals(timeline.seconds, (sum(row) if row else None for row in known), warmup_s)
 
 
-def _stalls(timeline: Timeline, warmup_s: float) -> Iterator[Interval]:
+def stalls_of(timeline: Timeline, warmup_s: float) -> Iterator[Interval]:
     """Each with its share of the usual rate as its value."""
     metric, reports = _main_rate(timeline, warmup_s)
     if len(reports) < MIN_REPORTS:

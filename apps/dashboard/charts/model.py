@@ -110,6 +110,8 @@ class Callout:
     label: str
     colour: str
     span: tuple[float, float] | None = None
+    # Where the shade ends, of one that marks a stretch.
+    until: float | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A tool's progress reports: how a run went from second to second, beside how its baseline did."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,12 +14,14 @@ from pydantic import Field
 
 from apps.analysis.answers.pair import Pair
 from apps.analysis.metric_order import by_interest
-from apps.analysis.text.wording import number, tag_list
+from apps.analysis.text.wording import at_level, number, tag_list
 from apps.dashboard.charts.curves import CONCURRENCY
 from apps.dashboard.charts.looks import Legend, legend_of
 from apps.dashboard.charts.model import (
     MAX_CHARTS,
+    MAX_REMARKS,
     Axis,
+    Callout,
     Figure,
     Line,
     Look,
@@ -31,6 +34,7 @@ from apps.dashboard.charts.model import (
     joined,
     with_unit,
 )
+from apps.formats import model, steadiness
 from apps.formats.metrics import MetricSpec, spec_of
 from apps.inputs.validation import MAX_INT, Id, Text
 from apps.results.models import Run, Timeline
@@ -41,6 +45,7 @@ REPEAT, RUN = "repeat", "run"
 POINTS_ALONE, POINTS_AMONG_OTHERS = 4000, 600
 # Fewer would not show a line's shape.
 LEAST_POINTS = 24
+_SECONDS = re.compile(r"[0-9]+(\.[0-9]+)?")
 
 
 class TimelineQuery(Query):
@@ -56,6 +61,14 @@ class _Repeat:
     timeline: Timeline
     # Its concurrency, its run if there are two, and its number.
     names: dict[str, str]
+    run: Run
+
+    @cached_property
+    def stalls(self) -> list[steadiness.Interval]:
+        stored, warmup = self.timeline, self.run.facts.get("warmup_s", "")
+        reports = model.Timeline(stored.workload, stored.concurrency, stored.seconds, stored.metrics)
+        # An upload may send a fact of this name too.
+        return list(steadiness.stalls_of(reports, float(warmup) if _SECONDS.fullmatch(warmup) else 0))
 
 
 @dataclass(frozen=True)
@@ -71,14 +84,14 @@ class Timelines:
 
     @cached_property
     def places(self) -> list[tuple[str, str]]:
-        """Each workload's main metric, and then the others that are not all zeros."""
+        """Each workload's main metric, and then the others that are not all zeros. Stalls come first."""
         ranked = [
-            (rank, workload, metric)
+            (rank, not any(_stalled(each.run.warnings) and each.stalls for each in repeats), workload, metric)
             for workload, repeats in self._repeats.items()
             for rank, metric in enumerate(reported_metrics([each.timeline for each in repeats]))
             if self.query.metric in (None, metric)
         ]
-        return [(workload, metric) for _, workload, metric in sorted(ranked)]
+        return [(workload, metric) for *_, workload, metric in sorted(ranked)]
 
     def sheet(self, most: int = MAX_CHARTS) -> Sheet:
         points = POINTS_ALONE if len(self.places) == 1 else POINTS_AMONG_OTHERS
@@ -117,7 +130,8 @@ class Timelines:
             if self.baseline:
                 names[RUN] = f"{'candidate' if each.run_id == self.run.id else 'baseline'}, run {each.run_id}"
             number_ = counts[each.run_id, each.workload, each.concurrency]
-            found[each.workload].append(_Repeat(each, names | {REPEAT: str(number_)}))
+            run = self.baseline if self.baseline and each.run_id != self.run.id else self.run
+            found[each.workload].append(_Repeat(each, names | {REPEAT: str(number_)}, run))
         return found
 
     @cached_property
@@ -141,6 +155,9 @@ class Timelines:
             Line(look, [_point(*report, unit) for report in _thinned(reports, most)], Stroke.TRACE)
             for look, reports, _ in reported
         ]
+        stalls = [(stall, each) for each in self._repeats[workload] for stall in each.stalls]
+        longest = sorted(stalls, key=lambda found: -found[0].seconds)[:MAX_REMARKS]
+        longest.sort(key=itemgetter(0))
         level = legend.shared.get(CONCURRENCY)
         plot = Plot(
             title=workload,
@@ -149,6 +166,12 @@ class Timelines:
             y=Axis(unit or metric, Scale.FROM_ZERO),
             lines=lines,
             key=legend.roles,
+            callouts=[self._callout(*found) for found in longest],
+            remarks=[
+                f"Run {each.run.id} stalled{at_level(each.timeline.concurrency)} for {stall.seconds:,.0f} s "
+                f"from second {stall.start:,.0f}."
+                for stall, each in longest
+            ],
             about="; ".join(
                 f"run {run.id}: {tag_list(run.configuration.tags)}"
                 for run in (self.run, self.baseline)
@@ -162,18 +185,39 @@ class Timelines:
         )
         return Figure(plot, table, {"workload": workload, "metric": metric})
 
+    def _callout(self, stall: steadiness.Interval, repeat: _Repeat) -> Callout:
+        own = repeat.run == self.run
+        # The space after the number does not break, so that a shortened label keeps its unit.
+        label = f"{stall.seconds:,.0f}\N{NO-BREAK SPACE}s stall{'' if own else ' of the baseline'}"
+        label += at_level(repeat.timeline.concurrency) if CONCURRENCY in self._legend[0].names else ""
+        return Callout(stall.start, label, "bad" if own else "muted", until=stall.end)
+
 
 def timeline_runs(pairs: Sequence[Pair]) -> list[tuple[int, int | None]]:
-    """Of each pair with timelines: its candidate's newest such run, and a baseline's of the same points."""
+    """A run of each candidate that has timelines, with a run of its baseline that has the same points.
+
+    Those that stalled come first, and then the newest.
+    """
     ids = {run for pair in pairs for side in (pair.baseline, pair.candidate) for run in side.runs}
     points = defaultdict(set)
     for run, *point in Timeline.objects.filter(run__in=ids).values_list("run", "workload", "concurrency"):
         points[run].add(tuple(point))
-    return [
-        (new, next((old for old in pair.baseline.runs if old != new and points[old] & points[new]), None))
+    warned = Run.objects.filter(id__in=list(points)).values_list("id", "warnings")
+    stalled = {run for run, warnings in warned if _stalled(warnings)}
+
+    def first(runs: list[int]) -> int | None:
+        return max(runs, key=stalled.__contains__, default=None)
+
+    couples = [
+        (new, first([old for old in pair.baseline.runs if old != new and points[old] & points[new]]))
         for pair in pairs
-        if (new := next((run for run in pair.candidate.runs if points[run]), None))
+        if (new := first([run for run in pair.candidate.runs if points[run]]))
     ]
+    return sorted(couples, key=stalled.isdisjoint)
+
+
+def _stalled(warnings: list[dict[str, str]]) -> bool:
+    return any(warning["code"] == steadiness.STALL for warning in warnings)
 
 
 def reported_metrics(timelines: Sequence[Timeline]) -> list[str]:

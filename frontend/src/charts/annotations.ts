@@ -1,4 +1,4 @@
-// What is drawn behind and beside the data: noise bands, change points and the worst loss.
+// What is drawn behind and beside the data: noise bands, change points, stalls and the worst loss.
 import type { Chart, Scale } from "chart.js";
 import type { AnnotationOptions } from "chartjs-plugin-annotation";
 import type { Band, Callout, Plot } from "./model";
@@ -17,7 +17,7 @@ export function annotations(plot: Plot): AnnotationOptions[] {
   const marks = plot.callouts.map((callout, index) =>
     callout.span ? gap(callout, callout.span) : changePoint(callout, index, plot.callouts),
   );
-  return [...plot.bands.flatMap(band), ...marks];
+  return [...plot.bands.flatMap(band), ...plot.callouts.flatMap(shade), ...marks];
 }
 
 /** Stretches the value axis upward, so that the labels of change points cover no data. */
@@ -51,6 +51,11 @@ function band({ start, end, level, low, high }: Band): AnnotationOptions[] {
     { ...along, type: "box", yMin: low, yMax: high, backgroundColor: ink("band"), borderWidth: 0 },
     middle,
   ];
+}
+
+function shade({ x, until, colour }: Callout): AnnotationOptions[] {
+  const box = { type: "box", drawTime: "beforeDatasetsDraw", borderWidth: 0 } as const;
+  return until === null ? [] : [{ ...box, xMin: x, xMax: until, backgroundColor: ink(colour, 0.12) }];
 }
 
 function badge(colour: string) {

@@ -7,6 +7,8 @@ import { errorStyle, ink, textWidth, wrap } from "./paint";
 
 const BAR_PIXELS = 14;
 const TEXT_PIXELS = 14;
+// For each further row of text. It is more than the text takes, so that a long name stays with its own bar.
+const WRAP_PIXELS = 18;
 // A bar with one line of text. apps/dashboard/charts/takeaways.py sizes a frame by these two.
 const ROW_PIXELS = 44;
 const AXIS_PIXELS = 56;
@@ -27,7 +29,7 @@ function names({ lines }: Plot, width: number): string[][] {
 }
 
 function rowHeight(texts: string[][]): number {
-  return ROW_PIXELS + TEXT_PIXELS * (Math.max(...texts.map(({ length }) => length)) - 1);
+  return ROW_PIXELS + WRAP_PIXELS * (Math.max(...texts.map(({ length }) => length)) - 1);
 }
 
 /** With any less, a name would stand in the bar above its own. */

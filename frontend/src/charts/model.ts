@@ -44,6 +44,7 @@ export interface Callout {
   label: string;
   colour: string;
   span: [number, number] | null;
+  until: number | null;
 }
 
 export interface Plot {

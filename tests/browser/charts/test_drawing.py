@@ -120,3 +120,18 @@ def test_a_large_table_is_made_when_it_is_opened_and_its_text_stays_text(page, p
     expect(chart().figure.get_by_role("rowheader", name=names[0])).to_be_visible()
     expect(page.locator("main img")).to_have_count(0)
     check_page()
+
+
+def test_a_stall_is_labelled_on_the_timelines_of_a_run_and_its_baseline(
+    page, project, api, chart, choose, painted, check_page
+):
+    runs = [project.runs.get(id=run["id"]) for run in api.post(*(nightly(n, workloads=1) for n in (0, 1)))]
+    for run, idle in zip(runs, ((), range(30, 42)), strict=True):
+        rates = [0 if second in idle else 900 for second in range(90)]
+        run.timelines.create(workload="writes", seconds=list(range(1, 91)), metrics={"qps": rates})
+    page.goto(runs[1].get_absolute_url())
+    with choose():
+        page.get_by_role("link", name="Enlarge writes").click()
+    assert [min(line.values()) for line in chart().lines().values()] == [900, 0]
+    assert "12\N{NO-BREAK SPACE}s stall" in [each["text"] for each in painted()]
+    check_page()

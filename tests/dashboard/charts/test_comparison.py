@@ -30,7 +30,13 @@ def test_all_pairs_share_a_chart_whose_labels_hold_only_the_tags_that_differ(mar
 
 def test_an_arrow_marks_the_worst_loss(mariadb, show):
     [callout] = show(f"{KERNELS}&workload=oltp_read_write").plots[0]["callouts"]
-    assert callout == {"x": 256, "label": "−27.7%", "colour": "bad", "span": [227_077, 164_281]}
+    assert callout == {
+        "x": 256,
+        "label": "−27.7%",
+        "colour": "bad",
+        "span": [227_077, 164_281],
+        "until": None,
+    }
 
 
 def test_the_page_names_the_confounder_and_the_run_to_do_next(mariadb, show):

@@ -58,6 +58,8 @@ def test_baseline_and_candidate_share_a_chart_that_is_thinned_but_keeps_a_stall(
     assert list(shown.lines("a")) == [f"baseline, run {old.id}", f"candidate, run {new.id}"]
     assert (set(baseline.values()), set(candidate.values())) == ({900}, {0, 880})
     assert len(candidate) < 400
+    [stall] = next(plot for plot in shown.plots if plot["title"] == "a")["callouts"]
+    assert (stall["x"], stall["until"], stall["label"].split()) == (2000, 2073, ["73", "s", "stall"])
 
 
 def test_a_csv_of_two_runs_has_every_report_of_both(stalled, client):
@@ -66,3 +68,19 @@ def test_a_csv_of_two_runs_has_every_report_of_both(stalled, client):
     header, *rows = text.splitlines()
     assert header.endswith("second,qps,run")
     assert (len(rows), rows[0], rows[-1]) == (7200, f"a,8,1,1,900,{old.id}", f"a,8,1,3600,880,{new.id}")
+
+
+def test_a_stall_is_drawn_first_among_many_workloads_and_a_warm_up_is_none(project, show):
+    [run] = store(project, nightly(0))
+    project.runs.update(warnings=[{"code": "stall", "message": "…"}], facts={"warmup_s": "10"})
+    for workload in "abcdef":
+        idle = range(20, 25) if workload == "f" else range(6)
+        rates = [0 if second in idle else 900 for second in range(60)]
+        run.timelines.create(workload=workload, seconds=list(range(1, 61)), metrics={"qps": rates})
+    plots = [plot for plot in show(f"runs/{run.id}/").plots if plot["x"]["title"] == "seconds"]
+    assert [(plot["title"], len(plot["callouts"])) for plot in plots] == [
+        ("f", 1),
+        ("a", 0),
+        ("b", 0),
+        ("c", 0),
+    ]
