@@ -1,6 +1,7 @@
 """Errors as RFC 9457 problem details."""
 
 import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from http import HTTPStatus
@@ -15,6 +16,8 @@ from apps.inputs.errors import ConflictError, DoubtError, InputError, TooLargeEr
 from apps.projects.models import Project
 
 MEDIA_TYPE = "application/problem+json"
+# A longer proposal would bury the rest of the message.
+_SPELLED_PROPOSAL_CHARS = 400
 _DJANGOS_404 = re.compile(r"No (\w+) matches the given query\.")
 
 
@@ -50,8 +53,7 @@ def handle(error: Exception, context: Mapping[str, Any]) -> HttpResponse | None:
         ):
             return problem(413, str(error))
         case DoubtError() if error.proposal:
-            doubt = Doubt("about:blank", HTTPStatus.BAD_REQUEST.phrase, 400, str(error), dict(error.proposal))
-            return JsonResponse(asdict(doubt), status=400, content_type=MEDIA_TYPE)
+            return _doubt(error)
         case ConflictError():
             return problem(409, str(error))
         case InputError() | MultiPartParserError() | django.BadRequest() | django.SuspiciousOperation():
@@ -67,6 +69,14 @@ def handle(error: Exception, context: Mapping[str, Any]) -> HttpResponse | None:
         case APIException():
             return problem(error.status_code, str(error.detail), _headers(error))
     return None
+
+
+def _doubt(error: DoubtError) -> HttpResponse:
+    spelled = " ".join(shlex.quote(f"{name}={value}") for name, value in error.proposal.items())
+    reading = spelled if len(spelled) <= _SPELLED_PROPOSAL_CHARS else "in `proposal`"
+    detail = f"{str(error).removesuffix('.')}. The likeliest reading is {reading}"
+    body = Doubt("about:blank", HTTPStatus.BAD_REQUEST.phrase, 400, detail, dict(error.proposal))
+    return JsonResponse(asdict(body), status=400, content_type=MEDIA_TYPE)
 
 
 def _plain_404(found: re.Match[str]) -> str:

@@ -10,7 +10,8 @@ from apps.formats.json_runs import JSON
 from apps.formats.metrics import MetricSpec, merge_specs
 from apps.formats.model import Format, Parsed, ParsedRun
 from apps.formats.source import Source
-from apps.formats.tables import CSV
+from apps.formats.tables import CSV, LOADERS
+from apps.formats.tables.reading import Loader
 from apps.formats.tools import TOOLS
 from apps.formats.tools.warm_up import WarmUpError
 from apps.inputs.errors import InputError, TooLargeError, located, quote
@@ -28,6 +29,8 @@ class Contents:
     metrics: dict[str, MetricSpec] = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)
     readings: int = 0
+    # Of the first table.
+    headers: Sequence[str] = ()
 
 
 def read_files(sources: Sequence[Source], fields: Fields) -> Contents:
@@ -54,6 +57,18 @@ def read_files(sources: Sequence[Source], fields: Fields) -> Contents:
     return contents
 
 
+def first_table(sources: Sequence[Source], fields: Fields) -> Loader | None:
+    """The rows of the first file that is a table. A file in no known format is left to `read_files`."""
+    for source in sources:
+        try:
+            formats = _formats(source, fields, "")
+        except InputError:
+            continue
+        if formats and formats[0].name in LOADERS:
+            return LOADERS[formats[0].name](source, fields.hints.limits)
+    return None
+
+
 def _formats(source: Source, fields: Fields, place: str) -> list[Format]:
     with located(place):
         if fields.named.format:
@@ -75,6 +90,7 @@ def _add(contents: Contents, format: Format, parsed: Parsed, fields: Fields, pla
         replace(one, message=f"In {place}: {one.message}") if place and format in TOOLS else one
         for one in parsed.warnings
     ]
+    contents.headers = contents.headers or parsed.headers
     for name, spec in parsed.metrics.items():
         merge_specs(contents.metrics, name, spec)
     contents.readings += sum(len(run.readings) for run in parsed.runs)

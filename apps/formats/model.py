@@ -83,6 +83,8 @@ class Parsed:
     # Units and directions that the file itself states. Others follow from a metric's name.
     metrics: Mapping[str, MetricSpec] = field(default_factory=dict)
     warnings: Sequence[Notice] = ()
+    # Of a table.
+    headers: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

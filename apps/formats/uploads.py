@@ -60,6 +60,8 @@ class Submission:
     notify: bool
     study: str = ""
     bisection: int | None = None
+    # Of the first table.
+    headers: Sequence[str] = ()
 
 
 def read_upload(
@@ -96,6 +98,7 @@ def read_upload(
         notify=fields.named.notify,
         study=fields.named.study,
         bisection=fields.named.bisection,
+        headers=contents.headers,
     )
 
 

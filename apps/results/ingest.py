@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence, Sized
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from operator import attrgetter
@@ -19,10 +19,12 @@ from apps.inputs.notices import Notice
 from apps.projects.models import Project
 from apps.results import bisections, catalogue, raw
 from apps.results.bulk import FIGURES, as_figures, insert_measurements
+from apps.results.kept_sheets import without_stored
 from apps.results.models import Configuration, Layout, Metric, Run, Study, Timeline, Upload
 from apps.results.notes import add_remarks
 from apps.results.stored_work import StoredWork
 from apps.results.studies import ensure_study
+from apps.results.table_readings import remember
 from apps.results.tags import fingerprint
 from apps.results.values import Floats, unpack
 
@@ -38,10 +40,23 @@ class Ingested:
     runs: list[Run]
     # Those of them that were not stored before. Their tracks have work waiting.
     created: list[Run]
+    # For each of the submission's runs, what is new of it, or else the run that was stored before.
+    outcomes: Sequence[NewRun | Run] = ()
+
+    @property
+    def values_left_out(self) -> int:
+        """Of runs that are new only in part."""
+        pairs = zip(self.submission.runs, self.outcomes, strict=False)
+        return sum(len(whole.values) - len(new.values) for whole, new in pairs if isinstance(new, NewRun))
 
     @property
     def warnings(self) -> list[Notice]:
-        return self.submission.warnings
+        if not (count := self.values_left_out):
+            return self.submission.warnings
+        message = (
+            f"The table has grown since it was last uploaded. Left out as stored before: {count:,} values."
+        )
+        return [*self.submission.warnings, Notice("stored_before", message)]
 
 
 def ingest(
@@ -51,10 +66,29 @@ def ingest(
     submission = read_upload(files, fields, settings.UPLOAD_LIMITS, now, StoredWork(project))
     if submission.bisection:
         submission.warnings.extend(bisections.admit(project, submission))
+    outcomes = list(submission.runs) if idempotency_key else without_stored(project, submission)
+    new = [run for run in outcomes if isinstance(run, NewRun)]
+    upload = _Upload(project, replace(submission, runs=new), idempotency_key, now)
     if submission.dry_run:
         catalogue.metrics_to_complete(project, submission.metrics)
-        return Ingested(submission, [], [])
-    upload = _Upload(project, submission, idempotency_key, now)
+        retried = iter(upload.retried() if new and not idempotency_key else new)
+        return Ingested(
+            submission, [], [], [run if isinstance(run, Run) else next(retried) for run in outcomes]
+        )
+    done = _store_once(upload) if new else Ingested(submission, [], [])
+    add_remarks(
+        (old, run) for old, run in zip(outcomes, submission.runs, strict=True) if isinstance(old, Run)
+    )
+    if submission.headers:
+        remember(project, submission, fields)
+    if len(new) == len(outcomes):
+        return replace(done, submission=submission, outcomes=outcomes)
+    stored = iter(done.runs)
+    runs = [run if isinstance(run, Run) else next(stored) for run in outcomes]
+    return Ingested(submission, runs, done.created, outcomes)
+
+
+def _store_once(upload: "_Upload") -> Ingested:
     try:
         return upload.repeated() or upload.store()
     except IntegrityError:
@@ -143,6 +177,24 @@ class _Upload:
             )
         runs = earlier.runs.select_related("project", "configuration", "study").order_by("id")
         return Ingested(self.submission, list(runs), [])
+
+    def retried(self) -> list[NewRun | Run]:
+        """For a dry run: each run, or the stored one that it would be taken for a retry of."""
+        study = self.project.studies.filter(name=name).first() if (name := self.submission.study) else None
+        before = {} if name and not study else self._stored_alike(study)
+        fingerprints = {entry.shape.fingerprint for entry in self.entries} if before else ()
+        layouts = {
+            one.fingerprint: one
+            for one in Layout.objects.filter(fingerprint__in=fingerprints).defer("series_ids")
+        }
+        for run in before.values():
+            run.project = self.project
+        return [
+            before.get(entry.identity(layout), entry.new)
+            if (layout := layouts.get(entry.shape.fingerprint))
+            else entry.new
+            for entry in self.entries
+        ]
 
     def store(self) -> Ingested:
         try:

@@ -269,3 +269,20 @@ class Note(models.Model):
     author = models.TextField()
     text = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+class TableReading(models.Model):
+    """The fields that a table with this header was last uploaded with."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="table_readings", db_index=False)
+    # A short hash of each column's header, and one of them all.
+    headers = models.JSONField()
+    fingerprint = models.CharField(max_length=FINGERPRINT_CHARS)
+    # Those that say how to read the table.
+    fields = models.JSONField()
+    # Those that say what it is of, such as the workload and tags.
+    labels = models.JSONField()
+    changed_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "fingerprint", name="table_reading_is_unique")]

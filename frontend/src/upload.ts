@@ -1,47 +1,59 @@
-// The upload page: every change is tried as a dry run, and the button stores what the preview shows.
+// The upload page: every change is previewed, and the button stores what the preview shows.
 import { find, make } from "./site/dom";
-import { revealFields, uploadBody } from "./upload/fields";
-import { counted, preview, summary } from "./upload/preview";
-import { type Answer, send } from "./upload/request";
+import { enableDropping } from "./upload/dropping";
+import { formFields, restoreFields } from "./upload/fields";
+import type { Fields, Outcome, Preview, Stored } from "./upload/model";
+import { buttonText, isNews, outcomeParts, summary } from "./upload/outcome";
+import { Reading } from "./upload/reading";
+import { LostAnswer, send } from "./upload/request";
+import { drawTable, inPageTerms } from "./upload/table";
 
 // Each preview sends the files again, so it waits for a pause in typing.
-const TYPING_PAUSE_MS = 600;
+const TYPING_PAUSE_MS = 500;
 
 const form = find<HTMLFormElement>("#upload");
-const files = find<HTMLInputElement>("#upload [type=file]");
-const zone = find(".drop-zone");
+const files = find<HTMLInputElement>("#upload [name=file]");
 const status = find("#upload-status");
 const bar = find<HTMLProgressElement>("#upload progress");
-const shown = find("#upload-preview");
+const notices = find("#upload-notices");
+const table = find("#upload-table");
+const runs = find("#upload-preview");
 const store = find<HTMLButtonElement>("#upload-store");
+
+let reading = new Reading(changed);
+let shown: Preview | undefined;
 let latest = new AbortController();
 let storing = false;
-let typing: number | undefined;
+let waiting: number | undefined;
 
-async function post(dryRun: boolean): Promise<Answer | undefined> {
-  clearTimeout(typing);
+/** The button is off until the preview has caught up. */
+function changed(typed: boolean): void {
+  if (storing || !files.files?.length) return;
+  store.disabled = true;
   latest.abort();
-  latest = new AbortController();
-  storing = !dryRun;
-  status.textContent = dryRun ? "Reading…" : "Storing…";
-  showBusy(true);
-  try {
-    const body = uploadBody(form);
-    body.set("dry_run", String(dryRun));
-    const token = find<HTMLInputElement>("[name=csrfmiddlewaretoken]").value;
-    return await send(form.action, body, token, latest.signal, showProgress);
-  } catch (error) {
-    showError((error as Error).message);
-    return undefined;
-  } finally {
-    showBusy(false);
-  }
+  clearTimeout(waiting);
+  waiting = setTimeout(preview, typed ? TYPING_PAUSE_MS : 0);
 }
 
-function showBusy(busy: boolean): void {
-  bar.hidden = !busy;
+function filesChosen(): void {
+  if (storing || !files.files?.length) return;
+  find("#upload-names").textContent = [...files.files].map((file) => file.name).join(", ");
+  form.classList.add("has-files");
+  restoreFields(form, {});
+  reading = new Reading(changed);
+  changed(false);
+}
+
+async function post<Answer>(address: string, fields: Fields): Promise<Answer> {
+  latest = new AbortController();
   bar.value = 0;
-  shown.ariaBusy = String(busy);
+  bar.hidden = false;
+  runs.ariaBusy = "true";
+  const answer = send<Answer>(address, form, fields, latest.signal, showProgress);
+  return answer.finally(() => {
+    bar.hidden = true;
+    runs.ariaBusy = "false";
+  });
 }
 
 /** Once all is sent, the bar has no value until the server answers. */
@@ -50,63 +62,97 @@ function showProgress(share: number): void {
   else bar.removeAttribute("value");
 }
 
-function showError(message: string): void {
-  storing = false;
-  status.textContent = "Nothing was stored.";
-  shown.replaceChildren(Object.assign(make("p", "notice error", message), { role: "alert" }));
-  store.textContent = "Store";
-  revealFields(form, message);
+async function preview(): Promise<Preview | undefined> {
+  status.textContent = "Reading…";
+  try {
+    const typed = formFields(form);
+    shown = await post<Preview>(`${form.action}preview/`, { ...reading.request(), ...typed });
+    const restored = Object.keys(shown.restored).length ? restoreFields(form, shown.restored) : {};
+    reading.take(shown, { ...typed, ...restored });
+    show(shown);
+    return shown;
+  } catch (error) {
+    showError("The file could not be read.", (error as Error).message, error instanceof LostAnswer);
+    return undefined;
+  }
 }
 
-async function tryOut(): Promise<void> {
-  const names = [...(files.files ?? [])].map((file) => file.name);
-  if (storing) return;
-  store.disabled = names.length === 0;
-  if (store.disabled) return;
-  find("#upload-names").textContent = names.join(", ");
-  const answer = await post(true);
-  if (!answer) return;
-  status.textContent = summary(answer);
-  shown.replaceChildren(...preview(answer));
-  store.textContent = `Store ${counted(answer.runs.length, "run")}`;
-  revealFields(form, "");
+function show(answer: Preview): void {
+  const { outcome, problem } = answer;
+  drawTable(table, answer, reading);
+  find("#upload-script code").textContent = answer.curl;
+  if (!outcome) {
+    showError("This can't be stored yet.", inPageTerms(problem ?? ""), false);
+    return;
+  }
+  status.textContent = summary(outcome);
+  // The table itself shows which columns are left out.
+  const warnings = outcome.warnings.filter(({ code }) => code !== "column_skipped");
+  notices.replaceChildren(...warnings.map(({ message }) => make("p", "notice warning", message)));
+  runs.replaceChildren(...outcomeParts(outcome, reading));
+  store.textContent = buttonText(outcome);
+  store.disabled = !isNews(outcome);
+}
+
+function showError(state: string, message: string, mayRetry: boolean): void {
+  const retry = Object.assign(make("button", "button small", "Try again"), { type: "button" });
+  retry.addEventListener("click", () => changed(false));
+  const notice = make("div", "notice error", make("p", "", message), ...(mayRetry ? [retry] : []));
+  status.textContent = state;
+  notices.replaceChildren(Object.assign(notice, { role: "alert" }));
+  runs.replaceChildren();
+  store.textContent = "Store";
+  store.disabled = true;
+}
+
+async function storeShown(fields: Fields, outcome: Outcome): Promise<void> {
+  storing = store.disabled = true;
+  status.textContent = "Storing…";
+  try {
+    const stored = await post<Stored>(form.action, fields);
+    const only = stored.runs.length === 1 ? stored.runs[0]?.url : null;
+    location.assign(only ?? outcome.chart ?? form.dataset.overview ?? "/");
+  } catch (error) {
+    storing = false;
+    if (error instanceof LostAnswer) await findOutIfStored();
+    else showError("Nothing was stored.", (error as Error).message, true);
+  }
+}
+
+/** The upload may have arrived though its answer did not. A preview tells which runs the server has. */
+async function findOutIfStored(): Promise<void> {
+  const outcome = (await preview())?.outcome;
+  if (!outcome) {
+    const advice = "No answer came from the server. Try again: what it has stored is not stored twice.";
+    showError("It is not known whether this was stored.", advice, true);
+  } else if (isNews(outcome)) {
+    const advice = "No answer came, and the server does not have these results so far. Store them again.";
+    notices.prepend(Object.assign(make("p", "notice warning", advice), { role: "alert" }));
+  } else {
+    status.textContent = "Stored. Only the server's answer was lost.";
+  }
 }
 
 form.addEventListener("input", ({ target }) => {
-  clearTimeout(typing);
-  typing = setTimeout(tryOut, target === files ? 0 : TYPING_PAUSE_MS);
+  if (target === files) filesChosen();
+  else if (target instanceof Element && target.matches("[name]")) changed(true);
 });
 
 // Only the button stores, not Enter in a field.
 form.addEventListener("submit", (event) => event.preventDefault());
 
-store.addEventListener("click", async () => {
-  const answer = storing ? undefined : await post(false);
-  if (!answer) return;
-  const only = answer.runs.length === 1 ? answer.runs[0]?.url : null;
-  const href = only ?? form.dataset.overview ?? "/";
-  if (answer.created) return location.assign(href);
-  storing = false;
-  status.textContent = "Nothing new was stored.";
-  const link = Object.assign(make("a", "", only ? "Open that run" : "Open the overview"), { href });
-  shown.replaceChildren(make("div", "notice", make("p", "", "These results were uploaded before. ", link)));
+store.addEventListener("click", () => {
+  if (shown?.outcome) void storeShown(shown.fields, shown.outcome);
 });
 
-document.addEventListener("dragover", (event) => {
-  if (!event.dataTransfer?.types.includes("Files")) return;
-  event.preventDefault();
-  zone.classList.add("over");
-});
-document.addEventListener("dragleave", () => zone.classList.remove("over"));
-document.addEventListener("drop", (event) => {
-  zone.classList.remove("over");
-  if (!event.dataTransfer?.files.length) return;
-  event.preventDefault();
-  files.files = event.dataTransfer.files;
-  void tryOut();
+enableDropping(find(".drop-zone"), (dropped) => {
+  if (storing) return;
+  files.files = dropped;
+  filesChosen();
 });
 
+// The browser may come back to this page with its files still chosen.
 addEventListener("pageshow", () => {
   storing = false;
-  void tryOut();
+  filesChosen();
 });

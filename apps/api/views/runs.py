@@ -18,6 +18,7 @@ from apps.api.bodies import read_body
 from apps.api.paging import Page, PageQuery, next_url, page_of_rows
 from apps.api.problems import problem
 from apps.api.schema import operation
+from apps.api.views.preview import PreviewView
 from apps.api.views.upload import UploadView
 from apps.formats.tables.workbooks import kind_of
 from apps.inputs.notices import Notice
@@ -156,6 +157,7 @@ def _described(note: Note) -> RunNote:
 
 urlpatterns = [
     *route("runs/", RunsView, "runs"),
+    *route("runs/preview/", PreviewView, "preview"),
     *route("runs/<id:id>/", RunView, "run"),
     *route("runs/<id:id>/raw/", RawView, "raw"),
     *route("runs/<id:id>/notes/", NotesView, "notes"),

@@ -13,18 +13,20 @@ from rest_framework.response import Response
 from apps.alerts.bisection.progress import advance
 from apps.api.base import ProjectView
 from apps.api.schema import operation
-from apps.api.uploads import curl_advice, read_posted
+from apps.api.uploads import Posted, curl_advice, read_posted
 from apps.formats.fields import HOST_FIELD_NAMES, SETTINGS_FIELD, NamedFields
 from apps.formats.json_runs import RunInput, RunsInput
 from apps.formats.tags import FIRST_CLASS_TAGS
 from apps.formats.uploads import NewRun
-from apps.inputs.errors import InputError
+from apps.inputs.errors import DoubtError, InputError
 from apps.inputs.notices import Notice
 from apps.inputs.validation import clean_name
 from apps.projects.access import Access
 from apps.projects.models import Token
 from apps.projects.rate_limits.uploads import admit_upload
 from apps.results.ingest import ingest
+from apps.results.models import Run
+from apps.results.previews import suggested_reading
 from apps.results.reads import Result, RunSummary, as_results, summarise
 from apps.results.tags import ordered
 from apps.worker.dispatch import wake_analysis
@@ -54,6 +56,8 @@ class RunPreview:
     base_branch: str | None
     format: str
     results: list[Result]
+    notes: list[str]
+    stored_before: bool
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,7 @@ def _field_schemas() -> dict[str, Any]:
 
 _FIELDS = _field_schemas()
 _FILE = {"type": "string", "format": "binary"}
+FORM = {"type": "object", "properties": {"file": _FILE, **_FIELDS}, "required": ["file"]}
 
 
 class UploadView(ProjectView):
@@ -93,11 +98,7 @@ class UploadView(ProjectView):
         {200: Uploaded, 201: Uploaded},
         body={
             "application/json": RunInput | RunsInput,
-            "multipart/form-data": {
-                "type": "object",
-                "properties": {"file": _FILE, **_FIELDS},
-                "required": ["file"],
-            },
+            "multipart/form-data": FORM,
             "application/octet-stream": _FILE,
         },
         parameters=[
@@ -120,11 +121,13 @@ class UploadView(ProjectView):
         try:
             done = ingest(self.project, posted.files, posted.fields, key)
         except InputError as error:
+            if isinstance(error, DoubtError):
+                self._propose_remembered(error, posted)
             if advice := curl_advice(request._request, posted):
                 error.args = (f"{str(error).removesuffix('.')}. {advice}",)
             raise
         if done.submission.dry_run:
-            return Response(Uploaded([_preview(run) for run in done.submission.runs], done.warnings))
+            return Response(Uploaded(list(map(_preview, done.submission.runs, done.outcomes)), done.warnings))
         wake_analysis({run.track_id for run in done.created})
         if done.submission.bisection:
             advance(done.submission.bisection)
@@ -132,13 +135,19 @@ class UploadView(ProjectView):
         runs = [summarise(run, origin) for run in done.runs]
         return Response(Uploaded(runs, done.warnings), status=201 if done.created else 200)
 
+    def _propose_remembered(self, doubt: DoubtError, posted: Posted) -> None:
+        if len(posted.files) == 1 and self.project.table_readings.exists():
+            reading = suggested_reading(self.project, posted.files, posted.fields, recall=True)
+            if reading and reading.remembered:
+                doubt.proposal = reading.fields
+
     def _admit(self, request: Request) -> None:
         caller = request.auth.digest if isinstance(request.auth, Token) else f"user {request.user.pk}"
         if wait := admit_upload(caller):
             raise Throttled(wait, f"The limit is {settings.UPLOADS_PER_MINUTE:,} uploads a minute.")
 
 
-def _preview(run: NewRun) -> RunPreview:
+def _preview(run: NewRun, outcome: NewRun | Run) -> RunPreview:
     return RunPreview(
         id=None,
         url=None,
@@ -152,5 +161,7 @@ def _preview(run: NewRun) -> RunPreview:
         base_committed_at=run.ancestry.base_committed_at,
         base_branch=run.ancestry.base_branch or None,
         format=run.format,
-        results=as_results(run.values.items()),
+        results=as_results((run if isinstance(outcome, Run) else outcome).values.items()),
+        notes=list(run.notes),
+        stored_before=isinstance(outcome, Run),
     )

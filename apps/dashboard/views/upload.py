@@ -9,6 +9,12 @@ from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.commands import curl_line
 from apps.formats.tags import FIRST_CLASS_TAGS
 from apps.projects.access import Access
+from apps.projects.models import Project
+from apps.results.models import Series
+
+# Of each kind of name. More would only make the page heavy.
+MAX_OFFERED = 500
+USUAL_METRICS = ("qps", "tps", "ops_per_s", "latency_p95_ms", "time_ms", "time_s")
 
 
 class Optional(forms.Form):
@@ -29,46 +35,49 @@ class TagFields(Optional):
     )
 
 
+class WorkFields(Optional):
+    workload = forms.CharField(widget=forms.TextInput({"list": "known-workloads", "autocomplete": "off"}))
+    concurrency = forms.IntegerField(min_value=0)
+
+
 class RunFields(Optional):
-    workload = forms.CharField(help_text="If the file does not say.")
-    concurrency = forms.IntegerField(min_value=0, help_text="If the file does not say.")
     commit = forms.CharField()
     branch = forms.CharField()
     started_at = forms.CharField(
         help_text="Such as 2018-01-12 09:00, in UTC. By default the file's time, else now."
     )
-    notify = forms.BooleanField(label="Send alerts to the channels", initial=True)
-
-
-class ReadingFields(Optional):
     format = forms.CharField(help_text="Overrides detection, such as sysbench.")
-    metric = forms.CharField(help_text="For a wide table: what its cells are, such as qps.")
-    columns = forms.CharField(
-        help_text="For a wide table: what its headers are values of, such as concurrency."
-    )
-    ignore = forms.CharField(label="Columns to ignore", help_text="Their names, joined by commas.")
-    decimal = forms.ChoiceField(
-        label="Decimal mark",
-        choices=[("", "Detect"), ("point", "Point: 1,234.5"), ("comma", "Comma: 1.234,5")],
-    )
-    date_order = forms.ChoiceField(choices=[("", "Detect"), ("dmy", "Day first"), ("mdy", "Month first")])
-    sheet = forms.CharField(help_text="For a workbook: the sheet to read.")
+    notify = forms.BooleanField(label="Send alerts to the channels", initial=True)
 
 
 @project_page(Access.UPLOAD)
 def upload(request: ProjectRequest) -> HttpResponse:
-    known = list(request.project.configurations.values_list("tags", flat=True))
     context = {
+        "work_fields": WorkFields(),
         "tag_fields": TagFields(),
         "run_fields": RunFields(),
-        "reading_fields": ReadingFields(),
-        "known_tags": {
-            name: sorted({tags[name] for tags in known if name in tags}) for name in FIRST_CLASS_TAGS
-        },
+        "known": {name: values[:MAX_OFFERED] for name, values in _known(request.project).items()},
         "max_bytes": settings.UPLOAD_LIMITS.body_bytes,
         "curl": curl_line(request),
     }
     return render(request, "dashboard/upload.html", context)
+
+
+def _known(project: Project) -> dict[str, list[str]]:
+    """What the page's boxes offer, by the names of their lists."""
+    configurations = list(project.configurations.values_list("tags", flat=True))
+    tag_names = sorted({*FIRST_CLASS_TAGS, *(name for tags in configurations for name in tags)})
+    workloads = Series.objects.filter(metric__project=project).values_list("workload", flat=True)
+    metrics = project.metrics.order_by("name").values_list("name", flat=True)
+    return {
+        **{
+            name: sorted({tags[name] for tags in configurations if name in tags}) for name in FIRST_CLASS_TAGS
+        },
+        "workloads": list(workloads.order_by("workload").distinct()[:MAX_OFFERED]),
+        "metrics": list(dict.fromkeys([*metrics[:MAX_OFFERED], *USUAL_METRICS])),
+        "tags": tag_names,
+        "headers": ["concurrency", "workload", "repeats", "commit", "date", *tag_names],
+    }
 
 
 urlpatterns = [route("upload/", upload, "upload")]

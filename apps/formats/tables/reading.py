@@ -1,6 +1,5 @@
 """Reads a file's table as the fields say, or finds the fields of its likeliest reading."""
 
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -15,8 +14,6 @@ from apps.inputs.errors import DoubtError, InputError
 
 # One each for the sheet, the header, the block, the other columns, the metric and the decimal mark.
 MAX_GUESSES = 6
-# A message spells out a proposal up to this length.
-SHOWN_PROPOSAL_CHARS = 400
 
 # The rows of a file, or of the sheet that the hints name.
 Loader = Callable[[Hints], Grid]
@@ -44,10 +41,7 @@ def read_table(load: Loader, hints: Hints) -> Parsed:
     last = likeliest(load, first)
     if last is first or isinstance(last.error, DoubtError):
         raise DoubtError(str(first.error), {})
-    proposal = as_fields(last.hints)
-    spelled = " ".join(shlex.quote(f"{name}={value}") for name, value in proposal.items())
-    advice = f"is {spelled}" if len(spelled) <= SHOWN_PROPOSAL_CHARS else "is in `proposal`"
-    raise DoubtError(f"{str(first.error).removesuffix('.')}. The likeliest reading {advice}", proposal)
+    raise DoubtError(str(first.error), as_fields(last.hints))
 
 
 def attempt(load: Loader, hints: Hints) -> Attempt:

@@ -62,7 +62,7 @@ def read_runs(table: Table, columns: Sequence[Column], hints: Hints) -> Parsed:
     parsed = [run.parsed(point) for point, run in runs.values()]
     warnings = [*table.warnings, *_left_out(table, columns), *doubts, *gaps]
     warnings += remarks.averaged_despite_remarks(table, columns)
-    return Parsed(parsed[::-1] if hints.oldest == "last" else parsed, reader.specs, warnings)
+    return Parsed(parsed[::-1] if hints.oldest == "last" else parsed, reader.specs, warnings, table.headers)
 
 
 def _place(point: Point) -> str:

@@ -102,6 +102,8 @@ def _label(value: str, columns: str) -> tuple[str, str] | None:
         if count is None and role:
             raise InputError(f"The header {quote(value)} is not a number of threads.")
         return None if count is None or (is_number(value) and not role) else (Role.CONCURRENCY, str(count))
+    if snake(columns) == Role.REPEATS:
+        return Role.REPEATS, snake(value)
     name = headers.prefixed(columns, "tag") or snake(columns)
     if not name:
         raise InputError(f"columns: {quote(columns)} is neither concurrency nor the name of a tag.")
