@@ -93,15 +93,16 @@ class MeasurementTable:
 
     def _batches(self, start: str) -> Iterator[list[Run]]:
         shown = ("started_at", "commit", "branch", "round", "excluded", "configuration", "study", "project")
-        ordered = self._runs.only(*shown).annotate(bytes=Length("layout__series_ids"))
-        ordered = ordered.order_by("-started_at", "-id")
+        ordered = self._runs.only(*shown, "layout").order_by("-started_at", "-id")
         rest = older_runs(ordered, start, inclusive=True) if start else ordered
         while runs := list(rest[:_RUNS_A_READ]):
+            layouts = Layout.objects.filter(id__in={run.layout_id for run in runs})
+            packed_bytes = dict(layouts.values_list("id", Length("series_ids")))
             batch: list[Run] = []
             size = 0
             for run in runs:
                 batch.append(run)
-                size += run.bytes // SERIES_ID.itemsize
+                size += packed_bytes.get(run.layout_id, 0) // SERIES_ID.itemsize
                 if size >= _MEASUREMENTS_A_READ or run is runs[-1]:
                     yield batch
                     batch, size = [], 0

@@ -111,7 +111,9 @@ async function storeShown(fields: Fields, outcome: Outcome): Promise<void> {
   try {
     const stored = await post<Stored>(form.action, fields);
     const only = stored.runs.length === 1 ? stored.runs[0]?.url : null;
-    location.assign(only ?? outcome.chart ?? form.dataset.overview ?? "/");
+    const study =
+      fields.study && `${form.dataset.overview}studies/${encodeURIComponent(fields.study.trim())}/`;
+    location.assign(only ?? study ?? outcome.chart ?? form.dataset.overview ?? "/");
   } catch (error) {
     storing = false;
     if (error instanceof LostAnswer) await findOutIfStored();

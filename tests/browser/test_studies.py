@@ -12,8 +12,16 @@ from tests.samples import nightly, store
 
 @pytest.fixture
 def allocators(page, sign_in, project):
-    ingest(project, [study_file("mariadb-allocators")], {"study": "ticket-7"})
+    """A study that was begun, and given its runs, in the browser."""
     sign_in()
+    page.goto("/p/mysql/studies/")
+    page.get_by_label("The new study's name").fill("ticket-7")
+    page.get_by_role("button", name="New study").click()
+    page.get_by_role("navigation", name="Study").get_by_role("link", name="Upload").click()
+    table = {"name": "a.csv", "mimeType": "text/csv", "buffer": study_file("mariadb-allocators").data}
+    page.locator("input[name=file]").set_input_files(table)
+    page.get_by_role("button", name="Store").click()
+    expect(page.get_by_text("4 runs of 4 configurations")).to_be_visible()
 
 
 def test_a_chart_goes_from_the_explorer_into_a_report_that_needs_no_server(

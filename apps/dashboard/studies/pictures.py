@@ -201,9 +201,8 @@ def _name_ticks(drawn: DrawnAxis, axis: Axis, letters: int) -> None:
     places: list[Any] = [_moment(at) if axis.scale == Scale.TIME else at for at, _ in names]
     labels = [_fitted(name, 24) for _, name in names]
     slanted = len(labels) * (max(map(len, labels)) + 2) > letters or axis.scale != Scale.NAMES
-    drawn.set_ticks(
-        places, labels, **({"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if slanted else {})
-    )
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    drawn.set_ticks(places, labels, **slant)
 
 
 def _pen(look: Look) -> dict[str, Any]:

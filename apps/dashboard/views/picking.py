@@ -38,8 +38,8 @@ def _runs(project: Project, ids: list[int]) -> list[dict[str, str]]:
 
 def _study(project: Project, ids: list[int]) -> dict[str, str]:
     """Two runs of one study are compared within it."""
-    name, *others = set(project.runs.filter(id__in=ids).values_list("study__name", flat=True)) or {None}
-    return {"study": name} if name and not others else {}
+    names = set(project.runs.filter(id__in=ids).values_list("study__name", flat=True))
+    return {"study": name} if len(names) == 1 and (name := names.pop()) else {}
 
 
 def _configurations(project: Project, ids: list[int]) -> list[dict[str, str]]:

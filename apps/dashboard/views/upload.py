@@ -40,6 +40,13 @@ class WorkFields(Optional):
     concurrency = forms.IntegerField(min_value=0)
 
 
+class StudyFields(Optional):
+    study = forms.CharField(
+        help_text="A name, old or new. Its runs raise no alert and join no baseline.",
+        widget=forms.TextInput({"list": "known-studies", "autocomplete": "off"}),
+    )
+
+
 class RunFields(Optional):
     commit = forms.CharField()
     branch = forms.CharField()
@@ -54,6 +61,7 @@ class RunFields(Optional):
 def upload(request: ProjectRequest) -> HttpResponse:
     context = {
         "work_fields": WorkFields(),
+        "study_fields": StudyFields(initial={"study": request.GET.get("study")}),
         "tag_fields": TagFields(),
         "run_fields": RunFields(),
         "known": {name: values[:MAX_OFFERED] for name, values in _known(request.project).items()},
@@ -75,6 +83,7 @@ def _known(project: Project) -> dict[str, list[str]]:
         },
         "workloads": list(workloads.order_by("workload").distinct()[:MAX_OFFERED]),
         "metrics": list(dict.fromkeys([*metrics[:MAX_OFFERED], *USUAL_METRICS])),
+        "studies": list(project.studies.order_by("-id").values_list("name", flat=True)[:MAX_OFFERED]),
         "tags": tag_names,
         "headers": ["concurrency", "workload", "repeats", "commit", "date", *tag_names],
     }
