@@ -35,7 +35,8 @@ def measure(site: Site, readers: int, series: int, seconds: float) -> str:
             statuses[reply.status] += 1
         return statuses
 
-    probes, small, large = [], [], []
+    probes: list[float] = []
+    small, large = [], []
     with ThreadPoolExecutor(readers) as pool:
         reading, ends = [pool.submit(read) for _ in range(readers)], time.monotonic() + seconds
         try:

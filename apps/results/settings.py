@@ -22,7 +22,7 @@ def _branch_patterns(given: list[str]) -> list[str]:
 
 def _tag_names(given: list[str]) -> list[str]:
     """People write `kernel, allocator` as one entry. Taken for one name, it would make neither tag move."""
-    names = []
+    names: list[str] = []
     for part in re.split("[,;]", ",".join(given)):
         words = part.split()
         # A name such as `storage engine` may hold a space.

@@ -1,4 +1,4 @@
-"""`benchsite` with short time limits, and with two more pages: one slow and one long."""
+"""`benchsite` with low limits, and with two more pages: one slow and one long."""
 
 import os
 import sys
@@ -43,10 +43,12 @@ if __name__ == "__main__":
     from benchsite.server import capacity, connections
 
     capacity.WAIT_SECONDS = 3
-    # The listener's own limit would also end the downloads that a test leaves unread.
     connections.STALL_SECONDS = 3
+    # The listener's own limit would also end the downloads that a test leaves unread.
     vars(connections.socket).pop("TCP_USER_TIMEOUT", None)
+    from benchsite.server import processes
     from benchsite.urls import urlpatterns
 
+    processes.REQUESTS_A_PROCESS = 20
     urlpatterns[:0] = [path("p/heavy/", heavy), path("p/rows/", rows)]
     main()

@@ -13,15 +13,15 @@ from tests.stack.load import nightly
 from tests.stack.services import wait_for
 from tests.stack.site import new_site
 
+ROOT = Path(__file__).parents[2]
+IMPATIENT = [sys.executable, "-m", "tests.stack.impatient", "serve"]
 LIMIT_BYTES = 4 * 2**20
 
 
 @pytest.fixture(scope="module")
 def site():
     with new_site(BENCHSITE_MAX_BODY_BYTES=str(LIMIT_BYTES)) as site:
-        site.start_server(
-            [sys.executable, "-m", "tests.stack.impatient", "serve"], cwd=Path(__file__).parents[2]
-        )
+        site.start_server(IMPATIENT, cwd=ROOT)
         yield site
 
 
@@ -117,3 +117,16 @@ def test_an_address_may_hold_letters_that_curl_does_not_escape(client, connect):
     )
     assert answer(connect(start + body)).status == 201
     assert client.get("runs/?tag.hardware=gr%C3%B6%C3%9Fe")["results"]
+
+
+def test_processes_are_replaced_with_no_request_lost():
+    with new_site(BENCHSITE_WEB_PROCESSES="2") as site, ThreadPoolExecutor(4) as pool:
+        server = site.start_server(IMPATIENT, cwd=ROOT)
+        first = set(server.processes())
+
+        def replaced_under_load():
+            replies = [pool.submit(server.request, "GET", "/healthz") for _ in range(20)]
+            assert [reply.exception() or reply.result().status for reply in replies] == [200] * 20
+            return len(first & set(server.processes())) == 1
+
+        wait_for(replaced_under_load, "both processes to be replaced")

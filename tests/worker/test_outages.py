@@ -4,7 +4,6 @@ import sqlite3
 import pytest
 from django.db import DatabaseError, OperationalError, connection, transaction
 from psycopg import errors
-from psycopg_pool import PoolTimeout
 
 from apps.worker.outages import is_outage
 
@@ -16,7 +15,8 @@ def wrapped(cause):
 
 
 @pytest.mark.parametrize(
-    "cause", [errors.DiskFull(), errors.AdminShutdown(), errors.DeadlockDetected(), PoolTimeout()]
+    "cause",
+    [errors.DiskFull(), errors.AdminShutdown(), errors.DeadlockDetected(), errors.ConnectionTimeout()],
 )
 def test_a_postgresql_that_is_away_or_full_is_an_outage(cause):
     assert is_outage(wrapped(cause))

@@ -11,7 +11,7 @@ from apps.projects.models import ResetLink
 class _Tokens(PasswordResetTokenGenerator):
     """Django's tokens end with time or a new password. These also end with their row."""
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         link = ResetLink.objects.filter(user=user).first()
         return super()._make_hash_value(user, timestamp) + (link.nonce if link else secrets.token_hex())
 
