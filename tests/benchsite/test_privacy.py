@@ -73,6 +73,7 @@ def fill(project, word):
     create_token(project, Scope.READ, word)
     invite(project, Role.VIEWER, by=owner, note=word)
     project.metrics.update(unit=word)
+    project.studies.create(name="study", text=word)
     return {
         "runs": alert.run_id,
         "notes": alert.run.notes.create(text=word).id,
@@ -94,6 +95,7 @@ def address(route, slug, *owners):
     ids = itertools.chain(owners, itertools.repeat(owners[-1]))
     path = re.sub(r"(\w+)/<id:\w+>", lambda found: f"{found[1]}/{next(ids)[found[1]]}", route)
     path = path.replace(PROJECT, slug).replace("new/<slug:kind>", "new/slack").replace("<path:name>", "qps")
+    path = re.sub(r"studies/<str:\w+>", "studies/study", path)
     assert "<" not in path, f"Say what to put into {route}"
     return f"/{path}"
 
