@@ -8,7 +8,6 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import median
 
 from apps.formats.model import Hints, Limits
 from apps.formats.secrets import scrub
@@ -34,7 +33,6 @@ FILLERS = {
 
 # Every shape at full size would take half an hour, so a trial this many times smaller picks among them.
 TRIAL = 128
-REPEATS = 3
 
 Shape = Callable[[int], str]
 
@@ -86,10 +84,6 @@ def measure(text: str, limits: Limits) -> tuple[float, str]:
     return time.process_time() - started, outcome
 
 
-def typical(text: str) -> float:
-    return median(measure(text, Limits())[0] for _ in range(REPEATS))
-
-
 def candidates(tried: list[tuple[str, Shape]], size: int) -> list[tuple[str, Shape]]:
     """The two slowest of the tool's own output, under limits as much smaller, and the slowest of the rest."""
     limits = Limits(measurements=Limits().measurements // TRIAL)
@@ -110,9 +104,11 @@ def main() -> None:
     print("|---|--:|---|---|--:|--:|")
     for tool in (tool.name for tool in TOOLS if options.only in tool.name):
         tried = list(shapes(tool))
-        timed = ((measure(shape(size), Limits()), name, shape) for name, shape in candidates(tried, size))
-        (_, outcome), name, shape = max(timed, key=lambda row: row[0])
-        quarter, seconds = (typical(shape(part)) for part in (size // 4, size))
+        timed = (
+            (measure(shape(size // 4), Limits())[0], name, shape) for name, shape in candidates(tried, size)
+        )
+        quarter, name, shape = max(timed, key=lambda row: row[0])
+        seconds, outcome = measure(shape(size), Limits())
         print(
             f"| {tool} | {len(tried)} | {name} | {outcome} | {quarter:.2f} s | {seconds:.2f} s |", flush=True
         )

@@ -10,6 +10,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from apps.formats.model import Details, Format, ParsedRun, Reading, Timeline
@@ -120,9 +121,7 @@ class WorkloadNamer:
             sets = [{*one.options, *one.setup} for one in details]
             telling |= sets[0].union(*sets) - sets[0].intersection(*sets)
         return {
-            key: self._with_label(
-                name, ", ".join(one for one in (*key[2].options, *key[2].setup) if one in telling)
-            )
+            key: self._with_label(name, ", ".join(filter(telling.__contains__, chain(*key[2]))))
             for key in set(map(_key, readings))
         }
 

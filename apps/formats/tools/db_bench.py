@@ -8,7 +8,16 @@ from itertools import islice, starmap
 
 import numpy as np
 
-from apps.formats.tools.figures import COUNT, MILLISECONDS, NUMBER, Figures, figure, number, without_zeros
+from apps.formats.tools.figures import (
+    COUNT,
+    MILLISECONDS,
+    NUMBER,
+    Figures,
+    figure,
+    is_count,
+    number,
+    without_zeros,
+)
 from apps.formats.tools.log import ARGUMENTS, Log, Noted, Section
 from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import (
@@ -21,6 +30,7 @@ from apps.formats.tools.results import (
     echoed,
     failed,
     named,
+    options_of,
 )
 from apps.inputs.errors import quote
 
@@ -104,7 +114,7 @@ def _read(noted: Noted[_Before]) -> Iterator[Outcome]:
     moved = re.search(rf" {NUMBER} MB/s", rest)
     # The output does not tell the threads, but a command echoed above it may.
     command = run.before(_COMMAND)
-    threads = re.search(rf"(?<![\w-])--?threads[= ]{COUNT}", command)
+    threads = next(filter(is_count, options_of(command, "--?threads").values()), None)
     size = _in_header(run, _VALUE_SIZE)
     setup = {label: _in_header(run, pattern) for label, pattern in _SETUP.items()}
     yield Result(
@@ -114,7 +124,7 @@ def _read(noted: Noted[_Before]) -> Iterator[Outcome]:
             **without_zeros({"latency_avg_ms": figure(micros, _MS_PER_US), **_percentiles(run)}),
         },
         workload=name,
-        concurrency=int(threads[1]) if threads else None,
+        concurrency=int(threads) if threads else None,
         work=size and f"{size}-byte values",
         version=run.before(r"DB: version (\S{1,40}+)"),
         facts={"entries": setup["entries"], "compression": setup["compression"]},

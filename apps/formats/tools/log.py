@@ -102,12 +102,13 @@ class Earlier:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._seen: dict[str, tuple[int, re.Match[str] | None]] = {}
+        self._seen: dict[str, tuple[int, str]] = {}
 
-    def latest(self, pattern: str, end: int) -> re.Match[str] | None:
-        start, latest = self._seen.get(pattern, (0, None))
+    def latest(self, pattern: str, end: int) -> str:
+        """The first group of the last match, or nothing."""
+        start, latest = self._seen.get(pattern, (0, ""))
         if later := deque(_compiled(pattern).finditer(self.text, start, end), maxlen=1):
-            latest = later[0]
+            latest = later[0][1] or ""
         self._seen[pattern] = end, latest
         return latest
 
@@ -149,8 +150,7 @@ class Section:
 
     def before(self, pattern: str) -> str:
         """The first group of the last match above this section, such as a header's or a command's."""
-        found = self._earlier.latest(pattern, self.start)
-        return (found[1] or "") if found else ""
+        return self._earlier.latest(pattern, self.start)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from apps.formats.tools.csv_rows import Row, has_header, header, rows
-from apps.formats.tools.figures import COUNT, NUMBER, Figure, Figures, figure, number, without_zeros
+from apps.formats.tools.figures import COUNT, NUMBER, Figure, Figures, figure, is_count, number, without_zeros
 from apps.formats.tools.log import ARGUMENTS, Log, Section
 from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import (
@@ -17,6 +17,7 @@ from apps.formats.tools.results import (
     echoed,
     failed,
     named,
+    options_of,
 )
 
 _TITLE = r"====== ([^\n]{1,300}?) ======(?=\n++\d++ requests completed|[\d\s]*+\Z)"
@@ -33,7 +34,7 @@ _SUMMARY = rf"\navg min p50 p95 p99 max\n++{NUMBER} \S++ {NUMBER} {NUMBER} {NUMB
 # With any other column, such as a kernel, it is a table of one's own, whose rows are no repeats.
 _ONLY_LATENCIES = r'(?=(?:[ ",;\t]++(?i:(?:min|max|p\d\d)[_ ]latency[_ ]ms))*+[ ",;\t]*+(?:\n|\Z))'
 # A table of one's own may have these two columns too, but has no reason to quote them.
-_CSV_HEADER = rf'{header("test,rps,avg_latency_ms")}{_ONLY_LATENCIES}|{header("test,rps")}(?="\s*+")'
+_CSV_HEADER = rf'{header("test,rps")}(?:[ ",;\t]++(?i:avg[_ ]latency[_ ]ms){_ONLY_LATENCIES}|(?="\s*+"))'
 # Before version 6.2 there is no header, so the file is known by the names of the tests.
 _OLD_CSV = (
     r'\A[^"]*+(?<=\n)"(?:PING_\w++|[SG]ET|INCR|[LR]P(?:USH|OP)|[SZ]ADD|HSET|SPOP|MSET)\b[^"\n]*+"[,; ]"\d'
@@ -130,7 +131,7 @@ def _latencies(mean: Figure | None, *percentiles: Figure | None) -> Figures:
 def _result(test: Section, name: str, figures: Figures) -> Result:
     """-q and --csv print no settings, but a command echoed above them may."""
     command = test.before(_COMMAND)
-    options = dict(re.findall(rf"(?<!\S)-([cdP])\s++{COUNT}", command))
+    options = {name[1:]: value for name, value in options_of(command, "-[cdP]").items() if is_count(value)}
     settings = {name: value for value, name in re.findall(_SETTING, test.text)}
     clients = settings.get("parallel clients") or options.get("c")
     size = settings.get("bytes payload") or options.get("d")

@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from apps.formats.tools.figures import Figures, number
 from apps.formats.tools.log import Section
-from apps.inputs.errors import InputError, quote
+from apps.formats.workloads import fitted
+from apps.inputs.errors import QUOTE_CHARS, InputError, quote
 
 # Two days of reports a second. A longer timeline keeps its start.
 MAX_REPORTS = 200_000
@@ -16,6 +18,8 @@ MAX_REPORTS = 200_000
 NOTABLE_ERRORS = 0.001
 # No run lasts this many seconds: such reports tell the time of day, as with pgbench --progress-timestamp.
 _UNIX_TIME = 1e9
+# Each result carries them, so this bounds what one long command can cost.
+_MAX_OPTIONS = 30
 
 
 class FailedRunError(InputError):
@@ -36,10 +40,19 @@ def named(label: str, value: object, default: object = "") -> str:
     return f"{label} {value}" if value and value != default else ""
 
 
-def echoed(command: str, options: str) -> list[str]:
-    """The options of an echoed command whose names match, each with its value."""
-    pattern = rf"(?<!\S)({options})(?:(?:=| ?(?=\d)| (?![-\\|>]))(\S{{1,100}}+)|(?!\S))"
-    return [f"{name} {value}".strip() for name, value in sorted(dict(re.findall(pattern, command)).items())]
+# One command stands above many runs, and may be long.
+@lru_cache(maxsize=8)
+def options_of(command: str, names: str) -> Mapping[str, str]:
+    """The options of an echoed command whose names match the pattern, each with its last value."""
+    pattern = rf"(?<!\S)({names})(?:(?:=|\s*+(?=\d)| (?![-\\|>]))(\S{{1,100}}+)|(?!\S))"
+    return dict(sorted(dict(re.findall(pattern, command)).items()))
+
+
+@lru_cache(maxsize=8)
+def echoed(command: str, names: str) -> tuple[str, ...]:
+    """Those options as parts of a set-up. Past the most that are named, the rest count as one."""
+    words = [f"{name} {value}".strip() for name, value in options_of(command, names).items()]
+    return (*words[:_MAX_OPTIONS], fitted(" ".join(words[_MAX_OPTIONS:]), QUOTE_CHARS))[: len(words)]
 
 
 def error_caveat(errors: int, total: int, operations: str, notable: float = NOTABLE_ERRORS) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from apps.formats.tools.figures import (
     COUNT,
@@ -144,15 +145,20 @@ def _oltp_options(run: Section, work: str, command: str) -> list[str]:
     """Scripts with the same kinds of statements are told apart by an echoed name, or by their reads."""
     if _QUERIES not in run.text:
         return []
-    script = _SCRIPT.search(command) if re.search(r"\brun\b", command) else None
-    if script and script[1] not in _USUAL_SCRIPTS:
-        return [script[1]]
+    if script := _unusual_script(command):
+        return [script]
     transactions = run.count(rf"\ntransactions: {COUNT}")
     if work != "read-only" or not transactions:
         return []
     reads = (run.count(rf"\nread: {COUNT}") or 0) / transactions
     # A script that draws its statements at random has no whole number of them.
     return [named("reads", round(reads), _USUAL_READS)] if abs(reads - round(reads)) < reads / 100 else []
+
+
+@lru_cache(maxsize=1)
+def _unusual_script(command: str) -> str:
+    script = _SCRIPT.search(command) if re.search(r"\brun\b", command) else None
+    return script[1] if script and script[1] not in _USUAL_SCRIPTS else ""
 
 
 def _caveat(run: Section) -> str:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from operator import countOf
 from typing import Protocol, TypeVar
@@ -175,14 +175,14 @@ def _run(
 
 def _names(result: Result, chars: int) -> tuple[str | None, str, Details]:
     """Its workload, work and details, as they can be stored."""
-    options, setup = (
-        tuple(fitted(one, WORK_CHARS) for one in group if one) for group in (result.options, result.setup)
-    )
-    return (
-        fitted(result.workload or "", chars) or None,
-        fitted(result.work, WORK_CHARS),
-        Details(options, setup),
-    )
+    details = _details(tuple(result.options), tuple(result.setup))
+    return fitted(result.workload or "", chars) or None, fitted(result.work, WORK_CHARS), details
+
+
+# A file's results mostly share theirs.
+@lru_cache(maxsize=8)
+def _details(*groups: tuple[str, ...]) -> Details:
+    return Details(*(tuple(fitted(one, WORK_CHARS) for one in group if one) for group in groups))
 
 
 def _point(result: Result) -> str:
