@@ -85,13 +85,12 @@ def measure(text: str, limits: Limits) -> tuple[float, str]:
 
 
 def candidates(tried: list[tuple[str, Shape]], size: int) -> list[tuple[str, Shape]]:
-    """The two slowest of the tool's own output, under limits as much smaller, and the slowest of the rest."""
+    """The slowest of the tool's own output, under limits as much smaller, and the slowest of the rest."""
     limits = Limits(measurements=Limits().measurements // TRIAL)
     ranked = sorted(tried, key=lambda shape: -measure(shape[1](size // TRIAL), limits)[0])
-    own = [shape for shape in ranked if shape[0].endswith(", repeated")][:2]
-    first, second, *_ = (shape for shape in ranked if not shape[0].endswith(", repeated"))
+    own = next(shape for shape in ranked if shape[0].endswith(", repeated"))
     # Passwords are the slowest in a small file, but a large one soon passes their own limit.
-    return [*own, second if first[0].endswith("passwords") else first]
+    return [own, next(shape for shape in ranked if not shape[0].endswith((", repeated", "passwords")))]
 
 
 def main() -> None:
@@ -104,11 +103,9 @@ def main() -> None:
     print("|---|--:|---|---|--:|--:|")
     for tool in (tool.name for tool in TOOLS if options.only in tool.name):
         tried = list(shapes(tool))
-        timed = (
-            (measure(shape(size // 4), Limits())[0], name, shape) for name, shape in candidates(tried, size)
-        )
-        quarter, name, shape = max(timed, key=lambda row: row[0])
-        seconds, outcome = measure(shape(size), Limits())
+        timed = ((measure(shape(size), Limits()), name, shape) for name, shape in candidates(tried, size))
+        (seconds, outcome), name, shape = max(timed, key=lambda row: row[0])
+        quarter, _ = measure(shape(size // 4), Limits())
         print(
             f"| {tool} | {len(tried)} | {name} | {outcome} | {quarter:.2f} s | {seconds:.2f} s |", flush=True
         )

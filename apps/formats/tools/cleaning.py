@@ -15,10 +15,9 @@ _TIMESTAMP = re.compile(
 )
 # GitHub's downloaded logs put these before it.
 _JOB_AND_STEP = re.compile(r"\n(?=.{8})[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t\ufeff?(?=\d{4}-\d\d-\d\dT)")
-# What sbt, Maven and Ant put before the lines of a program that they run, and what Compose does.
-_BUILD_TOOL = re.compile(r"\n\[(?:info|INFO|java|exec)\] ?")
-# What containerd and CRI-O put after the time.
-_STREAM = re.compile(r"\nstd(?:out|err) [FP](?: |(?=\n))")
+# What containerd and CRI-O put after the time, and sbt, Maven and Ant before a program's lines.
+_STREAM_OR_BUILD_TOOL = re.compile(r"\n(?:std(?:out|err) [FP](?: |(?=\n))|\[(?:info|INFO|java|exec)\] ?)")
+# What Compose does.
 _CONTAINER = re.compile(r"\n\w[\w.-]{1,80}+(?<=\d) ++\|(?: |(?=\n))")
 # A line of Docker's own log file.
 _DOCKER_LINE = re.compile(r'\n\{"log":("(?:[^"\\\n]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"),"stream":[^\n]*+')
@@ -28,8 +27,11 @@ _OTHER_BLANKS = "\t\xa0\ufeff\x00"
 def as_printed(text: str) -> dict[str, str]:
     """What each host printed, with a line feed before the first line as before every other."""
     text = _ESCAPE.sub("", _DOCKER_LINE.sub(_unwrapped, "\n" + text))
-    sources = by_source(_without(text, _JOB_AND_STEP, _TIMESTAMP, _STREAM, _BUILD_TOOL))
-    return {name: _without(lines, _CONTAINER, _TIMESTAMP, _BUILD_TOOL) for name, lines in sources.items()}
+    text = _without(text, _JOB_AND_STEP, _TIMESTAMP, _STREAM_OR_BUILD_TOOL)
+    sources = by_source(text)
+    # Behind a label there may be a time, and the other containers of Compose still have theirs.
+    rest = (_CONTAINER,) if sources == {"": text} else (_CONTAINER, _TIMESTAMP, _STREAM_OR_BUILD_TOOL)
+    return {name: _without(lines, *rest) for name, lines in sources.items()}
 
 
 def _unwrapped(line: re.Match[str]) -> str:

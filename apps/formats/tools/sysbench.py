@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from apps.formats.tools.figures import (
@@ -62,6 +63,8 @@ _OPTIONS_SHOWN = (
     ("mode", r"Using ([a-z ]{1,20}?) I/O mode", "synchronous"),
     ("with", r"(?:request|checksums|\n) ?([Vv]alidation)(?: checks: on| enabled|\.)", ""),
 )
+# Many times what it prints before its threads start.
+_HEADER_CHARS = 20_000
 _THREADS = rf"Number of threads: {COUNT}"
 _COMMAND = rf"sysbench (?!v?\d){ARGUMENTS}"
 _SCRIPT = re.compile(
@@ -136,9 +139,10 @@ def _read(run: Section) -> Iterator[Result]:
 
 
 def _options(run: Section) -> list[str]:
-    options = [named(label, run.word(pattern), default) for label, pattern, default in _OPTIONS_SHOWN]
-    unsynced = "file open flags" in run.text and not run.search(r"fsync\(\) (?:after )?each")
-    return [*options, "no fsync" if unsynced and run.search(r"Doing \w++ (?:r/w|write|rewrite)") else ""]
+    header = replace(run, text=run.text[:_HEADER_CHARS].partition("Threads started")[0])
+    options = [named(label, header.word(pattern), default) for label, pattern, default in _OPTIONS_SHOWN]
+    writes = "file open flags" in header.text and header.search(r"Doing \w++ (?:r/w|write|rewrite)")
+    return [*options, "no fsync" if writes and not header.search(r"fsync\(\) (?:after )?each") else ""]
 
 
 def _oltp_options(run: Section, work: str, command: str) -> list[str]:
@@ -163,9 +167,9 @@ def _unusual_script(command: str) -> str:
 
 def _caveat(run: Section) -> str:
     """A transaction that met an error is tried again, and its queries count all the same."""
-    errors = run.count(rf"\n(?:ignored errors|deadlocks): {COUNT}") or 0
+    errors = run.count(rf"ignored errors: {COUNT}") or run.count(rf"deadlocks: {COUNT}") or 0
     done = run.count(rf"\ntransactions: {COUNT}") or 0
-    lost, capped = run.count(rf"\nreconnects: {COUNT}"), run.search(rf"percentile: {_CEILING_MS}[.,]00")
+    lost, capped = run.count(rf"reconnects: {COUNT}"), run.search(rf"percentile: {_CEILING_MS}[.,]00")
     doubts = [
         errors and error_caveat(errors, done + errors, "transactions", _NOTABLE_ERRORS),
         lost and f"lost its connection {lost:,} times",
