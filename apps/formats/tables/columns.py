@@ -52,9 +52,5 @@ class Column:
 
 def tells_rows_apart(table: Table, index: int, others: Iterable[Column]) -> bool:
     """Whether without this column, rows that differ in it would be taken for repeats."""
-    indexes = [column.index for column in others if column.index != index]
-    seen: dict[tuple[str, ...], str] = {}
-    return any(
-        seen.setdefault(tuple(row.cells[at] for at in indexes), row.cells[index]) != row.cells[index]
-        for row in table.rows
-    )
+    groups = table.groups(tuple(column.index for column in others if column.index != index))
+    return len(set(zip(groups, table.cells(index), strict=True))) > len(set(groups))

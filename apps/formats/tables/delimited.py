@@ -12,8 +12,7 @@ from apps.formats.source import Source
 from apps.formats.tables import aligned
 from apps.formats.tables.grid import Grid, Row, collect
 from apps.formats.tables.layout import HEAD_ROWS, find_header, known_names
-from apps.formats.tables.numbers import is_number, split
-from apps.formats.tables.units import unit_named
+from apps.formats.tables.numbers import is_figure, split
 from apps.inputs.errors import InputError, TooLargeError
 
 DELIMITERS = ",;\t|"
@@ -35,16 +34,12 @@ def detects(source: Source) -> bool:
         return False
     header, below = rows[at].cells, rows[at + 1 :]
     in_step = [row.cells for row in below if len(row.cells) == len(header)]
-    has_numbers = any(_is_figure(cell) for cells in in_step for cell in cells)
+    has_numbers = any(is_figure(cell) for cells in in_step for cell in cells)
     if len(header) == 1:
         return has_numbers and known_names(header) > 0
     if names := known_names(header):
         return bool(in_step) or (names > 1 and names * 2 >= len(header))
     return has_numbers and len(in_step) * 2 > len(below)
-
-
-def _is_figure(cell: str) -> bool:
-    return is_number(cell) or bool((quantity := split(cell)) and unit_named(quantity.unit))
 
 
 def loader(source: Source, limits: Limits) -> Callable[[Hints], Grid]:

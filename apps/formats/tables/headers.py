@@ -53,6 +53,11 @@ _SYNONYMS = {
     Role.COMMIT: re.compile("(git_)?(commit(_(id|hash|sha))?|sha)"),
     Role.BRANCH: re.compile("(git_)?branch"),
 }
+# Each is the workload where nothing else is. The likeliest come first.
+WORKLOAD_NAMES = [
+    re.compile(rf"({words})(_?(name|id|no|num|number))?")
+    for words in ("workloads?", "query|queries", "benchmarks?|bench", "tests?|test_?case", "case|scenario")
+] + [re.compile("operation|op|endpoint")]
 _THREAD_COUNT = re.compile(
     rf"(?:(?:{_THREADS}|concurrency|[tc])[ =:_-]*)?(\d{{1,9}})(?:\.0+)?"
     rf"(?:[ _-]?(?:{_THREADS}|conn(?:ection)?s?|users?|jobs?|vus?|thr|[tc]))?"
@@ -61,7 +66,7 @@ _REPEAT = re.compile(r"(?:run|repeat|rep|trial|try|iteration|iter|pass|round)_?\
 _SPREAD = "stddev|std_dev|stdev|std|sd|standard_deviation"
 _DETAIL = re.compile(rf"(?:(.+?)_)??(?:({_SPREAD})|repeats|n)(?:_(.+))?")
 # `pool 4 GB` is a setting, not a metric in GB.
-_AMOUNT = re.compile(r"(^|[ =])[\d.]+ ?[a-z]+$")
+_AMOUNT = re.compile(r"(^|[ =])[\d.]+ ?[a-zμ]+(/[a-z]+)?$")
 _BRACKETED = re.compile(r"(.*?) ?[(\[]([^()\[\]]*)[)\]]")
 _DIRECTION = re.compile(r"[ ,;]*[(\[]?(higher|lower|more|less) is better[)\]]?")
 _STATISTIC = r"p\d+(?:_\d+)?|\d+(?:_\d+)?(?:th)?(?:_percentile|_pct)?|avg|average|mean|median|min|max"
@@ -114,6 +119,10 @@ def label_role(header: str) -> Role | None:
     return next((role for role, pattern in _SYNONYMS.items() if pattern.fullmatch(name)), None)
 
 
+def names_workload(header: str) -> bool:
+    return any(pattern.fullmatch(snake(header)) for pattern in WORKLOAD_NAMES)
+
+
 def thread_count(text: str) -> int | None:
     """64 from `64`, `64 threads` or `c=64`."""
     found = _THREAD_COUNT.fullmatch(_folded(text[:MAX_CHARS]))
@@ -143,7 +152,7 @@ def metric_named(header: str) -> Metric | None:
     text = _DIRECTION.sub("", _folded(header[:MAX_CHARS]))
     if rate := _PER_MOMENT.fullmatch(text):
         return Metric(metric_of_unit(f"{rate[1]}/{rate[2]}").removeprefix("throughput_"))
-    if text == snake(text):
+    if underscored := text == snake(text):
         text = _COUNTED_PER_SECOND.sub(r"\1\2_per_s", text)
         if spec_of(text):
             return Metric(text)
@@ -162,7 +171,9 @@ def metric_named(header: str) -> Metric | None:
         elif outer in ("avg", "average", "mean") or inner in ("avg", "average", "mean"):
             names = [outer, inner]
     plain = re.sub("^(avg|average|mean|throughput)_", "", names[0])
-    names.insert(0 if names[0].startswith("throughput_") else len(names), _RATES.get(plain, plain))
+    names.insert(
+        0 if underscored and names[0].startswith("throughput_") else len(names), _RATES.get(plain, plain)
+    )
     return next((Metric(name) for name in names if spec_of(name)), None)
 
 

@@ -9,8 +9,17 @@ from statistics import multimode
 from apps.formats.model import Hints
 from apps.formats.tables.escaping import unescape
 from apps.formats.tables.grid import Grid, Row
-from apps.formats.tables.headers import MAX_CHARS, Role, detail, label_role, metric_named, snake, thread_count
-from apps.formats.tables.numbers import DASHES, EMPTY, estimate, is_number, split
+from apps.formats.tables.headers import (
+    MAX_CHARS,
+    Role,
+    detail,
+    label_role,
+    metric_named,
+    names_workload,
+    snake,
+    thread_count,
+)
+from apps.formats.tables.numbers import DASHES, EMPTY, estimate, is_figure, is_number, split
 from apps.formats.tables.units import PER_SECOND, unit_named
 from apps.inputs.errors import DoubtError, InputError, quote
 from apps.inputs.notices import Notice
@@ -42,6 +51,7 @@ class Table:
     # What stands above the header, and the names of the sheet and the file.
     title: str
     _filled: dict[int, list[str]] = field(default_factory=dict, repr=False)
+    _groups: dict[tuple[int, ...], list[int]] = field(default_factory=dict, repr=False)
 
     def cells(self, index: int) -> list[str]:
         return [row.cells[index] for row in self.rows]
@@ -52,6 +62,14 @@ class Table:
             blank = DASHES if label_role(self.headers[index]) in (Role.TAG, Role.WORKLOAD) else EMPTY
             self._filled[index] = [cell for cell in dict.fromkeys(self.cells(index)) if cell not in blank]
         return self._filled[index]
+
+    def groups(self, indexes: tuple[int, ...]) -> list[int]:
+        """For each row, a number that it shares with the rows that agree with it in these columns."""
+        if indexes not in self._groups:
+            seen: dict[tuple[str, ...], int] = {}
+            keys = (tuple(row.cells[at] for at in indexes) for row in self.rows)
+            self._groups[indexes] = [seen.setdefault(key, len(seen)) for key in keys]
+        return self._groups[indexes]
 
     def numbers(self, index: int) -> list[float]:
         """Some of a column's numbers, to guess by."""
@@ -81,7 +99,7 @@ def known_names(cells: Sequence[str]) -> int:
     return sum(
         bool(label_role(cell) or metric_named(cell) or snake(cell) in ("metric", "value"))
         for cell in cells[:HEAD_COLUMNS]
-        if cell and not is_number(cell)
+        if cell and not is_figure(cell)
     )
 
 
@@ -104,7 +122,10 @@ def find_header(head: Sequence[Row], *, wide: bool = False) -> int:
 def _rank(cells: Sequence[str]) -> tuple[bool, int, int]:
     """Data may hold known names too, as a column of metrics does, but it has numbers beside them."""
     names, filled = known_names(cells), sum(map(bool, cells))
-    return names > 0 and filled > 1 and not any(map(is_number, cells[:HEAD_COLUMNS])), names, filled
+    all_words = filled > 1 and not any(map(is_number, cells[:HEAD_COLUMNS]))
+    if all_words and not names and not any(map(is_figure, cells[:HEAD_COLUMNS])):
+        names = int(any(map(names_workload, cells[:HEAD_COLUMNS])))
+    return names > 0 and all_words, names, filled
 
 
 def find_table(grid: Grid, hints: Hints) -> Table:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from apps.formats.tables.grid import Stored
+from apps.formats.tables.units import unit_named
 from apps.inputs.errors import DoubtError, InputError
 
 Decimal = Literal["point", "comma"]
@@ -33,6 +34,9 @@ _BARE = {
     decimal: re.compile(rf"[0-9]{{1,30}}+{fraction}").fullmatch
     for decimal, fraction in ((None, ""), ("point", r"(?:\.[0-9]{1,30}+)?"), ("comma", "(?:,[0-9]{1,30}+)?"))
 }
+_FAILURE = re.compile(
+    r"n/a|#[a-z/0]+[!?]?|err(or)?(:\d+)?|fail(ed)?|crash(ed)?|timeout|oom|dnf", re.IGNORECASE
+)
 _PLAIN = {"point": str.maketrans("", "", ", '’"), "comma": str.maketrans(",", ".", ". '’")}
 
 
@@ -66,6 +70,16 @@ def is_number(cell: str) -> bool:
     """`7333±30` is one; `4 GB` and `10.2.11` are text."""
     quantity = split(cell)
     return quantity is not None and not quantity.unit and bool(_readings(quantity.value))
+
+
+def is_figure(cell: str) -> bool:
+    """A number, perhaps with a unit of time or size."""
+    return is_number(cell) or bool((quantity := split(cell)) and unit_named(quantity.unit))
+
+
+def is_failure(cell: str) -> bool:
+    """What stands where a number could not be had."""
+    return bool(_FAILURE.fullmatch(cell))
 
 
 def estimate(cell: str) -> float | None:

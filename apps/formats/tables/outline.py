@@ -100,7 +100,9 @@ def suggest(load: Loader, hints: Hints, recall: Recall | None) -> Suggestion:
         _by_keys(names, each) if made.columns else as_fields(each) for each in (made.hints, hints)
     )
     guessed = [name for name in fields if name not in given]
-    return Suggestion(fields, guessed, bool(remembered), names, made.table and _outline(made.table, made))
+    return Suggestion(
+        fields, guessed, bool(remembered), names, _outline(made.table, made) if made.table else None
+    )
 
 
 def _without_stale_block(load: Loader, made: Attempt) -> Attempt:

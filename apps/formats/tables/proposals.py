@@ -8,9 +8,10 @@ from apps.formats.model import Hints
 from apps.formats.tables import block_guesses, computed, synonyms, wide
 from apps.formats.tables.choices import column_keys
 from apps.formats.tables.columns import DETAILS, LABELS, Column, tells_rows_apart
-from apps.formats.tables.headers import Role, snake, thread_count
+from apps.formats.tables.headers import Role, names_workload, snake, thread_count
 from apps.formats.tables.layout import Table, known_names
 from apps.formats.tables.numbers import estimate, is_number, split
+from apps.formats.tables.units import unit_named
 
 # A number this many times outside the range of those below it is a header, and no datum.
 HEADER_FACTOR = 5
@@ -18,7 +19,9 @@ HEADER_FACTOR = 5
 MAX_LIKELY_THREADS = 4096
 
 _HIGHER = re.compile(r"throughput|bandwidth|score|speed|(^|_)(ops|qps|tps|rps|iops|tpmc|hits?)(_|$)")
-_LOWER = re.compile(r"time|elapsed|latency|(^|_)(lat|p\d+|err|errors?|fail\w*|retries|mem|memory|rss)(_|$)")
+_LOWER = re.compile(
+    r"times?(_|$)|elapsed|latency|(^|_)(lat|p\d+|err|errors?|fail\w*|retries|mem|memory|rss)(_|$)"
+)
 _COUNT = re.compile(r"(^|_)(ok|total|count|success\w*)(_|$)")
 _LOAD = re.compile(r"c|t|j|(num_)?(workers|jobs|users|procs|processes|parallelism)")
 # What becomes of the second column with one of these roles.
@@ -30,7 +33,7 @@ def lacks_header(table: Table, hints: Hints) -> bool:
     if hints.header or hints.columns or known_names(table.headers) or not table.headers[table.corner]:
         return False
     numbers = {index: estimate(header) for index, header in enumerate(table.headers) if is_number(header)}
-    if not numbers or any(map(synonyms.names_workload, table.headers)):
+    if not numbers or any(map(names_workload, table.headers)):
         return False
     if any(
         header in table.filled(index) for index, header in enumerate(table.headers) if index not in numbers
@@ -61,6 +64,8 @@ def propose(table: Table, columns: Sequence[Column], hints: Hints) -> dict[str, 
     if "columns" in fields:
         # That changes what the other columns are.
         return fields
+    if metric := _long_form_metric(table, columns):
+        return {"metric": metric}
     guesser = _Guesser(table, columns, hints)
     for column in columns:
         if column.role is Role.DOUBTFUL and column.index not in block:
@@ -74,6 +79,15 @@ def propose(table: Table, columns: Sequence[Column], hints: Hints) -> dict[str, 
             )
             fields[f"column.{keys[(first if yields_first else second).index]}"] = role
     return fields
+
+
+def _long_form_metric(table: Table, columns: Sequence[Column]) -> str:
+    """For the columns `value` and `unit` with no `metric` beside them."""
+    at = {snake(table.headers[column.index]): column for column in columns if not column.chosen}
+    if "value" not in at or "unit" not in at or at["value"].role is not Role.DOUBTFUL:
+        return ""
+    units = map(unit_named, table.filled(at["unit"].index))
+    return "time_ms" if all(unit and unit.quantity == "time" for unit in units) else "value"
 
 
 def _block(table: Table, columns: Sequence[Column]) -> list[int]:
@@ -127,7 +141,8 @@ class _Guesser:
         self.taken = {str(column.role) for column in columns} | {hints.columns}
         self.taken |= {Role.WORKLOAD} if hints.workload else set()
         results = [column.index for column in columns if column.role is Role.VALUE]
-        self.first_result = min(results, default=max(c.index for c in columns if c.role is not Role.IGNORED))
+        used = [column.index for column in columns if column.role is not Role.IGNORED]
+        self.first_result = min(results, default=max(used, default=0))
 
     def guess(self, index: int) -> dict[str, str]:
         header, cells = self.table.headers[index], self.table.filled(index)
@@ -157,7 +172,13 @@ class _Guesser:
         if index >= self.first_result and not self.wide:
             return wide.names_setting(header) and whole and index != self.first_result
         if header:
-            return whole or wide.names_setting(header) or len(cells) < len(self.table.rows) / 2
+            labels = [column for column in self.columns if column.role in LABELS]
+            before_results = any(column.role is Role.VALUE for column in self.columns)
+            return (
+                whole
+                or wide.names_setting(header)
+                or (before_results and tells_rows_apart(self.table, index, labels))
+            )
         return whole and (Role.CONCURRENCY not in self.taken or len(cells) < len(self.table.rows))
 
     def _setting(self, index: int) -> str:

@@ -12,7 +12,7 @@ from apps.formats.tables.details import attach_details
 from apps.formats.tables.escaping import SHOWN
 from apps.formats.tables.headers import Role, metric_named, snake
 from apps.formats.tables.layout import Table
-from apps.formats.tables.numbers import is_number, split
+from apps.formats.tables.numbers import is_failure, is_number, split
 from apps.formats.tables.units import unit_named
 
 _LONG_FORM = {role.value: role for role in (Role.METRIC, Role.VALUE, Role.UNIT, Role.BETTER)}
@@ -20,6 +20,8 @@ _LONG_FORM = {role.value: role for role in (Role.METRIC, Role.VALUE, Role.UNIT, 
 _MAYBE_TEXT = re.compile(r"(?!latency_|time_).*_([kmg]i?b|bytes|[num]s|(?<!per_)(?<!b_)s)")
 # With cells such as `12 ms` these are results, where `Duration` or `Timeout` would be a setting.
 _TIMING = re.compile(r"(\w+_)?(time|elapsed|runtime)|mean|avg|average|median|min|max|best")
+# So are these with `12 MB`, where `Memory` would be a setting.
+_FOOTPRINT = re.compile(r"(\w+_)?(rss|vsz)|peak_\w+")
 
 
 def read_columns(table: Table, hints: Hints) -> list[Column]:
@@ -108,11 +110,12 @@ class _ColumnReader:
             return Column(index, Role.DOUBTFUL)
         if index in self.repeats:
             return wide.labelled(index, header, self.hints, repeat=True)
-        if synonyms.names_workload(header) and index == self.table.corner:
+        if headers.names_workload(header) and index == self.table.corner:
             return Column(index, Role.TAG, snake(header))
         if column := wide.block_column(index, header, cells, self.hints) or _measured(index, header, cells):
             return column
-        if all(is_number(cell.removesuffix("%")) for cell in cells):
+        figures = [cell.removesuffix("%") for cell in cells if not is_failure(cell)]
+        if figures and all(map(is_number, figures)):
             return Column(index, Role.DOUBTFUL)
         return Column(index, Role.TAG, snake(header) or header)
 
@@ -133,6 +136,8 @@ def _measured(index: int, header: str, cells: Sequence[str]) -> Column | None:
     if metric is None and timed and unit and unit.quantity == "time":
         # One name, whichever unit the first cell happens to have.
         metric = metric_named(f"{header} (ms)")
+    if metric is None and unit and unit.quantity == "size" and _FOOTPRINT.fullmatch(snake(header)):
+        metric = metric_named(f"{header} (MiB)")
     if metric and (has_numbers or not _MAYBE_TEXT.fullmatch(metric.name)):
         return Column(index, Role.VALUE, metric=metric)
     return None
@@ -143,6 +148,12 @@ def _reconsidered(table: Table, column: Column, columns: Sequence[Column]) -> Co
     if column.role is Role.NOTE:
         return remarks.as_tag_if_needed(table, column, columns)
     header, cells = table.headers[column.index], table.filled(column.index)
+    if column.reason == COMPUTED and not any(other.label for other in columns):
+        # `Loss` may be that of packets, and a `Factor` that of scale.
+        labels = [other for other in columns if other.role in LABELS or other.reason == SERIAL]
+        results = [other.index for other in columns if other.role in (Role.VALUE, Role.DOUBTFUL)]
+        is_setting = column.index < min(results, default=0) or tells_rows_apart(table, column.index, labels)
+        return Column(column.index, Role.DOUBTFUL) if is_setting else column
     if column.reason != SERIAL or synonyms.numbers_repeats(header, cells) or (not header and cells[0] == "0"):
         return column
     # Rows that are numbered from 1 may be queries, or threads.

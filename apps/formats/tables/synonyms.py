@@ -4,19 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 
 from apps.formats.dates import read_time
-from apps.formats.tables.headers import Role, metric_named, snake, thread_count
+from apps.formats.tables.headers import WORKLOAD_NAMES, Role, metric_named, snake, thread_count
 from apps.formats.tables.layout import Table
-from apps.formats.tables.numbers import estimate, is_number
+from apps.formats.tables.numbers import estimate, is_failure, is_number
 from apps.inputs.errors import InputError
 
 # A column is known by this many of its cells.
 SAMPLE_CELLS = 20
 
-# The likeliest first.
-_WORKLOADS = [
-    re.compile(rf"({words})(_?(name|id|no|num|number))?")
-    for words in ("workloads?", "query|queries", "benchmarks?|bench", "tests?|test_?case", "case|scenario")
-] + [re.compile("operation|op|endpoint")]
 _LOADS = re.compile(r"((n|num|number)_?(of_)?)?(thds?|thr|conns?|connections|vus|(virtual|concurrent)_users)")
 _TIMES = re.compile(r"time(_utc)?|time_stamp|when|day|night|ts|start|(run|test)_(at|time|date)|\w+ed_at")
 _END_TIMES = re.compile(r"(end|finish|stop)(_time|_date)?|(ended|finished|completed)(_at)?")
@@ -25,7 +20,7 @@ _REPEAT_NUMBERS = re.compile(
     r"(repeat|repetition|rep|trial|try|attempt|iteration|iter|pass|round|sample)(_?(id|no|nr|num|number))?"
 )
 _ROW_NUMBERS = ("", "no", "nr", "id", "idx", "index", "row", "unnamed_0")
-_SERIAL = re.compile(r"(?:[a-z]+[ _-]?)?#?(\d{1,18})", re.IGNORECASE)
+_SERIAL = re.compile(r"(?:(?:run|rep|repeat|trial|r)[ _-]?)?#?(\d{1,18})(?:[.,]0+)?", re.IGNORECASE)
 
 
 def stand_ins(table: Table, open_columns: Sequence[int], taken: Collection[Role]) -> dict[int, Role]:
@@ -34,7 +29,7 @@ def stand_ins(table: Table, open_columns: Sequence[int], taken: Collection[Role]
     candidates = {
         Role.WORKLOAD: (
             index
-            for pattern in _WORKLOADS
+            for pattern in WORKLOAD_NAMES
             for index, name in names.items()
             if pattern.fullmatch(name) and _are_names(table, index)
         ),
@@ -63,10 +58,6 @@ def stand_ins(table: Table, open_columns: Sequence[int], taken: Collection[Role]
     return roles
 
 
-def names_workload(header: str) -> bool:
-    return any(pattern.fullmatch(snake(header)) for pattern in _WORKLOADS)
-
-
 def is_other_time(header: str, cells: Sequence[str]) -> bool:
     """Such as the end of a run. As a tag, it would give each run a history of its own."""
     name = snake(header)
@@ -77,7 +68,7 @@ def numbers_repeats(header: str, cells: Sequence[str]) -> bool:
     """`Run` does. `Iteration` does if it counts up, and is a setting if it holds 1000 and 5000."""
     name = snake(header)
     if _RUN_NUMBERS.fullmatch(name):
-        return all(map(_SERIAL.fullmatch, cells))
+        return all(_SERIAL.fullmatch(cell) or _is_whole(cell) or is_failure(cell) for cell in cells)
     return bool(_REPEAT_NUMBERS.fullmatch(name)) and _count_up(cells)
 
 
@@ -103,6 +94,10 @@ def _is_date(cell: str) -> bool:
             continue
         return True
     return False
+
+
+def _is_whole(cell: str) -> bool:
+    return is_number(cell) and (estimate(cell) or 0.0).is_integer()
 
 
 def _count_up(cells: Sequence[str]) -> bool:

@@ -20,7 +20,8 @@ _SETTING = re.compile(
     r"|workers|jobs|users|iterations|records|seed)"
 )
 _RESULT = re.compile(r"(\w+_)?(time|latency|lat|throughput|bandwidth|memory|mem|rss|cpu|p\d+|errors?)(_\w+)?")
-_VERSION = re.compile(r"v?\d+(\.\d+)+\S*", re.IGNORECASE)
+# `99.9` is a percentile.
+_VERSION = re.compile(r"(?!9\d\.)v?\d+(\.\d+)+\S*", re.IGNORECASE)
 
 
 def split_header(header: str) -> tuple[str, str]:

@@ -137,7 +137,13 @@ def test_numbered_rows_are_repeats(header):
 
 
 @pytest.mark.parametrize(
-    "table", ["iteration,tps\n1000,10\n5000,11\n", "id,tps\n1,10\n2,90\n", ",tps\n1,10\n2,19\n"]
+    "table",
+    [
+        "workload,factor,tps\nw,1,10\nw,10,11\n",
+        "iteration,tps\n1000,10\n5000,11\n",
+        "id,tps\n1,10\n2,90\n",
+        ",tps\n1,10\n2,19\n",
+    ],
 )
 def test_numbers_that_may_be_more_than_a_count_are_doubtful(table):
     assert len({(str(tags), *point[:2]) for tags, *point in read(table, fields=proposal(table))}) == 2
@@ -158,6 +164,7 @@ def test_statistics_beside_repeats_are_left_out(last):
         ("throughput_rps", "2", "requests_per_s", 2),
         ("throughput_ops_s", "2", "throughput_ops_per_s", 2),
         ("latency_p99_usec", "2", "latency_p99_ms", 0.002),
+        ("Peak RSS", "2048 KiB", "peak_rss_mib", 2),
         ("Time", "1.5 s", "time_ms", 1500),
         ("Mean", "250 ns/op", "mean_ms", 0.00025),
     ],
@@ -195,6 +202,10 @@ def test_a_log_with_numbers_is_no_table(text):
         ("pool,1,8\nsmall,3,9\nlarge,2,7\n", {"metric": "time_s", "columns": "concurrency"}),
         ("Times in ms\n,alpha,beta\nscan,1.089,2.355\n", {"metric": "time_ms", "columns": "variant"}),
         ("| Query | PostgreSQL | SQLite | Faster |\n|---|---|---|---|\n| Q1 | 31.6 ms | 1.2 s | PostgreSQL |\n", {"metric": "time_ms", "columns": "database"}),
+        ("| Test | Before | After | Gain |\n|---|---|---|---|\n| a | 1747 ns/op | 1370 ns/op | **22% faster** |\n| b | 55 ns/op | 40 ns/op | 27% |\n", {"metric": "time_ms", "columns": "variant"}),
+        ("Query,PostgreSQL,TimescaleDB\nscan,450ms,45ms\n", {"metric": "time_ms", "columns": "database"}),
+        ("workload,unit,value\nscan,s,1.5\n", {"metric": "time_ms"}),
+        ("threads,Loss,qps\n1,0.5%,900\n1,2%,400\n", {"column.Loss": "tag"}),
         ("kernel,Q1,Q2\n6.1,1.5,2.5\n", {"metric": "time_s", "columns": "workload"}),
         ("test,2025-01-06,2025-01-07\nscan,900,910\n", {"metric": "qps", "columns": "started_at"}),
         ("scale,threads,glibc,tcmalloc\n10,1,900,950\n", {"metric": "qps", "columns": "allocator", "column.scale": "tag"}),
@@ -210,6 +221,10 @@ def test_a_log_with_numbers_is_no_table(text):
 def test_a_refusal_proposes_a_reading_that_works(table, fields):
     assert proposal(table) == fields
     assert read(table, fields=fields)
+
+
+def test_a_failed_cell_makes_no_tag_of_a_column_of_results():
+    assert '"alpha"' in refusal("workload,alpha,qps\nscan,n/a,5\njoin,1.5,6\n")
 
 
 def test_a_refusal_names_all_doubtful_columns_at_once():
