@@ -10,7 +10,7 @@ from itertools import chain, islice, pairwise
 from apps.formats.tools.figures import NUMBER, Figure, figure, is_number, is_whole, number
 from apps.formats.tools.log import Earlier, Log, Section
 from apps.formats.tools.results import FailedRunError, cut_off
-from apps.inputs.errors import TooLargeError, quote
+from apps.inputs.errors import InputError, TooLargeError, quote
 
 # Two for each of the most measurements that an upload holds by default, as some rows are aggregates.
 MAX_ROWS = 200_000
@@ -19,6 +19,9 @@ _MAX_CHARS = 20_000
 # A line of this many cells is meant as a row, however many columns there are.
 _SURE_CELLS = 8
 _DELIMITER = "[,;\t]"
+# A number whose last mark cannot stand between thousands.
+_DECIMAL = re.compile(r"(?:\d[\d.,\s]{0,40}?(?!.\d{3}\Z)|0)([.,])\d++")
+_UNCLEAR = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 # The column of a parameter, as JMH and hyperfine write it, and as a row names it.
 _PREFIX = "parameter_"
 _PARAMETER = re.compile(r"(param: |parameter[_ ])(.*)", re.IGNORECASE)
@@ -74,9 +77,27 @@ def has_header(log: Log, pattern: str) -> bool:
 def rows(log: Log, pattern: str, implied: str = "") -> Iterator[Row]:
     """Those below each header that matches, and under the header `implied` those above the first."""
     found = _rows(log, pattern, implied)
-    yield from filter(None, islice(found, MAX_ROWS))
+    listed = list(filter(None, islice(found, MAX_ROWS)))
     if any(True for _ in found):
         raise TooLargeError(f"the file holds over {MAX_ROWS:,} rows; upload it in parts")
+    _ungroup([row.cells for row in listed])
+    return iter(listed)
+
+
+def _ungroup(table: list[dict[str, str]]) -> None:
+    """Takes out the marks between thousands, where other numbers show which mark is the decimal one."""
+    numeric = [(row, name) for row in table for name in row if not name.startswith(_PREFIX)]
+    marks = {found[1] for row, name in numeric if (found := _DECIMAL.fullmatch(row[name]))}
+    if len(marks) > 1 and (unclear := next((row[n] for row, n in numeric if _UNCLEAR.fullmatch(row[n])), "")):
+        raise InputError(f"it has decimal points and decimal commas, so {quote(unclear)} is unclear; use one")
+    if len(marks) != 1:
+        return
+    mark = marks.pop()
+    between = f"[{',' if mark == '.' else '.'} \xa0\u202f]"
+    grouped = re.compile(rf"[1-9]\d{{0,2}}(?:{between}\d{{3}})++(?:[{mark}]\d++)?")
+    for row, name in numeric:
+        if grouped.fullmatch(row[name]):
+            row[name] = re.sub(between, "", row[name])
 
 
 def _rows(log: Log, pattern: str, implied: str) -> Iterator[Row | None]:

@@ -162,7 +162,7 @@ def _read_csv(row: Row) -> Iterator[Result]:
     name, _, secondary = row.text("benchmark").partition(":")
     if secondary and not secondary.endswith(_ALLOCATED):
         return
-    mode, score = row.text("mode"), row.figure("score")
+    mode, score = row.text("mode").lower(), row.figure("score")
     if not score:
         raise cut_off()
     error = next((cell for column, cell in row.cells.items() if column.startswith("score_error")), "")

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from apps.inputs.errors import InputError
 from tests.formats.tools.sample_files import parse, points, repeats, sample, warnings
 
 
@@ -68,3 +69,14 @@ def test_two_programs_are_no_repeats_and_a_skipped_benchmark_is_a_warning():
 def test_a_row_of_the_csv_that_was_skipped_is_no_failure():
     parsed = parse(sample("google-benchmark/rows.csv") + '"BM_Gpu",,,,,,,,false,"no device"\n')
     assert [warning.code for warning in parsed.warnings] == ["skipped_benchmark"]
+
+
+@pytest.mark.parametrize("cells", ['"1,240",12.5', '"1.240","12,5"', "1 240,12.5"])
+def test_thousands_that_a_spreadsheet_grouped_are_no_decimals(cells):
+    text = f'name,iterations,real_time,cpu_time,time_unit\n"BM_A",9,{cells},ns\n'
+    assert points(text) == {("BM_A", 1): {"time_ns": 1240, "cpu_time_ns": 12.5}}
+
+
+def test_with_both_decimal_marks_a_number_that_may_be_grouped_is_refused():
+    with pytest.raises(InputError, match="is unclear"):
+        parse("name;iterations;real_time;cpu_time;time_unit\nBM_A;9;1.240;0.5;ns\nBM_B;9;2;0,5;ns\n")
