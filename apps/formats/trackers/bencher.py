@@ -20,7 +20,9 @@ _KEY = r'\{\s*+"(?:[^"\\]|\\.){1,2000}+"\s*+:\s*+'
 # k6's summary may start in the same way, with `metrics`.
 _START = re.compile(
     rf'\s*+(?!\{{\s*+"metrics"){_KEY}'
-    rf'(?:{_KEY}\{{\s*+"(?:lower_|upper_)?value"|\[\s*+\{{\s*+"(?:parameters|measures)")\s*+:'
+    rf'(?:{_KEY}\{{\s*+"(?:lower_|upper_)?value"'
+    # hyperfine's results have `parameters` too.
+    r'|\[\s*+\{\s*+"(?:parameters(?=(?s:.){0,20000}?"measures")|measures)")\s*+:'
 )
 # Its built-in measures, whose units the file does not state.
 _MEASURES = {

@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from apps.formats.detection import formats_of
+from apps.formats.model import Limits
+from apps.formats.source import Source
 from tests.formats.tools.sample_files import points, readings, repeats, sample
 
 
@@ -51,3 +54,8 @@ def test_a_scan_is_one_sweep_whatever_other_numbers_its_command_holds(command):
 def test_a_command_that_a_report_lists_twice_is_two_variants():
     text = sample("hyperfine/v1.log").replace("0.02", "0.01")
     assert [name for name, _ in points(text * 2)] == ["sleep 0.01 (variant 1)", "sleep 0.01 (variant 2)"]
+
+
+def test_its_keys_may_come_in_any_order():
+    text = json.dumps({"results": [{"parameters": {}, "times": [1], "command": "ls"}]})
+    assert [format.name for format in formats_of(Source(text.encode()), Limits())] == ["hyperfine"]
