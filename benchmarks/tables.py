@@ -10,9 +10,9 @@ from apps.formats.model import Hints, Limits
 from apps.formats.source import Source
 from apps.formats.tables import CSV, WORKBOOKS
 from apps.inputs.errors import InputError
-from benchmarks.parsers import REPEATS
 
 LIMITS = Limits()
+REPEATS = 3
 SHARES = (0.25, 0.5, 1)
 WORKBOOK_ROWS = 35_000
 

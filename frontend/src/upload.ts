@@ -101,6 +101,7 @@ function showError(state: string, message: string, mayRetry: boolean): void {
   status.textContent = state;
   notices.replaceChildren(Object.assign(notice, { role: "alert" }));
   runs.replaceChildren();
+  bar.hidden = true;
   store.textContent = "Store";
   store.disabled = true;
 }

@@ -111,7 +111,8 @@ def find_header(head: Sequence[Row], *, wide: bool = False) -> int:
     if best + 1 < len(head) and _grouped(head[best].cells, head[best + 1].cells) and ranks[best + 1][1]:
         return best + 1
     widths = {at: _width(row) for at, row in enumerate(head) if sum(map(bool, row.cells)) > 1}
-    usual = max(multimode(widths.values()), default=0)
+    # Remarks beside the last number may have no header.
+    usual = max(multimode(_last_number(head[at]) or width for at, width in widths.items()), default=0)
     # A title such as `Latency (ms)` has a known name too.
     is_title = best not in widths and _width(head[best]) < usual
     if (names and not wide and not is_title) or (names > 1 and widths[best] >= usual):
@@ -214,6 +215,10 @@ def _join_times(headers: Sequence[str], rows: Sequence[Row]) -> None:
     if all(_TIME_OF_DAY.fullmatch(cells[time]) and cells[date] and ":" not in cells[date] for cells in timed):
         for cells in timed:
             cells[date], cells[time] = f"{cells[date]} {cells[time]}", ""
+
+
+def _last_number(row: Row) -> int:
+    return next((at for at in range(len(row.cells), 1, -1) if is_figure(row.cells[at - 1])), 0)
 
 
 def _width(row: Row) -> int:

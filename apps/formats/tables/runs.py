@@ -60,7 +60,7 @@ def read_runs(table: Table, columns: Sequence[Column], hints: Hints) -> Parsed:
         if len(runs) > hints.limits.runs:
             raise too_many("runs", hints.limits.runs)
     parsed = [run.parsed(point) for point, run in runs.values()]
-    warnings = [*table.warnings, *_left_out(table, columns), *doubts, *gaps]
+    warnings = [*table.warnings, *_left_out(table, columns), *doubts, *gaps, *reader.doubtful_points(values)]
     warnings += remarks.averaged_despite_remarks(table, columns)
     return Parsed(parsed[::-1] if hints.oldest == "last" else parsed, reader.specs, warnings, table.headers)
 

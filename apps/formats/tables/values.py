@@ -1,19 +1,20 @@
 """The cells that hold measurements."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from apps.formats.metrics import MetricSpec
+from apps.formats.metrics import Better, MetricSpec, spec_of
 from apps.formats.model import Hints
 from apps.formats.tables.columns import Column
 from apps.formats.tables.escaping import unescape
-from apps.formats.tables.grid import Row
+from apps.formats.tables.grid import Row, Stored
 from apps.formats.tables.headers import Metric, Role
 from apps.formats.tables.layout import Table
 from apps.formats.tables.metric_names import name_metric, scale_from
 from apps.formats.tables.numbers import EMPTY, Decimal, evident_decimal, plain_number, read_number, split
 from apps.inputs.errors import InputError, located, quote
+from apps.inputs.notices import Notice
 from apps.inputs.validation import MAX_INT
 
 
@@ -56,6 +57,21 @@ class ValueReader:
         if column.repeats is not None and row.cells[column.repeats] not in EMPTY:
             return Value(metric.name, value, stddev, self._repeats(row, column.repeats))
         return Value(metric.name, value, stddev, 1 if stddev is None else None)
+
+    def doubtful_points(self, columns: Sequence[Column]) -> Iterator[Notice]:
+        """A rate of `301.200` may well be in thousands, where no other cell shows the decimal mark."""
+        for column in columns:
+            spec = spec_of(column.metric.name if column.metric else self.hints.metric.lower())
+            if self.decimals[column.index] or not spec or spec.better is not Better.HIGHER:
+                continue
+            cells = self.table.filled(column.index)
+            if cell := next((cell for cell in cells if "." in cell and not isinstance(cell, Stored)), None):
+                message = (
+                    f"{quote(cell)} in {self.table.name(column.index)} was read with a decimal point. "
+                    "If the point marks thousands, send decimal=comma; if not, send decimal=point."
+                )
+                yield Notice("decimal_mark", message)
+                return
 
     def _row_metric(self, row: Row, column: Column) -> Metric:
         name, unit, better = (

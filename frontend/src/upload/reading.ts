@@ -22,7 +22,7 @@ export class Reading {
     this.fields = Object.fromEntries(Object.entries(answer.fields).filter(([name]) => !(name in ofForm)));
     this.guessed = new Set([...this.guessed, ...answer.guessed].filter((name) => name in this.fields));
     if (this.#recall) this.remembered = answer.remembered;
-    this.#recall = false;
+    if (answer.is_table) this.#recall = false;
   }
 
   /** An empty value leaves the field to the server. */

@@ -84,6 +84,11 @@ def test_an_ambiguous_number_is_settled_by_its_column_its_table_or_a_field():
     assert '"2.5"' in refusal("qps;x\n1,5;a\n2.5;a\n")
 
 
+def test_a_rate_whose_point_may_mark_thousands_gets_a_warning():
+    assert "decimal=comma" in warnings("threads,tpm\n1,301.200\n")
+    assert warnings("threads,tpm\n1,301.200\n8,2301.200\n") == warnings("threads,load_s\n1,301.200\n") == ""
+
+
 def test_empty_cells_hold_no_value_and_nan_is_passed_on():
     assert readings("qps,tps\n1,-\n,2\nNA,3\n") == [
         ("qps", 1, None, 1),

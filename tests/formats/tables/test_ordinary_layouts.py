@@ -24,6 +24,10 @@ def test_a_remark_is_a_note_and_no_tag(header):
     ]  # fmt: skip
 
 
+def test_remarks_with_no_header_do_not_make_a_header_of_their_row():
+    assert kernels("threads,old,new,\n1,97,91,cold\n8,751,680,warm\n") == ["old", "new"]
+
+
 def test_a_remark_on_one_row_of_a_run_names_that_row():
     (run,) = parse("workload,threads,qps,Note\nreads,1,5,cold\nreads,8,30,cold\nreads,64,90,swapping\n").runs
     assert run.notes == [
