@@ -156,7 +156,11 @@ class MatrixTable:
             "largest loss",
         ]
         rows = (
-            [f"{line.label} {line.remark}", *(f"{cell.sign} {cell.text}" for cell in line.cells), line.loss]
+            [
+                f"{line.label} ({line.remark})" if line.remark else line.label,
+                *(f"{cell.sign} {cell.text}" for cell in line.cells),
+                line.loss,
+            ]
             for line in lines
         )
         notes = (f"- {markdown.escape(note)}" for note in (_SIGNS_KEY, *self.notes, *self.remarks))
@@ -200,7 +204,7 @@ class MatrixTable:
             cells.append(Cell(NO_VALUE) if ratio is None else Cell(text, self._look(ratio), detail=detail))
         return Line(
             label,
-            f"geometric mean of {rows:,}",
+            f"geometric mean of {rows:,}{' ratios' * (self.query.view == 'value')}",
             cells,
             self._largest_step([mean.step_ratio for mean in means]),
         )

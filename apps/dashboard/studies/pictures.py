@@ -15,7 +15,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgba
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -181,10 +181,12 @@ def _scale(axes: Axes, which: Literal["x", "y"], axis: Axis, values: list[float]
         drawn.set_major_locator(dates := AutoDateLocator(tz=UTC))
         drawn.set_major_formatter(ConciseDateFormatter(dates, tz=UTC))
     else:
-        drawn.set_major_formatter(lambda value, _: _tick(value, axis.scale))
+        largest = max(map(abs, values), default=0)
+        drawn.set_major_formatter(lambda value, _: _tick(value, axis.scale, largest))
     if axis.names:
-        _name_ticks(drawn, axis, letters)
-    elif axis.scale == Scale.LOG2:
+        # Dates and numbers keep the foot of the chart, so the names of versions go above it.
+        _name_ticks(drawn if axis.scale == Scale.NAMES else axes.secondary_xaxis("top").xaxis, axis, letters)
+    if axis.scale == Scale.LOG2:
         levels = sorted({value for value in values if float(value).is_integer()})
         few = 0 < len(levels) <= MAX_TICKS
         drawn.set_major_locator(ticker.FixedLocator(levels) if few else ticker.LogLocator(2))
@@ -198,10 +200,11 @@ def _scale(axes: Axes, which: Literal["x", "y"], axis: Axis, values: list[float]
 
 def _name_ticks(drawn: DrawnAxis, axis: Axis, letters: int) -> None:
     names = axis.names[:: math.ceil(len(axis.names) / (letters // 4))]
-    places: list[Any] = [_moment(at) if axis.scale == Scale.TIME else at for at, _ in names]
+    places = [float(date2num(_moment(at))) if axis.scale == Scale.TIME else at for at, _ in names]
     labels = [_fitted(name, 24) for _, name in names]
-    slanted = len(labels) * (max(map(len, labels)) + 2) > letters or axis.scale != Scale.NAMES
-    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    slanted = len(labels) * (max(map(len, labels)) + 2) > letters
+    end = "right" if axis.scale == Scale.NAMES else "left"
+    slant: dict[str, Any] = {"rotation": 35, "ha": end, "rotation_mode": "anchor"} if slanted else {}
     drawn.set_ticks(places, labels, **slant)
 
 
@@ -228,10 +231,11 @@ def _moment(milliseconds: float) -> datetime:
     return datetime.fromtimestamp(milliseconds / 1000, UTC)
 
 
-def _tick(value: float, scale: Scale) -> str:
+def _tick(value: float, scale: Scale, largest: float) -> str:
     if scale == Scale.PERCENT:
         return f"{round(value, 9):+g}%".replace("-", "−") if round(value, 9) else "0%"
-    power = min(int(math.log10(abs(value)) // 3), 4) if 10_000 <= abs(value) < 1e15 else 0
+    compact = max(largest, abs(value)) >= 10_000 and 1000 <= abs(value) < 1e15
+    power = int(math.log10(abs(value)) // 3) if compact else 0
     return f"{value / 1000**power:,.6g}{' kMBT'[power]}".strip().replace("-", "−")
 
 

@@ -19,7 +19,7 @@ def texts(x, y, points, **more):
     [
         (Axis("", Scale.LOG2), (1, 6, 256), {"1", "6", "256"}),
         (Axis("", Scale.NAMES, [(0, "5.7"), (1, "8.0")]), (0, 1), {"5.7", "8.0"}),
-        (Axis("", Scale.TIME), (1.7e12, 1.71e12), {"Dec", "Feb"}),
+        (Axis("", Scale.TIME, [(1.705e12, "6.8.0")]), (1.7e12, 1.71e12), {"Dec", "Feb", "6.8.0"}),
         (Axis("", Scale.ORDER), (1, 3), {"1", "2", "3"}),
     ],
 )
