@@ -46,6 +46,8 @@ _REPORT = re.compile(
 _CRASH = re.compile(
     r"\n(db_bench: [^\n]*?Assertion [^\n]*+|Received signal [^\n]*+|\w{1,20}+ error: [^\n]*+)"
 )
+# A crash follows the result, or the histogram that --histogram puts after it.
+_CRASH_CHARS = 50_000
 # Benchmarks that leave the database in another state.
 _WRITES = re.compile("fill|writ|compact|delete|update|merge|append|replace|flush|transaction")
 # Benchmarks that are meant to find nothing.
@@ -134,7 +136,7 @@ def _read(noted: Noted[_Before]) -> Iterator[Outcome]:
         setup=[named("after", before.writer), *starmap(named, setup.items()), *echoed(command, _ECHOED)],
     )
     # The next benchmark may die before it prints a line of its own.
-    if crash := _CRASH.search(run.text, line.end() - 1):
+    if crash := _CRASH.search(run.text, line.end() - 1, line.end() + _CRASH_CHARS):
         yield FailedRunError(f"failed after {quote(name)}: {quote(crash[1])}")
 
 
