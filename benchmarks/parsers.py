@@ -42,7 +42,7 @@ def filled(start: str, filler: str) -> Shape:
 
 
 def one_document(text: str) -> Shape | None:
-    """The sample with its longest list repeated, if it is JSON."""
+    """The sample with its longest list repeated, if it is JSON that has one."""
     try:
         document = json.loads(text)
     except ValueError:
@@ -50,6 +50,8 @@ def one_document(text: str) -> Shape | None:
     lists = (
         [document] if isinstance(document, list) else [v for v in document.values() if isinstance(v, list)]
     )
+    if not any(lists):
+        return None
     items = json.dumps(max(lists, key=len))[1:-1]
     start, _, end = json.dumps(document).partition(items)
     return lambda size: start + ",".join([items] * ((size - len(start + end)) // (len(items) + 1))) + end

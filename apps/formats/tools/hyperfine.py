@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
@@ -85,15 +86,21 @@ def _read_json(document: Document) -> Iterator[Outcome]:
         else:
             summary = command.summary or validated(_Summary, row)
             time = Figure(summary.mean, stddev=summary.stddev, n=summary.count or None)
-        yield replace(_timed(point, time), version=report.version, started_at=report.started_at)
+        yield _timed(point, time, report.version, report.started_at)
 
 
-def _timed(point: Result, seconds: Figure | None) -> Result:
+def _timed(
+    point: Result, seconds: Figure | None, version: str = "", started_at: datetime | None = None
+) -> Result:
     """It takes off the time that a shell needs to start, and writes 0 where nothing is left."""
     too_short = seconds and not seconds.value
-    return replace(
-        point,
-        figures={"time_ns": seconds and seconds.times(NANOSECONDS["s"])},
+    return Result(
+        {"time_ns": seconds and seconds.times(NANOSECONDS["s"])},
+        point.workload,
+        point.concurrency,
+        version=version,
+        started_at=started_at,
+        setup=point.setup,
         caveat="was too short to be timed through a shell; use --shell=none" if too_short else "",
     )
 

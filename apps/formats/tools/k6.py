@@ -48,14 +48,14 @@ def _detects(log: Log) -> bool:
 
 
 def _split(log: Log) -> Iterator[Section]:
-    lines = ("(?:checks|checks_total)", "http_req_duration", "iteration_duration")
-    return log.sections(r"\nscript: ", "TOTAL RESULTS", *(rf"\s{line}\.*+: " for line in lines))
+    lines = (r"checks(?<=\schecks)(?:_total)?\.*+: ", _line("http_req_duration"), _line("iteration_duration"))
+    return log.sections(r"\nscript: ", "TOTAL RESULTS", *lines, whole_lines=True)
 
 
 def _read_text(run: Section) -> Iterator[Result]:
     # With --summary-mode=full, each group and scenario follows the totals.
     is_part = run.before(r"(TOTAL RESULTS|GROUP:|SCENARIO:)").endswith(":")
-    if is_part and not run.text.startswith(("\nscript: ", "TOTAL")):
+    if is_part and not re.search("^script: |TOTAL RESULTS", run.first_line):
         return
     if complaint := run.word(
         r'level=error msg="([^\n"]{0,300}?(?:aborted|stopped test prematurely)[^\n"]*+)'

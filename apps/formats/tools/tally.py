@@ -124,7 +124,8 @@ class Tally:
                     remark = _Remark(part, self._host, point, str(error))
                     raise WarmUpError(f"warmup_s: {remark.sentence(self._tool)}") from None
             # The upload's own `commit` would make one run of several commits.
-            result = replace(result, setup=[self._host, named("commit", result.commit), *result.setup])
+            if self._host or result.commit:
+                result = replace(result, setup=[self._host, named("commit", result.commit), *result.setup])
             self._progress += [(result, one) for one in repeats[: MAX_TIMELINES + 1 - len(self._progress)]]
             self._results.append(result)
             if result.caveat:
