@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 
-from apps.alerts.holds import unpack_evidence
+from apps.alerts.evidence import unpack_evidence
 from apps.alerts.models import Alert, Onset, Severity
 from apps.alerts.reads import latest_suspect
 from apps.analysis.answers.pair import PairPoint, PairWorkload, WorstPoint

@@ -7,12 +7,13 @@ from typing import Annotated, Literal
 from django.db.models import Q, QuerySet
 from pydantic import Field
 
-from apps.alerts.holds import unpack_evidence
+from apps.alerts.evidence import unpack_evidence
 from apps.alerts.models import ACTIVE, Action, Alert, AlertKind, AlertState, Onset, Severity
 from apps.analysis.answers.pair import NextRun, Pair, WorstPoint
 from apps.analysis.compare import causes
 from apps.analysis.inventory import Inventory
 from apps.analysis.judgements import pair_between
+from apps.analysis.text.basis import Basis
 from apps.inputs.validation import Id
 from apps.projects.models import Project
 from apps.results.models import Configuration, Run
@@ -58,6 +59,8 @@ class AlertAnswer:
     created_at: datetime
     updated_at: datetime
     tags: dict[str, str]
+    # The tracked branch that it is about; null for the main branch.
+    branch: str | None
     onset: Onset | None
     changed: Changed
     # Host facts that changed although no tag says so.
@@ -82,13 +85,13 @@ class AlertEvent:
 
 def alerts_of(project: Project, query: AlertQuery | None = None) -> QuerySet[Alert]:
     """Newest first, with all that `describe` reads."""
-    alerts = Alert.objects.filter(project=project).defer("evidence", "hold").order_by("-id")
+    alerts = Alert.objects.filter(project=project).defer("evidence").order_by("-id")
     alerts = alerts.select_related(
         "project",
         "configuration",
         "run__configuration",
         "previous_run__configuration",
-        "opened_by__configuration",
+        "last_suspect__configuration",
     )
     return _narrowed(alerts, project, query) if query else alerts
 
@@ -113,6 +116,7 @@ def describe(alert: Alert, origin: str, inventory: Inventory | None = None) -> A
         created_at=alert.created_at,
         updated_at=alert.updated_at,
         tags=ordered(alert.configuration.tags),
+        branch=alert.branch or None,
         onset=Onset(alert.onset) if alert.onset else None,
         changed=differences,
         facts_changed=causes.unexplained_facts(before.facts, after.facts, differences),
@@ -132,7 +136,11 @@ def pair_of(alert: Alert, inventory: Inventory | None = None) -> Pair | None:
         return None
     inventory = inventory or Inventory(alert.project)
     outcome = outcome_of(unpack_evidence(alert.evidence), inventory.rules)
-    return pair_between(inventory, outcome, alert.previous_run, latest_suspect(alert))
+    return pair_between(inventory, outcome, alert.previous_run, latest_suspect(alert), basis_of(alert))
+
+
+def basis_of(alert: Alert) -> Basis:
+    return Basis(pooled_runs=alert.pooled_runs, shared=alert.shared)
 
 
 def events_of(alert: Alert) -> list[AlertEvent]:
@@ -142,8 +150,7 @@ def events_of(alert: Alert) -> list[AlertEvent]:
 
 
 def latest_suspect(alert: Alert) -> Run:
-    """The last run whose changes may have caused the loss. A drift has many causes, up to its discovery."""
-    return alert.opened_by if alert.onset == Onset.DRIFT and alert.opened_by else alert.run
+    return alert.last_suspect or alert.run
 
 
 def _narrowed(alerts: QuerySet[Alert], project: Project, query: AlertQuery) -> QuerySet[Alert]:

@@ -7,19 +7,22 @@ from numpy.typing import NDArray
 
 from apps.stats.verdicts import ROW
 
-# Candidates are not stored: they are the run's own measurements. A margin needs only three digits.
+# A margin needs only three digits.
 _MARGINS = [(name, "<f2") for name in ("margin", "sweep_margin", "metric_margin")]
 _CODES = [(name, "u1") for name in ("verdict", "sweep_verdict", "noise", "runs_needed")]
-# By the first byte: baselines to seven digits, or whole where one is out of single precision's range.
-_LAYOUTS = [np.dtype([("baseline", kind), *_MARGINS, *_CODES]) for kind in ("<f4", "<f8")]
+# By the first byte: baselines to seven digits; or whole, where one is out of single precision's range; or
+# with the candidates, where those are not the run's own measurements.
+_LEVELS = ([("baseline", "<f4")], [("baseline", "<f8")], [("baseline", "<f8"), ("candidate", "<f8")])
+_LAYOUTS = [np.dtype([*levels, *_MARGINS, *_CODES]) for levels in _LEVELS]
 _SINGLE_RANGE = (1e-37, 1e37)
 # Raw deflate has no header, which would outweigh a run of one series.
 _RAW = -zlib.MAX_WBITS
 
 
-def pack(rows: NDArray[np.void]) -> bytes:
+def pack(rows: NDArray[np.void], *, with_candidates: bool = False) -> bytes:
     size = np.abs(rows["baseline"])
     version = int(((size > _SINGLE_RANGE[1]) | ((size < _SINGLE_RANGE[0]) & (size > 0))).any())
+    version = 2 if with_candidates else version
     with np.errstate(over="ignore"):
         narrow = rows[list(_LAYOUTS[version].names or ())].astype(_LAYOUTS[version])
     # Like bytes compress best side by side.
@@ -27,11 +30,13 @@ def pack(rows: NDArray[np.void]) -> bytes:
     return bytes([version]) + zlib.compress(planes.tobytes(), wbits=_RAW)
 
 
-def unpack(packed: bytes) -> NDArray[np.void]:
+def unpack(packed: bytes, measured: NDArray[np.float64]) -> NDArray[np.void]:
+    """`measured` are the run's own values."""
     layout = _LAYOUTS[packed[0]]
     planes = np.frombuffer(zlib.decompress(packed[1:], wbits=_RAW), np.uint8).reshape(layout.itemsize, -1)
     narrow = np.frombuffer(planes.T.tobytes(), layout)
     rows = np.zeros(len(narrow), ROW)
+    rows["candidate"] = measured
     for name in layout.names or ():
         rows[name] = narrow[name]
     # By way of its shortest text, a stored 5483.4 comes back as that, not as 5483.39990234375.

@@ -8,13 +8,14 @@ from typing import Self
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from apps.analysis.compare.causes import Meaning, meaning
+from apps.detection.order import Position
 from apps.inputs.errors import quote
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
 from apps.results.models import IN_HISTORY, Configuration, Layout, Metric, Run, Series, Study
 from apps.results.studies import get_study
 from apps.results.tags import Tags, matches, ordered
-from apps.results.values import Position, unpack
+from apps.results.values import unpack
 from apps.stats.samples import Rule, SeriesKey
 
 
@@ -91,8 +92,8 @@ class Inventory:
     @cached_property
     def _spans(self) -> list[Span]:
         runs = Run.objects.filter(self.scope, configuration=OuterRef("pk"), excluded=False)
-        ends = (runs.order_by("started_at", "id"), runs.order_by("-started_at", "-id"))
-        probes = [Subquery(end.values(column)[:1]) for end in ends for column in ("started_at", "id")]
+        ends = (runs.order_by("place", "id"), runs.order_by("-place", "-id"))
+        probes = [Subquery(end.values(column)[:1]) for end in ends for column in ("place", "id")]
         rows = Configuration.objects.filter(project=self.project).values_list("id", "tags", *probes)
         spans = [
             Span(id_, ordered(tags), Position(first_at, first), Position(latest_at, latest))
@@ -111,3 +112,12 @@ def unmatched(what: str, wanted: Mapping[str, object]) -> Notice:
 def keys_by_id(series: QuerySet[Series]) -> dict[int, SeriesKey]:
     rows = series.values_list("id", "workload", "metric__name", "concurrency")
     return {row[0]: SeriesKey(*row[1:]) for row in rows}
+
+
+def keys_of_ids(project_id: int, ids: Collection[int]) -> dict[int, SeriesKey]:
+    if not ids:
+        return {}
+    # Series are created a run at a time, so a range holds few others, and needs no long list in the query.
+    near = Series.objects.filter(metric__project=project_id, id__range=(min(ids), max(ids)))
+    wanted = set(ids)
+    return {id_: key for id_, key in keys_by_id(near).items() if id_ in wanted}

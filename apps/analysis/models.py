@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from apps.results.models import Run, Track
+from apps.results.models import Run
 
 
 class Pin(models.Model):
@@ -12,6 +12,8 @@ class Pin(models.Model):
     author = models.TextField(blank=True)
     note = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    # When a newer pin took its place. It still holds for the runs that arrived before then.
+    replaced_at = models.DateTimeField(null=True)
 
 
 class BaselineKind(models.TextChoices):
@@ -20,16 +22,29 @@ class BaselineKind(models.TextChoices):
     PINNED = "pinned"
 
 
+class BaseMatch(models.TextChoices):
+    """How the place was found at which a side branch left its target."""
+
+    COMMIT = "commit"
+    DATE = "date"
+    NOW = "now"
+
+
 class Judgement(models.Model):
     """The figures behind a run's verdict, as they were when it was given."""
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="judgement")
-    # Whether the run could then join a baseline. When that changes, later runs are judged again.
-    counted = models.BooleanField()
     baseline_kind = models.CharField(max_length=6, choices=BaselineKind, blank=True)
     # The baseline's latest run, and the most runs that a series had in it.
     baseline_run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     baseline_runs = models.PositiveSmallIntegerField(default=0)
+    # Empty but for a run of a side branch.
+    base_match = models.CharField(max_length=6, choices=BaseMatch, blank=True, default="")
+    # As in `text.basis.Basis`.
+    pooled = models.BooleanField(default=False)
+    shared = models.FloatField(null=True)
+    repeats = models.PositiveSmallIntegerField(default=1)
+    watched = models.BooleanField(default=False)
     # The sweep that leads the verdict, for lists of runs.
     workload = models.TextField(blank=True)
     metric = models.TextField(blank=True)
@@ -38,8 +53,11 @@ class Judgement(models.Model):
     figures = models.BinaryField(default=b"")
 
 
-class Revision(models.Model):
-    """Rises with every write that bears on a track's verdicts, so that one computed meanwhile is dropped."""
+class SweepBaseline(models.Model):
+    """What some sweeps of a run were judged against, where that was not the same for all."""
 
-    track = models.OneToOneField(Track, models.CASCADE, primary_key=True, related_name="+")
-    number = models.BigIntegerField(default=0)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="sweep_baselines")
+    kind = models.CharField(max_length=6, choices=BaselineKind)
+    baseline_run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    # [workload, metric] of each.
+    sweeps = models.JSONField()

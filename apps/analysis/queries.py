@@ -45,5 +45,6 @@ class CompareQuery(PooledQuery):
 
 class HistoryQuery(SeriesQuery):
     concurrency: Annotated[int, Field(ge=0, le=MAX_INT)] | None = None
+    branch: Annotated[Text | None, Field(description="By default the main branch.")] = None
     limit: Annotated[int, Field(ge=1, le=MAX_HISTORY_POINTS)] = 1000
     cursor: Annotated[Id | None, Field(description="From the previous page's `next`.")] = None

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from apps.analysis.inventory import Span
 from apps.analysis.models import Judgement
-from apps.analysis.pins import pins_of
+from apps.analysis.pins import pinned_runs
 from apps.inputs.errors import InputError
 from apps.inputs.validation import Prose
 from apps.projects.models import Project
@@ -56,12 +56,6 @@ def matching_runs(project: Project, query: RunSearch) -> QuerySet[Run]:
         found = Q(configuration__in=tagged) | Q(commit__istartswith=word) | Q(branch__icontains=word)
         runs = runs.filter(found | _numbered(word) | _stored_shorter(word))
     return runs
-
-
-def pinned_runs(project: Project) -> set[int]:
-    """Those whose pin is in force: each track's newest, unless its run is excluded."""
-    pins = pins_of(project).reverse().values_list("run__track", "run", "run__excluded")
-    return set({track: run for track, run, excluded in pins if not excluded}.values())
 
 
 def search_configurations(configurations: Sequence[Span], text: str) -> list[Span]:

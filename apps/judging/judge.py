@@ -1,182 +1,169 @@
-"""Judges a track's pending runs, oldest first, and saves each verdict with what it does to alerts."""
+"""Brings one track's verdicts and alerts up to date, a slice of work at a time."""
 
 import logging
+import math
 import time
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
-import numpy as np
 from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import F
 from django.utils import timezone
 
-from apps.alerts import silence
-from apps.alerts.delivery import outbox
-from apps.alerts.episodes import ADOPTED
-from apps.alerts.lifecycle import Change, advance
-from apps.alerts.models import Action, Alert, AlertKind, AlertState
-from apps.alerts.situation import Situation, counts, read_situation
-from apps.analysis import figures, queue
-from apps.analysis.baselines import Baseline, judge
 from apps.analysis.inventory import Inventory
-from apps.analysis.lines import save_parents
-from apps.analysis.models import BaselineKind, Judgement
-from apps.projects.models import Project
-from apps.results.models import Run, RunVerdict, Track
-from apps.results.values import Position
-from apps.stats.comparison import leading_sweep, outcome_of
-from apps.stats.verdicts import Assessment
+from apps.analysis.models import BaseMatch, Judgement, SweepBaseline
+from apps.detection.order import END, START
+from apps.judging import edits
+from apps.judging.batches import replay_next_runs
+from apps.judging.branches import judge_branch_run, run_that_makes_a_main_branch
+from apps.judging.loading import next_batch, rules_for
+from apps.judging.placing import place_runs, unplaced_runs
+from apps.judging.saving import Ruling, ruling_of, save_rulings
+from apps.results.models import IN_HISTORY, Run, RunVerdict, Track
 
 logger = logging.getLogger(__name__)
 
-# What channels are told of each action.
-_ANNOUNCED = {action: action for action in (Action.OPENED, Action.CONFIRMED, Action.WORSENED)} | {
-    Action.REOPENED: Action.OPENED,
-    Action.FIXED: Action.FIXED,
-    Action.WITHDRAWN: Action.WITHDRAWN,
-}
-
-
-@dataclass(frozen=True)
-class _Ruling:
-    verdict: RunVerdict
-    judgement: Judgement
-    changes: Sequence[Change] = ()
-    parents: Sequence[tuple[int, int | None]] = ()
-
 
 class _OvertakenError(Exception):
-    """Something that the ruling rests on changed while it was computed."""
+    """Something that the work rests on changed meanwhile."""
 
 
-def analyse(track_id: int, seconds: float | None = None) -> int:
-    """Judge pending runs until none is left, or `seconds` have passed, and say how many.
+def analyse(track_id: int, seconds: float = math.inf) -> int:
+    """Work until nothing is left, or `seconds` have passed. The answer is 0 only if nothing was done.
 
-    It returns at once if another process has the track. That one looks for more runs after letting go.
+    It returns at once if another process has the track. That one looks for more work after letting go.
     """
-    started, judged = time.monotonic(), 0
-    while queue.pending(track_id).exists():
+    deadline, done = time.monotonic() + seconds, 0
+    while not done or time.monotonic() < deadline:
+        adopting = None
         with suppress(_OvertakenError), _unless_sqlite():
-            if not _lock(track_id):
+            tracks = Track.objects.select_for_update(no_key=True, skip_locked=True, of=["self"])
+            track = tracks.select_related("project").filter(id=track_id).first()
+            if track is None:
                 break
-            judged += _judge_next(track_id)
-        if judged and seconds is not None and time.monotonic() - started >= seconds:
-            break
-    return judged
+            work = _Work(track, deadline)
+            if not (adopting := work.run_that_makes_a_main_branch()):
+                done += (amount := work.do())
+                if not amount or (work.is_all and seconds < math.inf):
+                    break
+        if adopting:
+            edits.adopt_main_branch(adopting)
+    return done
 
 
 def _unless_sqlite() -> AbstractContextManager[object]:
-    """A transaction; but not on SQLite, where it would keep every upload waiting."""
+    """A transaction, which holds the track's lock; but not on SQLite, where it would keep uploads waiting."""
     return transaction.atomic() if connection.features.has_select_for_update else nullcontext()
 
 
-def _lock(track_id: int) -> bool:
-    return bool(
-        Track.objects.select_for_update(no_key=True, skip_locked=True).filter(id=track_id).values("id")
-    )
+class _Work:
+    def __init__(self, track: Track, deadline: float) -> None:
+        self.track, self.deadline, self.inventory = track, deadline, Inventory(track.project)
+        self.histories = {history.branch: history for history in track.histories.all()}
+        self.unplaced = unplaced_runs(track)
+        # Whether the track is known to have nothing more to do.
+        self.is_all = False
 
+    def run_that_makes_a_main_branch(self) -> Run | None:
+        project = self.track.project
+        unwatched = any(project.history_of(run.branch) is None for run in self.unplaced)
+        return run_that_makes_a_main_branch(project) if unwatched else None
 
-def _judge_next(track_id: int) -> int:
-    revision = queue.revision_of(track_id)
-    waiting = queue.pending(track_id).select_related("project", "configuration", "upload")
-    run = waiting.defer("upload__content").first()
-    if run is None:
-        return 0
-    inventory = Inventory(run.project)
-    try:
-        with _unless_sqlite():
-            _save(run, _rule(read_situation(run, inventory)), revision, inventory)
-    except (OperationalError, InterfaceError, _OvertakenError):
-        raise
-    except Exception:
-        _save(run, _Ruling(RunVerdict.FAILED, Judgement(run=run, counted=counts(run))), revision, inventory)
-        logger.exception("The analysis of run %s failed", run.id)
-    return 1
+    def do(self) -> int:
+        """The next slice. Returns how many runs it judged, or 1 for other work, or 0 if there was none."""
+        try:
+            return self._next_slice()
+        except (OperationalError, InterfaceError, _OvertakenError):
+            raise
+        except Exception:
+            # On SQLite an edit may have taken away rows that were about to be read.
+            if not connection.in_atomic_block and not self._is_current():
+                raise _OvertakenError from None
+            raise
 
+    def _next_slice(self) -> int:
+        if self.track.needs_replay:
+            return self._catch_up()
+        if self.unplaced and not any(history.catching_up for history in self.histories.values()):
+            with self._saving():
+                place_runs(self.track, self.unplaced, self.histories)
+        waiting = [history for history in self.histories.values() if history.replay_from < END.key]
+        if waiting:
+            history = max(waiting, key=lambda one: (one.catching_up, one.replay_from))
+            judged = replay_next_runs(self.inventory, history, self.deadline, self._saving)
+            self.is_all = history.replay_from == END.key and len(waiting) == 1
+            return max(judged, 1)
+        return self._judge_runs_outside() or len(self.unplaced)
 
-def _rule(situation: Situation) -> _Ruling:
-    record = situation.standing.record
-    baseline = situation.standing.baseline()
-    verdicts = judge(record, baseline, record.sample.last(1))
-    return _Ruling(
-        RunVerdict(verdicts.verdict or RunVerdict.NO_BASELINE),
-        _judgement(situation, baseline, verdicts),
-        advance(situation, verdicts),
-        situation.family.stale_parents(record.position),
-    )
+    def _catch_up(self) -> int:
+        """After an upgrade or an import, replay what had been judged, in silence and before any new run."""
+        runs = Run.objects.filter(IN_HISTORY, track=self.track)
+        asked = any(history.replay_from < END.key for history in self.histories.values())
+        if not (asked or self.unplaced or runs.filter(analysed_at=None).exists()):
+            return 0
+        with self._saving():
+            runs.update(placed=False)
+            judged = set(runs.filter(judgement__isnull=False).values_list("id", flat=True))
+            place_runs(
+                self.track, [run for run in unplaced_runs(self.track) if run.id in judged], self.histories
+            )
+            self.track.histories.update(replay_from=START.key, replay_until=END.key)
+            self.track.histories.update(catching_up=True, losses_changed=True)
+            Track.objects.filter(id=self.track.id).update(needs_replay=False)
+        return 1
 
+    def _judge_runs_outside(self) -> int:
+        """Those of side branches, studies and bisections."""
+        pending = Run.objects.filter(track=self.track, analysed_at=None, placed=True)
+        rulings: list[Ruling] = []
+        for run in pending.order_by("-id")[:100]:
+            if run.study_id or run.bisection_id:
+                return self._leave_unjudged(
+                    list(pending.exclude(IN_HISTORY).values_list("id", flat=True)[:5000])
+                )
+            if self.track.project.history_of(run.branch) is not None:
+                # The replay that was to reach it met the stored state first.
+                with self._saving():
+                    return pending.update(placed=False)
+            rulings.append(self._judge_branch_run(run))
+            if time.monotonic() >= self.deadline:
+                break
+        if rulings:
+            with self._saving():
+                save_rulings(self.track, rulings)
+        return len(rulings)
 
-def _judgement(situation: Situation, baseline: Baseline, verdicts: Assessment) -> Judgement:
-    run, standing = situation.run, situation.standing
-    judgement = Judgement(run=run, counted=counts(run))
-    if verdicts.verdict is None:
-        return judgement
-    leader = leading_sweep(outcome_of(verdicts, standing.record.rules), standing.record.rules)
-    judgement.workload, judgement.metric = leader.workload, leader.metric
-    judgement.change_pct = leader.estimate.change_pct
-    # The series of a run may have different baselines: name that of the ones that decided its verdict.
-    rows = verdicts.regressed if verdicts.regressed.any() else verdicts.compared
-    frozen = next((episode for episode in standing.active if rows[episode.rows].any()), None)
-    if standing.pinned and (standing.under_pin & rows).any():
-        judgement.baseline_kind, judgement.baseline_run = BaselineKind.PINNED, standing.pinned.pin.run
-    elif frozen:
-        judgement.baseline_kind, judgement.baseline_run_id = BaselineKind.FROZEN, frozen.alert.previous_run_id
-    else:
-        judgement.baseline_kind = BaselineKind.LINE
-        judgement.baseline_run_id = standing.last_run_before(standing.record.position, rows)
-    judgement.baseline_runs = int(np.max(baseline.sample.counts[rows]))
-    judgement.figures = figures.pack(verdicts.rows[standing.record.measured])
-    return judgement
+    def _judge_branch_run(self, run: Run) -> Ruling:
+        try:
+            return judge_branch_run(self.inventory, run, self.histories)
+        except (OperationalError, InterfaceError):
+            raise
+        except Exception:
+            logger.exception("The analysis of run %s failed", run.id)
+            batch = next_batch(Run.objects.filter(id=run.id))
+            failed = ruling_of(batch.rows[0], batch.runs[0], None, rules_for(self.inventory, []))
+            failed.judgement.base_match = BaseMatch.NOW
+            return failed
 
+    def _leave_unjudged(self, run_ids: list[int]) -> int:
+        with self._saving():
+            Judgement.objects.filter(run__in=run_ids).delete()
+            SweepBaseline.objects.filter(run__in=run_ids).delete()
+            runs = Run.objects.filter(id__in=run_ids)
+            return runs.update(verdict=RunVerdict.NO_BASELINE, analysed_at=timezone.now())
 
-@transaction.atomic
-def _save(run: Run, ruling: _Ruling, revision: int, inventory: Inventory) -> None:
-    _claim(run, ruling.verdict, revision, inventory)
-    counted = Judgement.objects.filter(run=run).values_list("counted", flat=True).first()
-    ruling.judgement.save(force_insert=counted is None)
-    if ruling.judgement.counted != bool(counted):
-        queue.requeue(queue.runs_from(run.track_id, Position.of(run).after))
-    save_parents(ruling.parents)
-    for change in ruling.changes:
-        _apply(change, run)
-    if not queue.pending(run.track_id).exists():
-        _reopen_unended(run)
-    if counted is None:
-        outbox.enqueue_run(run)
-        silence.end_silence(run.track_id)
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        """Writes all or nothing, and nothing if the track was edited or judged by someone else meanwhile."""
+        if connection.features.has_select_for_update:
+            yield
+            return
+        with transaction.atomic():
+            tracks = Track.objects.filter(id=self.track.id, revision=self.track.revision)
+            if not tracks.update(revision=F("revision") + 1):
+                raise _OvertakenError
+            yield
+        self.track.revision += 1
 
-
-def _claim(run: Run, verdict: RunVerdict, revision: int, inventory: Inventory) -> None:
-    """Store the verdict, unless the run, its track or the project's settings have changed meanwhile."""
-    current = queue.revise(run.track_id) == revision
-    project = Project.objects.filter(id=run.project_id, main_branch=run.project.main_branch)
-    unchanged = Run.objects.filter(
-        id=run.id, excluded=run.excluded, configuration=run.configuration_id, project__in=project
-    )
-    run.verdict, run.analysed_at = verdict, timezone.now()
-    if not (current and unchanged.update(verdict=run.verdict, analysed_at=run.analysed_at)):
-        raise _OvertakenError
-    if not _settings(inventory).issubset(_settings(Inventory(run.project))):
-        raise _OvertakenError
-
-
-def _settings(inventory: Inventory) -> set[tuple[object, ...]]:
-    return {(one.id, one.better, one.min_effect_pct, one.alerts) for one in inventory.metrics.values()}
-
-
-def _apply(change: Change, run: Run) -> None:
-    change.alert.save()
-    for action, note in change.events:
-        repeated = action == Action.CONFIRMED and change.alert.events.filter(action=action).exists()
-        change.alert.events.create(action=action, note=note)
-        muted = repeated or change.alert.state in ADOPTED
-        if run.notify and action in _ANNOUNCED and not muted:
-            outbox.enqueue(change.alert, _ANNOUNCED[action])
-
-
-def _reopen_unended(run: Run) -> None:
-    """The alerts whose last runs at the old level were excluded or deleted."""
-    alerts = Alert.objects.filter(track=run.track_id, kind=AlertKind.REGRESSION, closed_by=None)
-    for alert in alerts.filter(state__in=(AlertState.FIXED, AlertState.WITHDRAWN)):
-        alert.state = AlertState.OPEN
-        _apply(Change(alert, [(Action.REOPENED, "The runs that ended it no longer do.")]), run)
+    def _is_current(self) -> bool:
+        return Track.objects.filter(id=self.track.id, revision=self.track.revision).exists()

@@ -9,6 +9,8 @@ from django.db import models
 DEFAULT_MOVING_TAGS = ("kernel", "mitigations", "database", "compiler", "version", "os")
 # All of these count as the main branch until a project names its own.
 DEFAULT_MAIN_BRANCHES = ("", "main", "master")
+# A history is named by its tracked branch, and that of the main branch so.
+MAIN = ""
 
 
 def default_moving_tags() -> list[str]:
@@ -41,6 +43,21 @@ class Project(models.Model):
     def tracks_branch(self, name: str) -> bool:
         """Whether a pattern of `tracked_branches` matches."""
         return any(fnmatchcase(name, pattern) for pattern in self.tracked_branches)
+
+    def history_of(self, branch: str) -> str | None:
+        """The history that a branch's runs are part of. None for a side branch."""
+        if branch in self.main_branches:
+            return MAIN
+        return branch if self.tracks_branch(branch) else None
+
+    def target_of(self, base_branch: str) -> str:
+        """The history that a side branch with this target is judged against."""
+        return self.history_of(base_branch) or MAIN
+
+    def branches_of(self, history: str) -> tuple[str, ...]:
+        if history == MAIN:
+            return self.main_branches
+        return (history,) if self.history_of(history) == history else ()
 
 
 class Scope(models.TextChoices):

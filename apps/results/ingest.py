@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
+from apps.detection.order import own_place
 from apps.formats.source import Source
 from apps.formats.uploads import NewRun, Submission, read_upload
 from apps.inputs.errors import ConflictError, quote
@@ -303,6 +304,7 @@ class _Upload:
             layout=layout,
             upload=upload,
             started_at=new.started_at,
+            place=own_place(new.started_at, new.ancestry.committed_at),
             time_stated=new.time_stated,
             commit=new.commit,
             branch=new.branch,

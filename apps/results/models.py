@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from django.db import models
 
+from apps.detection.order import Position
 from apps.projects.models import Project
 
 FINGERPRINT_CHARS = 32
@@ -16,6 +17,10 @@ class Track(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="tracks", db_index=False)
     tags = models.JSONField()
     fingerprint = models.CharField(max_length=FINGERPRINT_CHARS)
+    # Rises with every write that bears on its verdicts, so that one worked out meanwhile is dropped.
+    revision = models.BigIntegerField(default=0)
+    # Whether its verdicts came with an upgrade or an import, without what a replay needs to go on from them.
+    needs_replay = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint("project", "fingerprint", name="track_is_unique")]
@@ -28,8 +33,6 @@ class Configuration(models.Model):
     track = models.ForeignKey(Track, models.CASCADE, related_name="configurations")
     tags = models.JSONField()
     fingerprint = models.CharField(max_length=FINGERPRINT_CHARS)
-    # Chosen by the analysis: the earlier configuration whose runs precede this one's.
-    parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="children")
 
     class Meta:
         constraints = [models.UniqueConstraint("project", "fingerprint", name="configuration_is_unique")]
@@ -43,6 +46,8 @@ class Metric(models.Model):
     better = models.CharField(max_length=6, blank=True)
     min_effect_pct = models.FloatField(default=2.0)
     alerts = models.BooleanField(default=True)
+    # Whether someone has changed its settings. It then outlives its last run.
+    configured = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint("project", "name", name="metric_is_unique")]
@@ -177,7 +182,7 @@ class RunVerdict(models.TextChoices):
 
 
 class Run(models.Model):
-    """One upload's results for one configuration. Runs are ordered by `started_at`, then by `id`."""
+    """One upload's results for one configuration. A history orders runs by `place`, then by `id`."""
 
     id = models.AutoField(primary_key=True)
     project = models.ForeignKey(Project, models.CASCADE, related_name="runs", db_index=False)
@@ -186,6 +191,9 @@ class Run(models.Model):
     layout = models.ForeignKey(Layout, models.CASCADE, related_name="runs", db_index=False)
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="runs")
     started_at = models.DateTimeField()
+    # See apps.detection.order. Until the run is `placed`, this takes no account of other runs.
+    place = models.TextField(default="")
+    placed = models.BooleanField(default=False)
     # False where `started_at` is merely the time of the upload.
     time_stated = models.BooleanField(default=True)
     commit = models.TextField(blank=True)
@@ -216,12 +224,20 @@ class Run(models.Model):
         indexes = [
             *(
                 models.Index(fields=[owner, "started_at", "id"], name=f"runs_of_{owner}")
-                for owner in ("project", "track", "configuration", "layout")
+                for owner in ("project", "track", "configuration")
+            ),
+            *(
+                models.Index(fields=[owner, "place", "id"], name=f"places_in_{owner}")
+                for owner in ("track", "configuration", "layout")
             ),
             models.Index(
                 fields=["track", "started_at", "id"],
                 condition=models.Q(analysed_at=None),
                 name="pending_runs",
+            ),
+            models.Index(fields=["track"], condition=models.Q(placed=False), name="unplaced_runs"),
+            models.Index(
+                fields=["track", "started_at"], condition=models.Q(committed_at=None), name="undated_runs"
             ),
             models.Index(fields=["project", "content_hash"], name="runs_by_content"),
             models.Index(fields=["project", "commit"], name="runs_by_commit"),
@@ -230,6 +246,23 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"{self.project.get_absolute_url()}runs/{self.id}/"
+
+
+def history_runs(project: Project, history: str, track_id: int) -> models.QuerySet[Run]:
+    """A track's runs of the main branch, or of one tracked branch, with those that are excluded."""
+    return Run.objects.filter(IN_HISTORY, track=track_id, branch__in=project.branches_of(history))
+
+
+def runs_from(position: Position, prefix: str = "") -> models.Q:
+    """The filter for the runs at and after a position. `prefix` leads from another model to its run."""
+    place, id_ = f"{prefix}place", f"{prefix}id"
+    later = models.Q((f"{place}__gt", position.place)) | models.Q((f"{id_}__gte", position.run_id))
+    return models.Q((f"{place}__gte", position.place)) & later
+
+
+def runs_before(position: Position) -> models.Q:
+    earlier = models.Q(place__lt=position.place) | models.Q(id__lt=position.run_id)
+    return models.Q(place__lte=position.place) & earlier
 
 
 class Measurement(models.Model):

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, StrictBool
 
 from apps.formats.tags import FIRST_CLASS_TAGS
-from apps.inputs.validation import Input, Prose, Text, plain
+from apps.inputs.validation import Input, Prose, StudyName, Text, plain
 from apps.projects.models import DEFAULT_MOVING_TAGS
 
 USUAL_TAGS = frozenset({*FIRST_CLASS_TAGS, *DEFAULT_MOVING_TAGS})
@@ -58,3 +58,13 @@ class TagRenaming(Input):
     tag: Name
     old: Name = Field(alias="from")
     new: Text = Field(alias="to", description="Empty removes the tag.")
+
+
+class RunsChange(Input):
+    """A correction of some runs. A field that is left out stays as it is."""
+
+    tags: dict[Name, Text | None] = Field({}, description="Tags to set. Null removes one; the others stay.")
+    commit: Text | None = None
+    branch: Text | None = None
+    study: StudyName | None = Field(None, description="Null takes the runs out of their study.")
+    excluded: StrictBool = False

@@ -2,46 +2,21 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
 from django.db import connection
 from numpy.typing import NDArray
 
+from apps.detection.order import END, START, Position, Segment
 from apps.results.models import Layout, Run
 
 Ids = NDArray[np.int32]
 Floats = NDArray[np.float64]
 SERIES_ID = np.dtype("<i4")
 NO_RUN = 0
-
-
-class Position(NamedTuple):
-    """A place in the order of runs."""
-
-    started_at: datetime
-    run_id: int
-
-    @classmethod
-    def of(cls, run: Run) -> "Position":
-        return cls(run.started_at, run.id)
-
-    @property
-    def after(self) -> "Position":
-        """The place just after, to read up to and including a run."""
-        return Position(self.started_at, self.run_id + 1)
-
-
-@dataclass(frozen=True)
-class Segment:
-    """A configuration's runs, or those strictly before one place and not before another."""
-
-    configuration_id: int
-    before: Position | None = None
-    since: Position | None = None
 
 
 @dataclass(frozen=True)
@@ -75,7 +50,7 @@ def latest_values(
     study, or by default those that are `IN_HISTORY`.
     """
     wanted = None if series_ids is None else np.fromiter(series_ids, np.int32, len(series_ids))
-    layouts, share = _layouts({segment.configuration_id for line in lines for segment in line}, wanted)
+    layouts, share = _holding(_layouts({one.configuration_id for line in lines for one in line}), wanted)
     scans = [
         _Scan(number, layout_id, ids, segment)
         for number, line in enumerate(lines)
@@ -83,9 +58,53 @@ def latest_values(
         for layout_id, ids in layouts[segment.configuration_id]
     ]
     runs: list[list[tuple[int, Ids]]] = [[] for _ in lines]
-    for scan, run_id in _latest_runs(scans, depth, branches, commit, study_id):
+    for scan, run_id, _ in _latest_runs(scans, depth, branches, commit, study_id):
         runs[scans[scan].line].append((run_id, scans[scan].series_ids))
     return _fill([_place(of_line, depth) for of_line in runs], share)
+
+
+class LineRun(NamedTuple):
+    position: Position
+    configuration_id: int
+    layout_id: int
+
+
+@dataclass(frozen=True)
+class LatestRuns:
+    """As `Values`, without the values."""
+
+    series_ids: Ids
+    run_ids: Ids
+    # Those behind `run_ids`, oldest first.
+    runs: list[LineRun]
+    # The series of each layout, by configuration.
+    layouts: Mapping[int, Mapping[int, Ids]]
+
+
+def latest_runs(
+    line: Sequence[Segment], depth: int, branches: Collection[str], series_ids: NDArray[np.intp]
+) -> LatestRuns:
+    """The runs that hold each series' latest values, of those that have their place in a history."""
+    layouts = _layouts({segment.configuration_id for segment in line})
+    holding, _ = _holding(layouts, series_ids.astype(np.int32))
+    scans = [_Scan(0, *layout, segment) for segment in line for layout in holding[segment.configuration_id]]
+    found = _latest_runs(scans, depth, branches, None, None, only_placed=True)
+    held, run_ids = _place([(run_id, scans[scan].series_ids) for scan, run_id, _ in found], depth)
+    used = set(np.unique(run_ids[:: 1 if len(scans) > 1 else max(len(held), 1)]).tolist())
+    runs = [
+        LineRun(Position(place, run_id), scans[scan].segment.configuration_id, scans[scan].layout_id)
+        for scan, run_id, place in reversed(found)
+        if run_id in used
+    ]
+    return LatestRuns(held, run_ids, runs, layouts)
+
+
+def own_values(layouts: Mapping[int, Ids]) -> tuple[Floats, Floats, Floats, Floats]:
+    """Value, stddev, resolution and n of some runs' series, each as one column, run after run."""
+    series_ids = np.concatenate([np.empty(0, np.int32), *layouts.values()])
+    run_ids = np.repeat(np.array(list(layouts), np.int32), [len(ids) for ids in layouts.values()])
+    (found,) = _fill([(series_ids, run_ids[:, None])])
+    return found.value, found.stddev, found.resolution, found.n
 
 
 def run_values(run_ids: Sequence[int]) -> list[Values]:
@@ -105,69 +124,85 @@ class _Scan(NamedTuple):
     segment: Segment
 
 
-def _layouts(
-    configuration_ids: set[int], wanted: Ids | None
+def _layouts(configuration_ids: set[int]) -> dict[int, dict[int, Ids]]:
+    """The series of each layout, by configuration."""
+    found: dict[int, dict[int, Ids]] = defaultdict(dict)
+    rows = Layout.objects.filter(configuration_id__in=configuration_ids)
+    for configuration_id, layout_id, packed in rows.values_list("configuration_id", "id", "series_ids"):
+        found[configuration_id][layout_id] = unpack(packed)
+    return found
+
+
+def _holding(
+    layouts: Mapping[int, Mapping[int, Ids]], wanted: Ids | None
 ) -> tuple[dict[int, list[tuple[int, Ids]]], float]:
     """Each configuration's layouts that hold a wanted series, with those series; and their share of all."""
     found = defaultdict(list)
     kept = held = 0
-    rows = Layout.objects.filter(configuration_id__in=configuration_ids)
-    for configuration_id, layout_id, packed in rows.values_list("configuration_id", "id", "series_ids"):
-        every = unpack(packed)
-        ids = every if wanted is None else every[np.isin(every, wanted)]
-        if len(ids):
-            found[configuration_id].append((layout_id, ids))
-            kept, held = kept + len(ids), held + len(every)
+    # Most configurations measure the same series.
+    among: dict[bytes, Ids] = {}
+    for configuration_id, of_configuration in layouts.items():
+        for layout_id, every in of_configuration.items():
+            if (ids := among.get(every.tobytes())) is None:
+                ids = among[every.tobytes()] = every if wanted is None else every[np.isin(every, wanted)]
+            if len(ids):
+                found[configuration_id].append((layout_id, ids))
+                kept, held = kept + len(ids), held + len(every)
     return found, kept / max(held, 1)
 
 
 # Each scan walks the index of its layout backwards and stops after `depth` runs.
 _LATEST = """
-    SELECT r.id, r.started_at FROM results_run r
-    WHERE r.layout_id = scan.layout AND (r.started_at, r.id) < (scan.at, scan.run)
-        AND (r.started_at, r.id) >= (scan.since_at, scan.since_run) AND NOT r.excluded {only}
-    ORDER BY r.started_at DESC, r.id DESC LIMIT %s
+    SELECT r.id, r.place FROM results_run r
+    WHERE r.layout_id = scan.layout AND (r.place, r.id) < (scan.at, scan.run)
+        AND (r.place, r.id) >= (scan.since_at, scan.since_run) AND NOT r.excluded {only}
+    ORDER BY r.place DESC, r.id DESC LIMIT %s
 """
 _LATEST_RUNS = {
     "postgresql": f"""
-        SELECT scan.number, latest.id
+        SELECT scan.number, latest.id, latest.place
         FROM json_to_recordset(%s::json)
-            AS scan(number int, layout bigint, at timestamptz, run int, since_at timestamptz, since_run int),
-        LATERAL ({_LATEST}) latest ORDER BY latest.started_at DESC, latest.id DESC
+            AS scan(number int, layout bigint, at text, run int, since_at text, since_run int),
+        LATERAL ({_LATEST}) latest ORDER BY latest.place DESC, latest.id DESC
     """,
     "sqlite": f"""
-        SELECT scan.number, latest.id FROM (
+        SELECT scan.number, latest.id, latest.place FROM (
             SELECT json_extract(value, '$.number') AS number, json_extract(value, '$.layout') AS layout,
                 json_extract(value, '$.at') AS at, json_extract(value, '$.run') AS run,
                 json_extract(value, '$.since_at') AS since_at, json_extract(value, '$.since_run') AS since_run
             FROM json_each(%s)
         ) scan CROSS JOIN results_run latest ON latest.id IN (SELECT id FROM ({_LATEST}))
-        ORDER BY latest.started_at DESC, latest.id DESC
+        ORDER BY latest.place DESC, latest.id DESC
     """,
 }
-_START = Position(datetime(2, 1, 1, tzinfo=UTC), NO_RUN)
-_END = Position(datetime(9999, 1, 1, tzinfo=UTC), NO_RUN)
 
 
 def _latest_runs(
-    scans: list[_Scan], depth: int, branches: Collection[str] | None, commit: str | None, study_id: int | None
-) -> list[tuple[int, int]]:
-    """(scan's index, run id) of each scan's latest runs, newest first."""
+    scans: list[_Scan],
+    depth: int,
+    branches: Collection[str] | None,
+    commit: str | None,
+    study_id: int | None,
+    only_placed: bool = False,
+) -> list[tuple[int, int, str]]:
+    """(scan's index, run id, place) of each scan's latest runs, newest first."""
     if not scans:
         return []
     table = [
         {"number": number, "layout": scan.layout_id}
-        | _bound("", scan.segment.before or _END)
-        | _bound("since_", scan.segment.since or _START)
+        | _bound("", scan.segment.before or END)
+        | _bound("since_", scan.segment.since or START)
         for number, scan in enumerate(scans)
     ]
     only = (
         " AND r.study_id IS NULL AND r.bisection_id IS NULL" if study_id is None else " AND r.study_id = %s"
     )
-    values: list[object] = [] if study_id is None else [study_id]
+    values: list[int | str] = [] if study_id is None else [study_id]
     if branches is not None:
         only += f" AND r.branch IN ({', '.join(['%s'] * len(branches))})"
         values += list(branches)
+    if only_placed:
+        only += " AND r.placed"
     if commit is not None:
         only += ' AND r."commit" = %s'
         values.append(commit)
@@ -177,8 +212,7 @@ def _latest_runs(
 
 
 def _bound(prefix: str, position: Position) -> dict[str, object]:
-    at = connection.ops.adapt_datetimefield_value(position.started_at)
-    return {f"{prefix}at": str(at), f"{prefix}run": position.run_id}
+    return {f"{prefix}at": position.place, f"{prefix}run": position.run_id}
 
 
 def _place(newest_first: list[tuple[int, Ids]], depth: int) -> tuple[Ids, Ids]:

@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from apps.stats.outliers import NOISE_FLOOR, level, robust_scale, tame
-from apps.stats.samples import Flags, Floats, Ints, Sample, Scale, count, median, widen
+from apps.stats.outliers import NOISE_FLOOR, level, robust_scale, running_median, tame
+from apps.stats.samples import Flags, Floats, Ints, Scale, count, median, widen
 
 MIN_STRETCH = 4
-# A running median this wide passes over anything shorter than a stretch.
-MEDIAN_WIDTH = 2 * MIN_STRETCH - 1
 # What a proposed cut costs, in units of the variance times ln(values).
 PENALTY = 3.0
 MIN_T = 4.5
@@ -57,11 +54,6 @@ def change_points(values: Floats, min_effect_pct: float = 2.0) -> list[ChangePoi
     return [ChangePoint(cut, levels[i], levels[i + 1], float(t[cut])) for i, cut in enumerate(cuts)]
 
 
-def latest_stretch(sample: Sample, min_effect: Floats | float = 0.02) -> Sample:
-    """Each row's values since its last change. `min_effect` is a fraction, for all rows or for each."""
-    return sample.only(segment(Scale.of(sample.value).apply(sample.value), min_effect).latest)
-
-
 def segment(scaled: Floats, min_effect: Floats | float) -> Stretches:
     """Cut every row, which must be on the scale of relative changes."""
     smooth, (t, step) = scaled.copy(), np.zeros((2, *scaled.shape))
@@ -96,13 +88,7 @@ def long_run_sigma(residuals: Floats, fitted: Ints | int) -> Floats:
 
 def _smooth(table: Floats) -> Floats:
     """Tame the values that stray from their running median, which keeps steps."""
-    medians = np.sort(sliding_window_view(table, MEDIAN_WIDTH, axis=1), axis=2)[:, :, MEDIAN_WIDTH // 2]
-    width = table.shape[1]
-    # Near either end of a row, the nearest full window stands in.
-    nearest = np.clip(
-        np.arange(width) - MEDIAN_WIDTH // 2, width - count(table)[:, None], width - MEDIAN_WIDTH
-    )
-    centre = np.take_along_axis(medians, nearest, axis=1)
+    centre = running_median(table)
     tamed = tame(table, centre)
     return np.where(np.isnan(tamed) & ~np.isnan(table), centre, tamed)
 

@@ -13,7 +13,8 @@ import numpy as np
 
 from apps.stats.noise import Noise
 from apps.stats.samples import Flags, Floats, Ints, Rule, SeriesKey
-from apps.stats.verdicts import IMPROVEMENT, INCONCLUSIVE, REGRESSION, Assessment, Verdict
+from apps.stats.sides import SeriesTable
+from apps.stats.verdicts import IMPROVEMENT, INCONCLUSIVE, REGRESSION, Assessment, Rows, Verdict, compared
 from apps.stats.windows import Windows
 
 _VERDICTS, _NOISES = list(Verdict), list(Noise)
@@ -104,13 +105,11 @@ class Ranking:
         self._of_points = _percentages(old, new, self._rows["margin"], self._sweeps.points())
         self._of_sweeps = _percentages(old, new, self._rows["sweep_margin"][first], self._sweeps)
         self._loss = np.sign(new / 2 - old / 2) * self._worse[of_row]
-        size = np.where(old == new, 0, np.nan_to_num(np.abs(self._of_points[:, 0]), nan=np.inf))
-        toward = np.select([self.verdicts == REGRESSION, self.verdicts == IMPROVEMENT], [1, -1], 0)
         # How far its furthest point moved in the direction of its verdict, in percent.
-        self.reach = np.maximum.reduceat(np.where(self._loss * toward[of_row] < 0, -size, size), first)
+        self.reach = _reach(self._rows, self._of_points[:, 0], self._loss, self._sweeps)
         by_name = np.array(sorted(range(len(first)), key=self.names.__getitem__), np.intp)
         self.worst_first = by_name[
-            worst_order(*(c[by_name] for c in (self.verdicts, self.reach, self._worse)))
+            worst_order(self.verdicts[by_name], self.reach[by_name], self._worse[by_name])
         ]
         self.ranks = np.argsort(self.worst_first)
 
@@ -161,7 +160,8 @@ class Ranking:
         codes = self._rows[["sweep_verdict", "noise", "runs_needed"]][starts].tolist()
         return [
             SweepResult(
-                *self.names[number],
+                self.names[number][0],
+                self.names[number][1],
                 change,
                 _VERDICTS[verdict],
                 _NOISES[noise],
@@ -175,7 +175,7 @@ class Ranking:
         ]
 
     def _summary(self) -> list[MetricResult]:
-        groups, rows = Windows.of_groups(metric for _, metric in self.names), self._rows
+        groups, rows = Windows.of_groups(_alphabetical([metric for _, metric in self.names])), self._rows
         metrics = Windows(self._sweeps.start[groups.start], self._sweeps.end[groups.end - 1])
         old, first = rows["baseline"], metrics.start
         changes = _estimates(_percentages(old, rows["candidate"], rows["metric_margin"][first], metrics))
@@ -205,6 +205,28 @@ def leading_sweep(outcome: Outcome, rules: Mapping[str, Rule]) -> SweepResult:
     return min(outcome.sweeps, key=lambda sweep: sweep.rank)
 
 
+def leading_rows(rows: Rows, series: SeriesTable) -> Ints:
+    """Of rows in the order of their names, those of the sweep that a `Ranking` would lead with."""
+    kept = np.flatnonzero(compared(rows))
+    rows, sweeps, worse = rows[kept], series.rows(kept).sweeps, series.worse[kept].astype(np.intp)
+    old, new, first = rows["baseline"], rows["candidate"], sweeps.start
+    changes = _percentages(old, new, rows["margin"], sweeps.points())[:, 0]
+    reach = _reach(rows, changes, np.sign(new / 2 - old / 2) * worse, sweeps)
+    leader = worst_order(rows["sweep_verdict"][first].astype(np.intp), reach, worse[first])[0]
+    return kept[first[leader] : sweeps.end[leader]]
+
+
+def change_pct(rows: Rows) -> float | None:
+    """Of the rows together."""
+    return estimate(rows[["baseline", "candidate"]].tolist()).change_pct
+
+
+def _reach(rows: Rows, changes: Floats, loss: Floats | Ints, sweeps: Windows) -> Floats:
+    size = np.where(rows["baseline"] == rows["candidate"], 0, np.nan_to_num(np.abs(changes), nan=np.inf))
+    toward = (rows["sweep_verdict"] == REGRESSION) * 1 - (rows["sweep_verdict"] == IMPROVEMENT)
+    return np.maximum.reduceat(np.where(loss * toward < 0, -size, size), sweeps.start)
+
+
 def worst_order(verdicts: Ints, reach: Floats, worse: Ints) -> Ints:
     """Sweeps by verdict, then by the point that moved furthest, since a loss may lie at one end of a sweep.
 
@@ -232,7 +254,9 @@ def narrowed(assessment: Assessment, workload: str | None, metrics: Collection[s
 def estimate(levels: Sequence[tuple[float, float]], margin: float = math.nan) -> Estimate:
     """The change of the geometric mean of some (baseline, candidate) ratios, give or take a margin."""
     old, new = np.array(levels, float).T
-    return _estimates(_percentages(old, new, np.array([margin]), Windows.of_groups([0] * len(old))))[0]
+    return _estimates(
+        _percentages(old, new, np.array([margin]), Windows.of_groups(np.zeros(len(old), np.intp)))
+    )[0]
 
 
 def _in_sweeps(keys: Sequence[SeriesKey], rows: Ints) -> tuple[Ints, Windows]:

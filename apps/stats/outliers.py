@@ -1,6 +1,7 @@
 """Keeps a lone wild value from moving a level or widening its noise."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import ndtr, ndtri, stdtrit
 
 from apps.stats.samples import Floats, Scale, count, mean, median, ranked
@@ -14,6 +15,10 @@ CLIP_SCALES = 3.0
 ACCIDENT = 2.0
 # With fewer values, nothing tells an outlier from the rest.
 MIN_VALUES = 4
+# The clipping limit in scales, by a row's length: the scale of a short row is itself uncertain.
+_CLIP_BY_LENGTH = np.append(np.full(MIN_VALUES, np.inf), stdtrit(np.arange(3, 1000) / 2, ndtr(CLIP_SCALES)))
+# A running median this wide passes over three odd values in a row, and follows four.
+MEDIAN_WIDTH = 7
 
 
 def robust_scale(table: Floats) -> Floats:
@@ -29,13 +34,25 @@ def robust_scale(table: Floats) -> Floats:
 def tame(table: Floats, centre: Floats | None = None) -> Floats:
     """Clip each value to near the centre (by default its row's median), and blank the accidents."""
     centre = median(table)[:, None] if centre is None else centre
-    counts = count(table)
-    # The scale of a short row is itself uncertain, which widens the limit.
-    distinct, index = np.unique(np.maximum(counts, MIN_VALUES), return_inverse=True)
-    scales = np.take(stdtrit((distinct - 1) / 2, ndtr(CLIP_SCALES)), index)
-    limit = np.where(counts >= MIN_VALUES, scales * robust_scale(table), np.inf)[:, None]
+    limit = (_CLIP_BY_LENGTH.take(count(table), mode="clip") * robust_scale(table))[:, None]
     clipped = np.clip(table, centre - limit, centre + limit)
     return np.where(np.abs(table - centre) > ACCIDENT * limit, np.nan, clipped)
+
+
+def running_median(table: Floats, width: int = MEDIAN_WIDTH) -> Floats:
+    """The level at the time of each value. Near either end of a row, the nearest full window stands in."""
+    counts, columns = count(table)[:, None], table.shape[1]
+    whole = np.broadcast_to(median(table)[:, None], table.shape) if (counts < width).any() else table
+    if columns < width:
+        return whole
+    medians = np.sort(sliding_window_view(table, width, axis=1), axis=2)[:, :, width // 2]
+    nearest = np.minimum(np.maximum(np.arange(columns) - width // 2, columns - counts), columns - width)
+    return np.where(counts < width, whole, medians[np.arange(len(table))[:, None], nearest])
+
+
+def furthest_stray(table: Floats) -> Floats:
+    """How far each row ever lay from its level at the time. A step that lasted is no stray."""
+    return np.asarray(np.fmax.reduce(np.abs(table - running_median(table)), axis=1, initial=0))
 
 
 def level(values: Floats) -> Floats:

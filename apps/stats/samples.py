@@ -82,46 +82,35 @@ class Sample:
     def last(self, runs: int) -> "Sample":
         return self._each(lambda table: table[:, -runs:])
 
-    def overlaid(self, rows: Ints | Flags, other: "Sample") -> "Sample":
-        """With `other`'s rows in the place of these."""
-        width = max(self.value.shape[1], other.value.shape[1])
-        tables = [widen(table, width) for table in self]
-        for table, replacement in zip(tables, other, strict=True):
-            table[rows] = widen(replacement, width)
-        return Sample(*tables)
-
-    def stacked(self, other: "Sample") -> "Sample":
-        """With `other`'s rows below its own."""
-        width = max(self.value.shape[1], other.value.shape[1])
-        pairs = zip(self, other, strict=True)
-        return Sample(*(np.vstack([widen(top, width), widen(bottom, width)]) for top, bottom in pairs))
-
     def _each(self, change: Callable[[Floats], Floats]) -> "Sample":
         return Sample(*map(change, self))
 
 
 def count(table: Floats) -> Ints:
-    return np.asarray(np.count_nonzero(~np.isnan(table), axis=1))
+    return np.asarray(table.shape[1] - np.isnan(table).sum(axis=1))
 
 
 def mean(table: Floats) -> Floats:
     """Of each row's values; NaN for a row with none."""
-    counts = count(table)
-    # Taken from the last value, the mean of a constant row is exactly that constant.
-    origin = np.nan_to_num(table[:, -1]) if table.shape[1] else np.zeros(len(table))
-    shares = (table - origin[:, None]) / np.maximum(counts, 1)[:, None]
-    return np.where(counts > 0, origin + np.nansum(shares, axis=1), np.nan)
+    present = ~np.isnan(table)
+    # Taken from one of its values, the mean of a constant row is exactly that constant.
+    origin = np.fmax.reduce(table, axis=1, initial=np.nan)
+    shares = (table - origin[:, None]) / np.maximum(present.sum(axis=1), 1)[:, None]
+    return np.asarray(origin + shares.sum(axis=1, where=present))
 
 
 def ranked(table: Floats, rank: Ints) -> Floats:
     """Each row's value of that rank, from 0 for its smallest."""
-    ordered = np.sort(widen(table, 1), axis=1)
-    return ordered[np.arange(len(table)), np.maximum(rank, 0)]
+    return np.asarray(_sorted(table)[np.arange(len(table)), np.maximum(rank, 0)])
 
 
 def median(table: Floats) -> Floats:
-    counts = count(table)
-    return ranked(table, (counts - 1) // 2) / 2 + ranked(table, counts // 2) / 2
+    ordered, counts, rows = _sorted(table), count(table), np.arange(len(table))
+    return np.asarray(ordered[rows, np.maximum(counts - 1, 0) // 2] / 2 + ordered[rows, counts // 2] / 2)
+
+
+def _sorted(table: Floats) -> Floats:
+    return np.sort(table, axis=1) if table.shape[1] else widen(table, 1)
 
 
 def widen(table: Floats, width: int) -> Floats:
@@ -129,8 +118,8 @@ def widen(table: Floats, width: int) -> Floats:
     return np.hstack([np.full((len(table), max(width - table.shape[1], 0)), np.nan), table])
 
 
-def latest_cells(cells: Flags, most: int) -> Flags:
-    """Each row's last so many flagged cells."""
+def latest_cells(cells: Flags, most: int | Ints) -> Flags:
+    """Each row's last so many flagged cells. `most` is one number, or a column of them."""
     return np.asarray(cells & (np.cumsum(cells[:, ::-1], axis=1)[:, ::-1] <= most))
 
 
@@ -165,10 +154,14 @@ class Scale:
         return cls(np.asarray((values <= 0).any(axis=1)), reference)
 
     def apply(self, table: Floats) -> Floats:
-        plain, reference = self.plain[:, None], self.reference[:, None]
-        with np.errstate(over="ignore"):
-            relative = np.clip(table / reference, -MAX_RELATIVE, MAX_RELATIVE)
-        return np.where(plain, relative, np.log(np.where(plain, 1, table)) - np.log(reference))
+        with np.errstate(all="ignore"):
+            scaled = np.log(table) - np.log(self.reference)[:, None]
+            relative = table[self.plain] / self.reference[self.plain, None]
+        scaled[self.plain] = np.clip(relative, -MAX_RELATIVE, MAX_RELATIVE)
+        return np.asarray(scaled)
+
+    def rows(self, rows: Ints | Flags | slice) -> "Scale":
+        return Scale(self.plain[rows], self.reference[rows])
 
     def undo(self, table: Floats) -> Floats:
         plain, reference = self.plain[:, None], self.reference[:, None]

@@ -1,8 +1,6 @@
 """The parts of a sweep that a loss may cover: one point, or all from some level to the highest."""
 
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -18,10 +16,12 @@ class Windows:
     end: Ints
 
     @classmethod
-    def of_groups(cls, labels: Iterable[Hashable]) -> Self:
+    def of_groups(cls, labels: Ints) -> Self:
         """One for each run of equal labels."""
-        sizes = np.array([len(list(group)) for _, group in groupby(labels)], np.intp)
-        return cls(np.cumsum(sizes) - sizes, np.cumsum(sizes))
+        edges = np.ones(len(labels) + 1, bool)
+        edges[1:-1] = labels[1:] != labels[:-1]
+        at = np.flatnonzero(edges)
+        return cls(at[:-1], at[1:])
 
     @classmethod
     def joined(cls, *parts: "Windows") -> Self:
@@ -47,20 +47,24 @@ class Windows:
         return Windows(rows, rows + 1)
 
     def tails(self) -> "Windows":
-        """From each row to the end of its group."""
-        return Windows(self.points().start, self.end[self.of_row])
+        """From each row but a group's last, to the end of its group."""
+        every = Windows(self.points().start, self.end[self.of_row])
+        return every[every.sizes > 1]
 
-    def mean(self, table: Floats) -> Floats:
+    def mean(self, table: Floats | Flags | Ints) -> Floats:
         """Over each window's rows; NaN where one of them is."""
-        missing = np.isnan(table)
-        means = (self._sum(np.where(missing, 0, table)).T / self.sizes).T
-        return np.where(self._sum(missing.astype(float)) > 0, np.nan, means)
+        means, longer = table[self.start].astype(float), self.sizes > 1
+        if longer.any():
+            missing, some = np.isnan(table), self[longer]
+            sums = (some._sum(np.where(missing, 0, table)).T / some.sizes).T
+            means[longer] = np.where(some._sum(missing) > 0, np.nan, sums) if missing.any() else sums
+        return means
 
     def covers(self, rows: int) -> Flags:
         """Whether each row lies in some window."""
         opened = np.bincount(self.start, minlength=rows + 1) - np.bincount(self.end, minlength=rows + 1)
         return np.cumsum(opened)[:rows] > 0
 
-    def _sum(self, table: Floats) -> Floats:
+    def _sum(self, table: Floats | Flags) -> Floats:
         totals = np.concatenate([np.zeros((1, *table.shape[1:])), np.cumsum(table, axis=0)])
         return np.asarray(totals[self.end] - totals[self.start])

@@ -7,8 +7,8 @@ from contextlib import nullcontext
 
 from django.db import connection
 
+from apps.judging import queue
 from apps.judging.judge import analyse
-from apps.results.models import Run
 from apps.worker.dispatch import wake_deliveries
 from apps.worker.locks import site_lock
 from apps.worker.outages import is_outage
@@ -16,20 +16,21 @@ from apps.worker.outages import is_outage
 logger = logging.getLogger(__name__)
 
 # A track with a backlog gives way to the others after this long.
-TURN_SECONDS = 1.0
+TURN_SECONDS = 0.5
 # How often to look for runs whose wake-up was lost, or that another command stored.
 SWEEP_SECONDS = 2.0
 
 
 def waiting_tracks() -> list[int]:
-    return list(Run.objects.filter(analysed_at=None).order_by().values_list("track", flat=True).distinct())
+    """Those with new runs first, so that a long replay holds up no other track's verdict."""
+    new, others = queue.waiting_tracks()
+    # Chance gives each track the same share, and spreads workers over them, with no state to lose.
+    return [*random.sample(sorted(new), len(new)), *random.sample(sorted(others), len(others))]
 
 
 def take_turn() -> int:
-    """Judge waiting runs for about one turn, and return how many."""
+    """Work for about one turn. Returns 0 if there was nothing to do."""
     tracks = waiting_tracks()
-    # Chance gives each track the same share, and spreads workers over them, with no state to lose.
-    random.shuffle(tracks)
     judged, turn_ends = 0, time.monotonic() + TURN_SECONDS
     for track_id in tracks:
         judged += _judge(track_id)

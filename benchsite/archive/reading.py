@@ -20,11 +20,12 @@ from apps.projects.creation import check_slug
 from apps.projects.models import Project, Token
 from apps.results.bulk import FIGURES, as_figures, insert_measurements
 from apps.results.catalogue import Shape, series_names
-from apps.results.models import Configuration, Layout, Measurement, Series
+from apps.results.models import Configuration, Layout, Measurement, Series, Track
 from apps.results.values import SERIES_ID, unpack
 from benchsite.archive.ids import reserve
 from benchsite.archive.members import add_members
 from benchsite.archive.tables import MAGIC, TABLES, VERSION, Column, Table, decoder
+from benchsite.archive.upgrades import upgraded
 
 Row = dict[str, Any]
 _BY_NAME = {table.name: table for table in TABLES}
@@ -98,6 +99,7 @@ class _Loader:
         if Project.objects.filter(slug=slug).exists():
             raise InputError(f"the project {slug} exists; delete it first, or give another name with --as")
         self.slug, self.is_copy = slug, slug != header["project"]
+        self.version = header["version"]
         self.database = connections["default"]
         self.shifts: dict[object, int] = {
             table.model: reserve(table.model, header["ids"].get(table.name, ())) for table in TABLES
@@ -109,13 +111,14 @@ class _Loader:
 
     def insert(self, table: Table, names: list[str], cells: list[list[Any]]) -> None:
         columns = {column.attname: column for column in table.columns}
-        if unknown := set(names) - set(columns):
+        given = upgraded(
+            self.version, table.name, {name: part for name, *part in zip(names, *cells, strict=True)}
+        )
+        if unknown := set(given) - set(columns):
             raise InputError(
                 f"it has the column {table.name}.{min(unknown)} of a newer Benchsite; upgrade this one"
             )
-        values = {
-            name: self._column(columns[name], column) for name, *column in zip(names, *cells, strict=True)
-        }
+        values = {name: self._column(columns[name], part) for name, part in given.items()}
         values |= {
             name: [columns[name].get_default()] * len(cells) for name in columns.keys() - values.keys()
         }
@@ -137,6 +140,9 @@ class _Loader:
         """Change what depends on the site, and say whether the row is wanted."""
         if table.model is Project:
             row["slug"] = self.slug
+        elif table.model is Track:
+            # What a replay goes on from holds ids, so an archive leaves it out.
+            row["needs_replay"] = True
         elif table.model is Layout:
             ids = (unpack(row["series_ids"]) + self.shifts[Series]).astype(SERIES_ID)
             series = [self._series[series_id] for series_id in ids.tolist()]

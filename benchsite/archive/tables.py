@@ -9,14 +9,14 @@ from typing import Any, TypeAlias
 from django.db import models
 
 from apps.alerts.models import Alert, Channel, Delivery, Event
-from apps.analysis.models import Judgement, Pin
+from apps.analysis.models import Judgement, Pin, SweepBaseline
 from apps.projects.models import Project, Token
 from apps.results import models as results
 
 MAGIC = "benchsite-archive"
-# Raise it when a column's name or meaning changes, and have `reading` convert the earlier versions.
+# Raise it when a column's name or meaning changes, and have `upgrades` convert the earlier versions.
 # A new column with a default needs neither.
-VERSION = 1
+VERSION = 2
 
 Column: TypeAlias = "models.Field[Any, Any]"
 
@@ -60,6 +60,7 @@ TABLES = (
     Table("table_reading", results.TableReading, "project", batch=20),
     Table("pin", Pin, "run__project"),
     Table("judgement", Judgement, "run__project", batch=20),
+    Table("sweep_baseline", SweepBaseline, "run__project", batch=20),
     Table("alert", Alert, "project", batch=4),
     Table("event", Event, "alert__project"),
     Table("channel", Channel, "project"),

@@ -10,6 +10,7 @@ INSTALLED_APPS = [
     "apps.results",
     "apps.analysis",
     "apps.alerts",
+    "apps.judging",
     "apps.worker",
     "apps.api",
     "apps.dashboard",

@@ -12,7 +12,7 @@ from django.urls import URLResolver, get_resolver, resolve
 from apps.alerts.bisection.starting import NewBisection, start
 from apps.alerts.delivery.outbox import enqueue_test
 from apps.alerts.models import Severity
-from apps.analysis.pins import pin
+from apps.judging.pins import pin
 from apps.projects.accounts.invitations import invite
 from apps.projects.creation import create_project
 from apps.projects.models import Role, Scope

@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.auth.models import User
 
-from apps.analysis.pins import pin
+from apps.judging.pins import pin
 from tests.samples import nightly, store
 
 HASH = "9f2c1e7b3a5d4c6e8f0a1b2c3d4e5f60718293a4"

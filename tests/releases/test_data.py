@@ -13,7 +13,7 @@ from tests.stack.site import new_site
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/answers.json.gz"))
 # Addresses depend on the server, and later releases may word and compute things better.
-FREE = {"url", "sentence", "message", "fit", "scalability", "runs_to_settle"}
+FREE = {"url", "sentence", "message", "fit", "scalability", "runs_to_settle", "confounders", "next_run"}
 
 
 def unpacked(path):

@@ -1,7 +1,8 @@
 import numpy as np
 
+from apps.detection.order import Position, Segment
 from apps.results.models import Run, Series
-from apps.results.values import Position, Segment, latest_values, run_values
+from apps.results.values import latest_values, run_values
 from tests.samples import single, store
 
 

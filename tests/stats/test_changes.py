@@ -1,9 +1,7 @@
 import numpy as np
 import pytest
 
-from apps.stats.changes import change_points, latest_stretch
-from apps.stats.gradual import gradual_losses
-from apps.stats.samples import Sample
+from apps.stats.changes import change_points, segment
 
 
 def noisy(*stretches, noise=0.01):
@@ -39,12 +37,4 @@ def test_rows_of_different_lengths_each_get_their_own_latest_stretch():
     table = np.array(
         [noisy((100, 20), (80, 10)), noisy((np.nan, 15), (5, 9), (6, 6)), noisy((np.nan, 28), (1, 2))]
     )
-    assert latest_stretch(Sample.of(table)).counts.tolist() == [10, 6, 2]
-
-
-def test_gradual_losses_tell_a_step_from_a_drift_and_pass_over_gains():
-    flat = np.log(noisy((1, 60)))
-    step, ramp = 0.04 * (np.arange(60) >= 40), 0.002 * np.maximum(np.arange(60) - 20, 0)
-    losses = gradual_losses(np.array([flat, flat + step, flat + ramp, flat - step]), np.full(4, 0.02))
-    assert losses.found.tolist() == [False, True, True, False]
-    assert (losses.drift[1:3].tolist(), losses.since[1]) == ([False, True], 20)
+    assert (segment(np.log(table), 0.02).latest & ~np.isnan(table)).sum(axis=1).tolist() == [10, 6, 2]

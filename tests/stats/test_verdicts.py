@@ -67,9 +67,10 @@ def test_one_printed_digit_is_never_a_change():
     assert verdicts == ["no_change", "regression"]
 
 
-def test_an_outlier_in_the_baseline_neither_moves_it_nor_hides_a_loss():
-    (sweep,) = compared(side([100, 101, 99, 40, 100, 101, 100, 99]), side([92])).sweeps
-    assert (sweep.verdict, sweep.points[0].baseline) == ("regression", 100)
+@pytest.mark.parametrize(("outlier", "verdict"), [(97, "regression"), (40, "inconclusive")])
+def test_an_outlier_never_moves_a_baseline_and_one_run_must_lie_beyond_it(outlier, verdict):
+    (sweep,) = compared(side([100, 100.5, 99.5, outlier, 100, 100.5, 100, 99.5]), side([90])).sweeps
+    assert (sweep.verdict, sweep.points[0].baseline) == (verdict, pytest.approx(100, abs=0.4))
 
 
 def test_a_loss_at_the_top_of_one_sweep_is_found_there():
@@ -116,7 +117,7 @@ def test_any_finite_values_get_a_verdict_and_finite_figures(rows):
     )
 
 
-def test_a_lone_spike_is_called_only_if_spikes_are_no_habit_or_it_repeats():
+def test_a_lone_spike_is_called_only_if_spikes_are_no_habit():
     values = np.random.default_rng(4).lognormal(5, 0.01, (80, 21))
 
     def verdict_after(*cells):
@@ -126,7 +127,6 @@ def test_a_lone_spike_is_called_only_if_spikes_are_no_habit_or_it_repeats():
 
     assert verdict_after((7, -1)) == "regression"
     assert verdict_after((20, 3), (41, 9)) == "inconclusive"
-    assert verdict_after((7, -2)) == "regression"
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
 
 from apps.analysis.lines import line_of
-from apps.results.models import IN_HISTORY, Measurement, Run
-from apps.results.values import Position, latest_values
+from apps.detection.order import Position
+from apps.results.models import IN_HISTORY, Measurement, Run, runs_from
+from apps.results.values import latest_values
 from apps.stats.samples import Floats
 
 # Enough to know the noise to a sixth, and the new level to a third of the noise.
@@ -49,7 +51,7 @@ def _branches(run: Run) -> Sequence[str]:
 
 
 def _up_to(good: Run, series_ids: Sequence[int]) -> Floats:
-    line = line_of(good.configuration, Position.of(good).after)
+    line = list(islice(line_of(good.configuration, Position.of(good).after, _branches(good)), RUNS_BEFORE))
     (found,) = latest_values([line], RUNS_BEFORE, branches=_branches(good), series_ids=series_ids)
     rows = dict(zip(found.series_ids.tolist(), found.value, strict=True))
     return np.array([rows.get(id_, np.full(found.value.shape[1], np.nan)) for id_ in series_ids])
@@ -59,11 +61,9 @@ def _from(bad: Run, series_ids: Sequence[int]) -> Floats:
     runs = Run.objects.filter(
         IN_HISTORY, configuration=bad.configuration_id, branch__in=_branches(bad), excluded=False
     )
-    runs = runs.filter(started_at__gte=bad.started_at).order_by("started_at", "id")
-    if bad.committed_at:
-        runs = runs.exclude(committed_at__lt=bad.committed_at)
+    runs = runs.filter(runs_from(Position.of(bad))).order_by("place", "id")
     measured = Measurement.objects.filter(run__in=runs.values("id")[:MAX_RUNS_READ], series__in=series_ids)
     rows: dict[int, list[float]] = {id_: [] for id_ in series_ids}
-    for id_, value in measured.order_by("run__started_at", "run").values_list("series", "value"):
+    for id_, value in measured.order_by("run__place", "run").values_list("series", "value"):
         rows[id_].append(value)
     return np.array([(row + [np.nan] * RUNS_AFTER)[:RUNS_AFTER] for row in rows.values()])

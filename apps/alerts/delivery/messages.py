@@ -32,14 +32,17 @@ from apps.stats.verdicts import Verdict
 # With these a whole message fits Slack's 4,000 characters, whatever the tags hold.
 TITLE_CHARS = 250
 LINE_CHARS = 400
-_HEADINGS = {Action.CONFIRMED: "Confirmed", Action.FIXED: "Fixed", Action.WITHDRAWN: "Withdrawn"}
+_HEADED = (Action.CONFIRMED, Action.FIXED, Action.WITHDRAWN, Action.ACCEPTED, Action.DISMISSED)
 
 
-def about_alert(alert: Alert, event: Action) -> Message:
-    title = f"{_HEADINGS.get(event, alert.kind.capitalize())}: {alert.title}"
+def about_alert(alert: Alert, event: Action, why: str = "") -> Message:
+    """`why` is the reason for withdrawing it, or the note of whoever accepted or dismissed it."""
+    title = f"{(event if event in _HEADED else alert.kind).capitalize()}: {alert.title}"
     data = to_jsonable_python(reads.describe(alert, site_origin()), by_alias=True, inf_nan_mode="null")
     lines = (
-        _silence_lines(alert, event) if alert.kind == AlertKind.SILENCE else _regression_lines(alert, event)
+        _silence_lines(alert, event, why)
+        if alert.kind == AlertKind.SILENCE
+        else _regression_lines(alert, event, why)
     )
     return _message(alert.project, f"alert.{event}", title, lines, alert.get_absolute_url(), data)
 
@@ -80,26 +83,34 @@ def _message(
     )
 
 
-def _silence_lines(alert: Alert, event: Action) -> Iterator[str]:
+def _silence_lines(alert: Alert, event: Action, why: str) -> Iterator[str]:
     if event == Action.OPENED and alert.stopped:
         yield f"Their last run started at {alert.run.started_at:%Y-%m-%d %H:%M} UTC. Do they fail?"
     elif event == Action.OPENED:
         yield f"The last run started at {alert.run.started_at:%Y-%m-%d %H:%M} UTC. Is its job still running?"
+    elif event != Action.FIXED:
+        yield why or f"It was {event}."
     else:
         yield f"{'These results' if alert.stopped else 'Runs'} are arriving again."
     yield f"Track: {tag_list(alert.track.tags)}."
 
 
-def _regression_lines(alert: Alert, event: Action) -> Iterator[str]:
+def _regression_lines(alert: Alert, event: Action, why: str) -> Iterator[str]:
     pair = reads.pair_of(alert)
     if event == Action.FIXED:
         yield "Later runs are back at the old level. This was the loss:"
     elif event == Action.WITHDRAWN and alert.recovered_by_id:
         yield "Later runs are at the old level, so it was a one-off. This was reported:"
     elif event == Action.WITHDRAWN:
-        yield "Its run was excluded or deleted, or shows no loss when judged again. This was reported:"
+        yield f"{why} This was reported:"
+    elif event in (Action.ACCEPTED, Action.DISMISSED):
+        meaning = (
+            "The loss stays, and is the new baseline" if event == Action.ACCEPTED else "It was a false alarm"
+        )
+        yield f"{meaning}{why and f': {why}'.rstrip('.')}. This was reported:"
     if pair:
         yield from _loss(pair)
+        yield from reads.basis_of(alert).sentences(worst_first(pair.workloads)[0])
         yield _cause(pair)
     if event in (Action.OPENED, Action.CONFIRMED):
         sure = "confirmed by later runs" if alert.confirmed else "not yet confirmed by a later run"

@@ -1,5 +1,6 @@
 """Puts messages in line, within the caller's transaction. apps.alerts.delivery.sending sends them."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.utils import timezone
@@ -40,9 +41,18 @@ def enqueue_news(alert: Alert, message: Message) -> None:
         _add(channel, f"{ALERT_SUBJECT}{alert.id}", message)
 
 
-def follow_up(alert: Alert, event: Action) -> None:
+def follow_up(alert: Alert, event: Action, why: str = "") -> None:
     """Tell only the channels that have heard of this alert before."""
-    _tell(_told(alert), alert, event)
+    _tell(_told(alert), alert, event, why)
+
+
+def enqueue_runs(project_id: int, run_ids: Collection[int]) -> None:
+    """After their first verdicts."""
+    if run_ids and _channels(project_id, follows_commits=True):
+        for run in (
+            Run.objects.filter(id__in=run_ids).select_related("project", "configuration").order_by("id")
+        ):
+            enqueue_run(run)
 
 
 def enqueue_run(run: Run) -> None:
@@ -91,9 +101,9 @@ def _told(alert: Alert) -> set[Channel]:
     return set(channels.filter(deliveries__subject=f"{ALERT_SUBJECT}{alert.id}"))
 
 
-def _tell(channels: set[Channel], alert: Alert, event: Action) -> None:
+def _tell(channels: set[Channel], alert: Alert, event: Action, why: str = "") -> None:
     if channels:
-        message = messages.about_alert(alert, event)
+        message = messages.about_alert(alert, event, why)
         for channel in channels:
             _add(channel, f"{ALERT_SUBJECT}{alert.id}", message)
 

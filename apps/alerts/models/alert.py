@@ -23,6 +23,8 @@ class AlertState(models.TextChoices):
 
 # The states that still want someone's attention.
 ACTIVE = (AlertState.OPEN, AlertState.ACKNOWLEDGED)
+# Those in which people have made their peace with the loss.
+ADOPTED = (AlertState.ACCEPTED, AlertState.DISMISSED)
 
 
 class Severity(models.TextChoices):
@@ -39,10 +41,6 @@ class Onset(models.TextChoices):
     SUDDEN = "sudden"  # In one run.
     STEP = "step"  # As a step too small for one run to show.
     DRIFT = "drift"  # As many changes that added up.
-
-
-# The fields that tie an alert's life to runs.
-MARKS = ("run", "opened_by", "confirmed_by", "closed_by", "recovered_by")
 
 
 class Alert(models.Model):
@@ -73,16 +71,19 @@ class Alert(models.Model):
     # The last run at the old level, and the pin that the loss was measured against.
     previous_run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     pin = models.ForeignKey(Pin, models.SET_NULL, null=True, related_name="+")
-    # The alert's life is tied to places among the runs, not to the clock, so that judging a run again
-    # finds the alert as it then stood. It bears on the runs after `opened_by`, up to `closed_by`.
+    # The runs that showed the loss, that confirmed it, and after which it was over, accepted or dismissed.
     opened_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     confirmed_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     closed_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     # The first run back at the old level.
     recovered_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
-    # Packed by apps.alerts.holds. Both name their series, and hold no ids.
+    # The last run whose changes may have caused the loss. A drift has many causes, up to its discovery.
+    last_suspect = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    # As in `detection.losses.Evidence`.
+    pooled_runs = models.PositiveSmallIntegerField(default=0)
+    shared = models.FloatField(null=True)
+    # Packed by apps.alerts.evidence. It names its series, and holds no ids.
     evidence = models.BinaryField(default=b"")
-    hold = models.BinaryField(default=b"")
 
     class Meta:
         indexes = [models.Index(fields=["project", "state", "id"], name="alerts_by_state")]
@@ -98,7 +99,20 @@ class Alert(models.Model):
     @property
     def retracted(self) -> bool:
         """Whether it was taken back, rather than ended by later runs. It then bears on no run at all."""
-        return self.state == AlertState.WITHDRAWN and bool(self.closed_by_id) and not self.recovered_by_id
+        return self.state == AlertState.WITHDRAWN and not self.recovered_by_id
+
+    @property
+    def is_over(self) -> bool:
+        """Whether it is of a loss that no run shows any longer."""
+        ended = self.state in (AlertState.FIXED, AlertState.WITHDRAWN) or bool(self.recovered_by_id)
+        return self.kind == AlertKind.REGRESSION and ended
+
+    @property
+    def possible_states(self) -> tuple[AlertState, ...]:
+        """Those that people can give it. A loss that is over can only be called a false alarm."""
+        if self.is_over:
+            return (AlertState.DISMISSED,) if self.recovered_by_id else ()
+        return (*ACTIVE, *ADOPTED)
 
 
 class Action(models.TextChoices):

@@ -10,9 +10,10 @@ from apps.analysis.compare.selection import Selector, nearest, without
 from apps.analysis.compare.stalls import stalls_of
 from apps.analysis.inventory import Inventory, Span, unmatched
 from apps.analysis.queries import CompareQuery
+from apps.detection.order import Segment
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
-from apps.results.values import Segment, run_values
+from apps.results.values import run_values
 from apps.stats.comparison import Ranking, narrowed
 from apps.stats.samples import SeriesKey
 from apps.stats.verdicts import Verdict

@@ -20,6 +20,7 @@ from apps.analysis.answers.sweep import SweepPoint
 from apps.analysis.compare import causes
 from apps.analysis.compare.stalls import Stall, stall_notices
 from apps.analysis.inventory import Inventory
+from apps.analysis.text.basis import Basis
 from apps.analysis.text.reports import MAX_ROWS
 from apps.analysis.text.sentences import extreme_point, pair_sentence
 from apps.analysis.text.settings import with_settings
@@ -57,6 +58,8 @@ class Side:
     # Those of the runs before the newest, where they count too.
     earlier_commits: Sequence[str] = ()
     stalls: Sequence[Stall] = ()
+    # Of a candidate that has been judged.
+    basis: Basis = field(default_factory=Basis)
 
     @property
     def commits(self) -> list[str]:
@@ -112,6 +115,7 @@ def build_pair(
     facts = causes.unexplained_facts(baseline.facts, candidate.facts, differences)
     verdict = outcome.verdict or Verdict.INCONCLUSIVE
     runs = _runs_to_settle(worst) if verdict == Verdict.INCONCLUSIVE else None
+    sentence = pair_sentence(with_settings(differences, facts), worst, summary, outcome.counts, runs)
     pair = Pair(
         baseline=PairSide(ordered(old), list(baseline.runs), baseline.commit),
         candidate=PairSide(ordered(new), list(candidate.runs), candidate.commit),
@@ -120,7 +124,7 @@ def build_pair(
         confounders=causes.confounders(old, new, asked, commits),
         next_run=causes.next_run(old, new, asked, inventory.is_measured, commits),
         verdict=verdict,
-        sentence=pair_sentence(with_settings(differences, facts), worst, summary, outcome.counts, runs),
+        sentence=" ".join([sentence, *(candidate.basis.sentences(worst[0]) if worst else ())]),
         worst=_worst(worst[0]) if verdict == Verdict.REGRESSION else None,
         runs_to_settle=runs,
         summary=summary,

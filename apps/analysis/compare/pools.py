@@ -9,8 +9,9 @@ import numpy as np
 
 from apps.analysis.answers.sweep import SweepPoint
 from apps.analysis.inventory import Inventory
+from apps.detection.order import Position, Segment
 from apps.results.models import Run
-from apps.results.values import NO_RUN, Ids, Position, Segment, Values, latest_values
+from apps.results.values import NO_RUN, Ids, Values, latest_values
 from apps.stats.changes import MIN_STRETCH
 from apps.stats.outliers import level
 from apps.stats.pooling import current_level, fold
@@ -125,7 +126,7 @@ class RunsBehind:
 
     def __init__(self, pools: Iterable[Pool]) -> None:
         runs = Run.objects.filter(id__in={run_id for pool in pools for run_id in pool.runs})
-        self._by_id = {run.id: run for run in runs.only("started_at", "commit", "facts", "warnings")}
+        self._by_id = {run.id: run for run in runs.only("place", "started_at", "commit", "facts", "warnings")}
 
     def of(self, pool: Pool) -> list[Run]:
         """Newest first."""

@@ -10,11 +10,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from apps.analysis.compare.causes import COMMIT, MITIGATIONS, real_changes
 from apps.analysis.inventory import Inventory, Span
+from apps.detection.order import Position
 from apps.inputs.errors import InputError, located, quote
 from apps.inputs.validation import Id
 from apps.projects.models import Project
 from apps.results.tags import Tags, matches
-from apps.results.values import Position
 
 # Of a commit or a side branch that has more runs than this, the older ones are not looked at.
 MAX_SELECTED_RUNS = 10_000
@@ -90,9 +90,9 @@ class Selector:
         narrowed = {name: getattr(self, name) for name in ("commit", "branch") if getattr(self, name)}
         runs = inventory.project.runs.filter(wanted, **narrowed).order_by("-id")[:MAX_SELECTED_RUNS]
         spans: dict[int, Span] = {}
-        rows = runs.values_list("configuration", "configuration__tags", "started_at", "id")
-        for id_, tags, started_at, run_id in rows:
-            at = Position(started_at, run_id)
+        rows = runs.values_list("configuration", "configuration__tags", "place", "id")
+        for id_, tags, place, run_id in rows:
+            at = Position(place, run_id)
             span = spans.get(id_) or Span(id_, tags, at, at)
             spans[id_] = replace(span, first=min(span.first, at), latest=max(span.latest, at))
         return sorted(spans.values(), key=lambda span: span.first)

@@ -13,10 +13,11 @@ from apps.analysis.answers.sweep import Sweep
 from apps.analysis.compare.pools import Pool, Pooler
 from apps.analysis.inventory import Inventory, Span
 from apps.analysis.queries import DEFAULT_LAST, PooledQuery
+from apps.detection.order import Segment
 from apps.projects.models import Project
 from apps.results.models import Configuration, Layout, Run, Study
 from apps.results.tags import ordered
-from apps.results.values import Segment, run_values, unpack
+from apps.results.values import run_values, unpack
 from apps.stats.samples import SeriesKey
 from apps.stats.scalability import fit_each
 

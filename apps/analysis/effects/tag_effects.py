@@ -17,10 +17,10 @@ from apps.analysis.inventory import Inventory, Span, unmatched
 from apps.analysis.queries import PooledQuery
 from apps.analysis.text.sentences import effect_sentence
 from apps.analysis.text.wording import listed, short_commit
+from apps.detection.order import Segment
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
 from apps.results.tags import in_order
-from apps.results.values import Segment
 from apps.stats.effects import Shift, effect_verdict, pool_effect
 
 # These bound the work of one request; a project that has more gets a warning and its newest.

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,12 +23,13 @@ from apps.analysis.queries import HistoryQuery
 from apps.analysis.text.sentences import change_sentence
 from apps.analysis.text.settings import other_facts, with_settings
 from apps.analysis.text.wording import place, short_commit
+from apps.detection.order import Position, Segment
 from apps.inputs.errors import InputError
 from apps.inputs.notices import Notice
-from apps.projects.models import Project
-from apps.results.models import Configuration, Note, Run
+from apps.projects.models import MAIN, Project
+from apps.results.models import Configuration, Note, Run, runs_from
 from apps.results.tags import changed
-from apps.results.values import Position, Segment, latest_values
+from apps.results.values import latest_values
 from apps.stats.changes import ChangePoint, change_points
 from apps.stats.comparison import estimate
 from apps.stats.samples import Rule, SeriesKey
@@ -50,8 +51,9 @@ class _Subject:
 
 
 class _Row(NamedTuple):
-    started_at: datetime
+    place: str
     run: int
+    started_at: datetime
     commit: str
     configuration: int
     value: float
@@ -85,7 +87,9 @@ def _subject(inventory: Inventory, query: HistoryQuery) -> _Subject | None:
     series = inventory.series(query.workload, query.metrics)
     series = {id_: key for id_, key in series.items() if query.concurrency in (None, key.concurrency)}
     spans = sorted(inventory.configurations(query.tag), key=lambda span: span.latest, reverse=True)
-    for branches in (inventory.project.main_branches, None):
+    project, history = inventory.project, inventory.project.history_of(query.branch or MAIN)
+    named = [query.branch or MAIN] if history is None else project.branches_of(history)
+    for branches in (named,) if query.branch else (named, None):
         latest = latest_values(
             [[Segment(span.id)] for span in spans], 1, branches=branches, series_ids=series
         )
@@ -115,10 +119,20 @@ def _read(project: Project, subject: _Subject, query: HistoryQuery) -> tuple[lis
     configuration = Configuration.objects.select_related("project").get(id=subject.configuration.id)
     cursor, horizon = _bounds(project, configuration, query.cursor)
     depth = query.limit + CONTEXT * (2 if cursor else 1)
-    line = line_of(configuration, horizon)
-    (values,) = latest_values([line], depth, branches=subject.branches, series_ids=[subject.series_id])
+    line, segments = line_of(configuration, horizon, subject.branches), []
+    # Most configurations of a line have a value, so the first reading mostly has enough.
+    for more in (depth, None):
+        if further := list(islice(line, more)):
+            segments += further
+            (values,) = latest_values(
+                [segments], depth, branches=subject.branches, series_ids=[subject.series_id]
+            )
+        if values.run_ids.size >= depth:
+            break
     of_run = dict(zip(values.run_ids.ravel().tolist(), values.value.ravel().tolist(), strict=True))
-    runs = Run.objects.filter(id__in=of_run).values_list("started_at", "id", "commit", "configuration")
+    runs = Run.objects.filter(id__in=of_run).values_list(
+        "place", "id", "started_at", "commit", "configuration"
+    )
     rows = sorted(_Row(*run, of_run[run[1]]) for run in runs)
     end = sum(row[:2] < cursor for row in rows) if cursor else len(rows)
     return rows, range(max(end - query.limit, 0), end)
@@ -133,9 +147,8 @@ def _bounds(
     run = Run.objects.filter(project=project, id=run_id).first()
     if run is None:
         raise InputError(f"cursor: this project has no run {run_id}. Start again without a cursor.")
-    later = Run.objects.filter(track_id=configuration.track_id, started_at__gte=run.started_at)
-    later = later.exclude(started_at=run.started_at, id__lt=run.id).order_by("started_at", "id")
-    horizon = later[CONTEXT:].values_list("started_at", "id").first()
+    later = Run.objects.filter(runs_from(Position.of(run)), track_id=configuration.track_id)
+    horizon = later.order_by("place", "id")[CONTEXT:].values_list("place", "id").first()
     return Position.of(run), Position(*horizon) if horizon else None
 
 

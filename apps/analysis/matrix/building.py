@@ -18,6 +18,7 @@ from apps.analysis.metric_order import by_interest
 from apps.analysis.queries import PooledQuery
 from apps.analysis.text.matrices import matrix_sentence
 from apps.analysis.text.wording import counted, listed
+from apps.detection.order import Segment
 from apps.inputs.errors import InputError, quote
 from apps.inputs.notices import Notice
 from apps.inputs.validation import Text
@@ -25,7 +26,7 @@ from apps.inputs.versions import version_key
 from apps.results.models import Layout
 from apps.results.queries import stored_tag_name, stored_tag_value
 from apps.results.tags import Changed
-from apps.results.values import Segment, unpack
+from apps.results.values import unpack
 from apps.stats.samples import Rule, SeriesKey
 from apps.stats.verdicts import Verdict
 

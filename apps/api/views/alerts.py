@@ -10,7 +10,6 @@ from rest_framework.response import Response
 
 from apps.alerts import reads
 from apps.alerts.reads import AlertAnswer, AlertEvent, AlertQuery
-from apps.alerts.triage import Decision, triage
 from apps.analysis.answers.pair import Pair
 from apps.analysis.inventory import Inventory
 from apps.api.base import ProjectView, route
@@ -18,7 +17,9 @@ from apps.api.bodies import read_body
 from apps.api.paging import Page, PageQuery, page_of_rows
 from apps.api.schema import operation
 from apps.inputs.validation import Id
+from apps.judging.triage import Decision, triage
 from apps.projects.access import Access
+from apps.worker.dispatch import wake_analysis, wake_deliveries
 
 # As many as one page of the list can show.
 MAX_AT_ONCE = 1000
@@ -54,7 +55,8 @@ class AlertsView(ProjectView):
     def patch(self, request: Request) -> Response:
         """Set the state of several alerts, or add a note to them: all or none."""
         decision, inventory = read_body(request, BulkDecision), Inventory(self.project)
-        triage(decision.ids, self.project, decision, self.actor)
+        wake_analysis(triage(decision.ids, self.project, decision, self.actor))
+        wake_deliveries()
         alerts = reads.alerts_of(self.project).filter(id__in=decision.ids)
         return Response(Page([reads.describe(alert, self.origin, inventory) for alert in alerts], None))
 
@@ -71,7 +73,8 @@ class AlertView(ProjectView):
     def patch(self, request: Request, alert_id: int) -> Response:
         """Set an alert's state, or add a note. `accepted` and `dismissed` make the new level the baseline."""
         alert = get_object_or_404(reads.alerts_of(self.project), id=alert_id)
-        triage([alert.id], self.project, read_body(request, Decision), self.actor)
+        wake_analysis(triage([alert.id], self.project, read_body(request, Decision), self.actor))
+        wake_deliveries()
         return self._detail(alert_id)
 
     def _detail(self, alert_id: int) -> Response:

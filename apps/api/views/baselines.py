@@ -7,14 +7,15 @@ from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.analysis import pins
 from apps.analysis.models import Pin
+from apps.analysis.pins import pins_of
 from apps.api.base import ProjectView, route
 from apps.api.bodies import read_body
 from apps.api.paging import Page, PageQuery, page_of_rows
 from apps.api.schema import operation
 from apps.inputs.errors import InputError
 from apps.inputs.validation import Id, Input, Prose
+from apps.judging import pins
 from apps.projects.access import Access
 from apps.results.tags import ordered
 from apps.worker.dispatch import wake_analysis
@@ -45,9 +46,9 @@ class BaselinesView(ProjectView):
 
     @operation("list_baselines", {200: Page[PinnedBaseline]}, query=PageQuery)
     def get(self, request: Request) -> Response:
-        """The pinned baselines, newest first. Of a track's, the newest is in force."""
+        """The pinned baselines, newest first. A pin that a newer one has replaced is not listed."""
         return Response(
-            page_of_rows(request, PageQuery.read(request.query_params), pins.pins_of(self.project), _shown)
+            page_of_rows(request, PageQuery.read(request.query_params), pins_of(self.project), _shown)
         )
 
     @operation("pin_baseline", {201: PinnedBaseline}, body=NewBaseline)
@@ -66,9 +67,8 @@ class BaselineView(ProjectView):
     @operation("unpin_baseline", {204: None})
     def delete(self, request: Request, baseline_id: int) -> Response:
         """Unpin a baseline. The runs that were judged against it are judged again."""
-        pin = get_object_or_404(pins.pins_of(self.project), id=baseline_id)
-        pins.unpin(pin)
-        wake_analysis([pin.run.track_id])
+        pin = get_object_or_404(pins_of(self.project), id=baseline_id)
+        wake_analysis(pins.unpin(pin))
         return Response(status=204)
 
 

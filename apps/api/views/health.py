@@ -13,8 +13,8 @@ from rest_framework.views import APIView
 
 from apps.api.metrics import exposition
 from apps.api.schema import operation
+from apps.judging.queue import amount_waiting
 from apps.projects.models import Project
-from apps.results.models import Run
 
 # Well within the one second that probes allow by default.
 PING_SECONDS = 0.3
@@ -32,7 +32,7 @@ class HealthView(APIView):
     @operation("health", {200: Health})
     def get(self, request: Request) -> Response:
         """Whether the site is up, and how many runs wait for analysis."""
-        return Response(Health("ok", Run.objects.filter(analysed_at=None).count()))
+        return Response(Health("ok", amount_waiting()))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from pydantic import Field
 
 from apps.alerts.models import ACTIVE, Alert, AlertKind, AlertState, Severity
 from apps.alerts.reads import AlertQuery, alerts_of, describe, events_of, pair_of
-from apps.alerts.triage import Decision, triage
 from apps.analysis.inventory import Inventory
 from apps.analysis.text.markdown import pair_markdown
 from apps.analysis.text.wording import counted
@@ -26,8 +25,10 @@ from apps.dashboard.posted import read_form
 from apps.dashboard.views import bisections
 from apps.inputs.errors import InputError
 from apps.inputs.validation import Id
+from apps.judging.triage import Decision, triage
 from apps.projects.access import Access
 from apps.results.queries import Query
+from apps.worker.dispatch import wake_analysis, wake_deliveries
 
 ALERTS_A_PAGE = 50
 
@@ -127,7 +128,8 @@ def _decide(request: ProjectRequest, ids: list[int]) -> None:
     try:
         decision = read_form(request, Decision)
         _refuse_if_stale(request, ids, decision)
-        triage(ids, request.project, decision, request.user.get_username())
+        wake_analysis(triage(ids, request.project, decision, request.user.get_username()))
+        wake_deliveries()
     except InputError as error:
         messages.error(request, str(error))
         return

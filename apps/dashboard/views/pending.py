@@ -3,13 +3,13 @@
 from django.http import JsonResponse
 
 from apps.dashboard.access import ProjectRequest, project_page, route
+from apps.judging.queue import amount_waiting
 from apps.projects.models import Project
-from apps.results.models import Run
 
 
 def count_pending(project: Project) -> int:
-    # By track, so that the small index of pending runs answers.
-    return Run.objects.filter(track__in=project.tracks.all(), analysed_at=None).count()
+    # By track, so that the small indexes of waiting runs answer.
+    return amount_waiting(project.tracks.all())
 
 
 @project_page()

@@ -8,11 +8,12 @@ from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.views.decorators.http import require_POST
 
-from apps.analysis import pins
+from apps.analysis.pins import pins_of
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.posted import read_form
 from apps.inputs.errors import InputError
 from apps.inputs.validation import Id, Input
+from apps.judging import pins
 from apps.judging.edits import delete_run, set_excluded
 from apps.projects.access import Access
 from apps.results.models import Run
@@ -44,7 +45,7 @@ def _pin(request: ProjectRequest, run: Run) -> str:
 
 
 def _unpin(request: ProjectRequest, run: Run) -> str:
-    for pinned in pins.pins_of(request.project).filter(run=run):
+    for pinned in pins_of(request.project).filter(run=run):
         pins.unpin(pinned)
     return f"Run {run.id} is no longer pinned."
 

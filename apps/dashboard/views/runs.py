@@ -9,7 +9,7 @@ from django.shortcuts import render
 from apps.alerts.reads import AlertQuery, alerts_of
 from apps.analysis.compare.stalls import each_stall_once
 from apps.analysis.judgements import judgement_of
-from apps.analysis.pins import pins_of
+from apps.analysis.pins import pinned_runs, pins_of
 from apps.analysis.text.markdown import pair_markdown
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.charts.catalogue import Catalogue
@@ -17,7 +17,7 @@ from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.picks import unpacking_picks
 from apps.dashboard.filters import choice_filter, name_filter, state_filter, tag_filters
 from apps.dashboard.result_tables import result_tables
-from apps.dashboard.search import RunSearch, pinned_runs, search_runs
+from apps.dashboard.search import RunSearch, search_runs
 from apps.dashboard.views.pending import count_pending
 from apps.formats.source import Source
 from apps.projects.access import Access

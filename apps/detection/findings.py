@@ -1,0 +1,156 @@
+"""Finds the losses that no alert covers yet."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.detection.baselines import Standing
+from apps.detection.levels import MAX_RUNS
+from apps.detection.line import NO_RUN
+from apps.detection.losses import RECENT_RUNS, Onset
+from apps.detection.verdicts import Judgement, has_slow_mode
+from apps.stats.lasting import Histories, lasting_losses
+from apps.stats.outliers import robust_scale
+from apps.stats.samples import Flags, Floats, Ints, count, mean, median
+from apps.stats.sides import SeriesTable
+from apps.stats.windows import Windows
+
+# What a further drop must add to the minimum effect, or a drift would raise one every few runs. Once a
+# series is known to drift, it is twice this.
+FURTHER_DROP = 0.02
+# The typical series of a metric is tested too, if it has this many sweeps.
+MIN_SWEEPS = 4
+
+# A loss of a whole metric is one in which this share of its sweeps moved by this many standard errors.
+LEAN_SHARE, LEAN_ERRORS = 0.7, 2.5
+
+ONSETS = list(Onset)
+SUDDEN, STEP, DRIFT = range(len(ONSETS))
+# For each series: the index among the record's marks of its first slow run, or NO_RUN; a place in ONSETS;
+# and whether only taking out the noise that a run's series share shows the loss.
+FINDING = np.dtype([("began", "i4"), ("onset", "u1"), ("masked", "?")])
+Findings = NDArray[np.void]
+
+
+def find_losses(standing: Standing, judgement: Judgement) -> Findings:
+    record = standing.record
+    findings = np.zeros(len(record.ids), FINDING)
+    drifting = record.rows_in(
+        [one.series for one in standing.losses if not one.ending and one.onset == Onset.DRIFT]
+    )
+    least = np.log1p(record.series.min_effect + FURTHER_DROP * (1.0 * standing.held + drifting))
+    sudden = _sudden(standing, judgement, least)
+    findings["began"], findings["masked"] = np.where(sudden, record.run[:, -1], NO_RUN), judgement.masked
+    eligible = record.alerting & record.measured & (record.series.worse != 0) & ~drifting
+    eligible &= ~record.series.in_same_sweep(sudden)
+    _add_lasting(findings, standing, standing, eligible, least)
+    if cleaned := standing.cleaned:
+        rest = eligible & standing.shared.any(axis=1) & ~record.series.in_same_sweep(findings["began"] >= 0)
+        _add_lasting(findings, standing, cleaned, rest, least)
+    return findings
+
+
+def _sudden(standing: Standing, judgement: Judgement, least: Floats) -> Flags:
+    record, found = standing.record, judgement.rows["regressed"] & standing.record.alerting
+    if not found.any():
+        return np.asarray(found)
+    known = standing.known_level(standing.past)
+    reported = (known["value"] != judgement.baselines["value"]) | standing.held
+    if not (found & reported).any():
+        return np.asarray(found)
+    further = (
+        standing.judge(known, standing.past, record.now)["regressed"]
+        & found
+        & ~has_slow_mode(standing, known)
+    )
+    loss = standing.badness.now - standing.badness.of(known["value"])
+    return np.where(reported, further & (sweep_mean(record.series, loss, further) >= least), found)
+
+
+def _add_lasting(
+    findings: Findings, raw: Standing, standing: Standing, eligible: Flags, least: Floats
+) -> None:
+    """Looks at each series, at the mean of each sweep, and at the typical series of each metric."""
+    rows, record, past = np.flatnonzero(eligible), standing.record, standing.past
+    if not len(rows):
+        return
+    series = record.series.rows(rows)
+    sweeps, metrics = series.sweeps, series.metrics
+    wide = sweeps.of_row[metrics.end - 1] - sweeps.of_row[metrics.start] + 1 >= MIN_SWEEPS
+    metrics = metrics[wide & (standing is raw)]
+    parts = Windows.joined(sweeps.points(), sweeps[sweeps.sizes > 1])
+    windows = Windows.joined(metrics, parts)
+
+    def of_windows(table: Floats) -> Floats:
+        centred = (table - table[:, -1:])[rows]
+        typical = [
+            _middle_mean(centred[start:end]) for start, end in zip(metrics.start, metrics.end, strict=True)
+        ]
+        return np.vstack([*typical, parts.mean(centred)])
+
+    # One last printed digit is never a change.
+    digit = np.nan_to_num(1.5 * record.now["resolution"] / standing.badness.scale.reference)
+    histories = Histories(
+        measured=of_windows(standing.badness.table),
+        levelled=of_windows(standing.badness.followed_by_now(past.gain_free)),
+        usable=_lowest(windows, past.since_loss[rows] + 1),
+        since_gain=_lowest(windows, past.since_gain[rows] + 1),
+        least=windows.mean(np.maximum(least, digit)[rows]),
+    )
+    slow, drifts = lasting_losses(histories, record.chances)
+    # A later window overwrites an earlier one: a sweep's date is surer than its points'.
+    for window in np.flatnonzero(slow):
+        part, since = rows[windows.start[window] : windows.end[window]], int(slow[window])
+        if window < len(metrics):
+            leaning = _lean(standing, part, since)
+            part = part[leaning & (leaning.mean() >= LEAN_SHARE)]
+        if len(part) and _is_news(raw, part, since, bool(drifts[window])):
+            onset = DRIFT if drifts[window] else STEP
+            began = record.run[part, -since]
+            part, began = part[began != NO_RUN], began[began != NO_RUN]
+            findings["began"][part], findings["onset"][part] = began, onset
+            findings["masked"][part] = standing is not raw
+
+
+def _lean(standing: Standing, rows: Ints, since: int) -> Flags:
+    """Whether each row's sweep shows its share of a loss that was found in the metric as a whole."""
+    sweeps = standing.record.series.rows(rows).sweeps
+    table = sweeps.mean(standing.badness.followed_by_now(standing.past.gain_free)[rows])
+    step = median(table[:, -since:]) - median(table[:, :-since][:, -MAX_RUNS:])
+    return np.asarray(step * np.sqrt(since) >= LEAN_ERRORS * robust_scale(table))[sweeps.of_row]
+
+
+def _middle_mean(table: Floats) -> Floats:
+    """Of each column, without the quarter of the rows that lie furthest up, and down, from their level."""
+    ordered, present = np.sort(table - mean(table)[:, None], axis=0), count(table.T)
+    rank = np.arange(len(table))[:, None]
+    return mean(
+        np.where((rank >= (present + 2) // 4) & (rank < present - (present + 2) // 4), ordered, np.nan).T
+    )
+
+
+def _lowest(windows: Windows, values: Ints) -> Ints:
+    ends = np.column_stack([windows.start, windows.end]).ravel()
+    return np.minimum.reduceat(np.append(values, 0), ends)[::2]
+
+
+def _is_news(standing: Standing, rows: Ints, since: int, drift: bool) -> bool:
+    """The values as measured must show the loss too, and one that stays above the pin is none."""
+    if drift and standing.held[rows].any():
+        return False
+    record = standing.record
+    for loss in standing.losses:
+        over = loss.ending and loss.ending.recovered
+        if over and (record.before(over, rows)[:, -since] & np.isin(record.ids[rows], loss.series)).any():
+            return False
+    slow = median(standing.badness.table[rows, -min(since, RECENT_RUNS) if drift else -since :])
+    before = median(standing.past.gain_free[rows, : 1 - since][:, -20:])
+    pinned = standing.badness.of(standing.known_level(standing.past)["value"][rows], rows)
+    lost = slow - np.where(standing.under_pin[rows], pinned, before)
+    return bool(np.mean(lost) >= np.log1p(standing.record.series.min_effect[rows[0]]))
+
+
+def sweep_mean(series: SeriesTable, values: Floats, rows: Flags) -> Floats:
+    """For each row, the mean of its sweep's values among `rows`."""
+    sweep = series.sweeps.of_row
+    totals, sizes = (np.bincount(sweep, np.where(rows, part, 0)) for part in (values, 1))
+    return np.asarray((totals / np.maximum(sizes, 1))[sweep])

@@ -1,0 +1,99 @@
+"""What the runs since a loss's cause say of it: that it is still there, or deeper, or over."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from apps.detection.baselines import Standing
+from apps.detection.known_changes import LEVEL_RUNS
+from apps.detection.levels import MAX_RUNS
+from apps.detection.line import RunIndexes
+from apps.detection.losses import HALFWAY, RECENT_RUNS, Loss
+from apps.detection.order import Position
+from apps.detection.verdicts import Judgement
+from apps.stats.noise import MEDIAN_STEP, MIN_HISTORY
+from apps.stats.samples import Floats, Ints, compact, count, latest_cells, mean, median
+from apps.stats.verdicts import OBVIOUS
+
+# Two runs back at the old level end a loss, unless it is small beside the noise. Then it takes enough runs
+# to put the halfway mark this many standard errors from the slow level.
+MIN_PATIENCE, SURE_ERRORS = 2, 3.0
+# A loss that has grown to this many times its size, and by this much, is measured anew.
+DEEPER, MIN_DEEPENING = 1.2, 0.01
+# A series that lies this many times its 95% margin from the old level is still slow, whatever it regained.
+STILL_SLOW_MARGINS = 1.5
+
+
+@dataclass(frozen=True)
+class Progress:
+    # The ids of its series that this run measured again, and found slow.
+    still_slow: Ints
+    # Whether that is beyond doubt: the last few runs are slow too, and this one is outside the noise.
+    clearly: bool = False
+    deeper: bool = False
+    # If the loss is over, the first run back at the old level.
+    recovered: Position | None = None
+
+
+def progress_of(whole: Standing, loss: Loss, judgement: Judgement) -> Progress:
+    rows, found = whole.record.find(loss.series)
+    standing, judged = whole.rows(rows), judgement.rows[rows]
+    record, since = standing.record, standing.record.since(loss.cause.position)
+    again = since[:, -1] & (since.sum(axis=1) > 1)
+    if not again.any():
+        return Progress(record.ids[:0])
+    old, slow = (standing.badness.of(one[found]) for one in (loss.frozen["value"], loss.slow))
+    table = standing.badness.table - old[:, None]
+    if loss.masked:
+        table -= np.vstack([block.shared for block in whole.blocks()])[rows]
+    losses, full = np.where(since, table, np.nan), slow - old
+    # Of the mean of its series.
+    noise = float(np.nan_to_num(_noise(mean(table.T)[None, :])[0]))
+    if _share(losses[again, -1:], full[again]) >= HALFWAY or judged["regressed"][again].any():
+        share = _share(compact(losses, latest_cells(since, RECENT_RUNS)), full)
+        grown = (share - 1) * full.mean() >= max(MIN_DEEPENING, SURE_ERRORS * noise / math.sqrt(MIN_PATIENCE))
+        return Progress(
+            still_slow=record.ids[again & ((losses[:, -1] >= HALFWAY * full) | judged["regressed"])],
+            clearly=bool(share >= HALFWAY and np.mean(losses[again, -1]) >= SURE_ERRORS * noise),
+            deeper=bool(share >= DEEPER and grown and since.sum(axis=1).max() >= LEVEL_RUNS),
+        )
+    guess = np.where(count(table) > MIN_HISTORY, SURE_ERRORS * _noise(table), OBVIOUS / 2)
+    limit = STILL_SLOW_MARGINS * np.where(judged["margin"] > 0, judged["margin"], guess)
+    patience = _patience(full, noise) if loss.confirmed else MIN_PATIENCE
+    first = _first_run_back(losses, full, record.run, np.maximum(limit, record.series.min_effect), patience)
+    return Progress(record.ids[:0], recovered=None if first is None else record.marks.all[first].position)
+
+
+def _noise(table: Floats) -> Floats:
+    """From the median jump, which a few steps leave alone."""
+    return median(np.abs(np.diff(table, axis=1))) / MEDIAN_STEP
+
+
+def _patience(full: Floats, noise: float) -> int:
+    if full.mean() <= 0:
+        return MIN_PATIENCE
+    runs = min(SURE_ERRORS * noise / (HALFWAY * float(full.mean())), MAX_RUNS) ** 2
+    return min(max(math.ceil(runs), MIN_PATIENCE), MAX_RUNS)
+
+
+def _first_run_back(
+    losses: Floats, full: Floats, run: RunIndexes, limit: Floats, patience: int
+) -> int | None:
+    """Its index among the marks, if enough runs since are all back at the old level."""
+    seen = ~np.isnan(losses)
+    # A series that has missed this many of the others' runs is no longer measured, and is not waited for.
+    live = run.max(axis=1) >= run[latest_cells(seen, patience + RECENT_RUNS) & seen[:, -1:]].min()
+    if (count(losses)[live] <= patience).any():
+        return None
+    cells = latest_cells(seen, patience) & live[:, None]
+    latest, full = compact(losses, cells)[live], full[live]
+    if max(_share(part, full) for part in (latest, latest[:, -1:], latest[:, -2:-1])) >= HALFWAY:
+        return None
+    return None if (mean(latest) >= limit[live]).any() else int(run[cells].min())
+
+
+def _share(losses: Floats, full: Floats) -> float:
+    """How much of the way from the old level to the slow one these cells have come."""
+    whole = float(np.sum(full * count(losses)))
+    return float(np.nansum(losses)) / whole if whole > 0 else 0.0

@@ -1,0 +1,168 @@
+"""Loads what a history's runs before some position have left behind: configurations, values and losses."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from apps.detection.family import CANDIDATES, Member
+from apps.detection.inputs import Mark, Rules
+from apps.detection.line import DEPTH, NO_RUN, Line, RunIndexes
+from apps.detection.losses import Loss
+from apps.detection.order import END, Position, Segment
+from apps.judging.models import History, Lineage, RunValues, StoredLoss
+from apps.judging.packing import hashed_traits, unpack_ending, unpack_loss, unpack_values
+from apps.results.models import Layout, history_runs, runs_before
+from apps.results.values import Ids, LatestRuns, LineRun, latest_runs, unpack
+from apps.stats.samples import Floats, Ints
+from apps.stats.sides import Levels, no_levels
+
+# About how many packed values are read in one query.
+VALUES_AT_ONCE = 250_000
+
+
+@dataclass
+class StoredLosses:
+    """A history's losses as they stood at a position."""
+
+    history: History
+    start: Position
+    # Those that have been loaded, each with its row.
+    rows: dict[Loss, StoredLoss] = field(default_factory=dict)
+    _since: Position | None = None
+
+    def since(self, position: Position) -> list[Loss]:
+        """Those in force at or after a position, but for the ones that it has given before."""
+        position = min(position, self.start)
+        if self._since and position >= self._since:
+            return []
+        rows = self.history.losses.filter(opened__lt=self.start.key)
+        if self._since:
+            rows = rows.filter(ended__gte=position.key, ended__lt=self._since.key, waives_pin=False)
+        else:
+            rows = rows.filter(Q(ended__gte=position.key) | Q(waives_pin=True))
+        self._since = position
+        found = {
+            unpack_loss(
+                bytes(row.packed), unpack_ending(row.ending) if row.ended < self.start.key else None
+            ): row
+            for row in rows.order_by("id")
+        }
+        self.rows |= found
+        return list(found)
+
+
+@dataclass
+class StoredPast:
+    """A `detection.replay.Earlier`."""
+
+    history: History
+    start: Position
+    rules: Rules
+    stored_losses: StoredLosses | None = None
+    _members: dict[int, Member | None] = field(default_factory=dict)
+    _latest: list[Member] | None = None
+
+    def member(self, configuration: int) -> Member | None:
+        if configuration not in self._members:
+            self.latest_members()
+        if configuration not in self._members and len(self.latest_members()) == CANDIDATES:
+            # Its own ancestors are likely to be among those just before it.
+            first = self._lineages().filter(configuration=configuration).values("first")
+            self._read(self._lineages().filter(first__lte=first))
+        return self._members.setdefault(configuration, None)
+
+    def latest_members(self, traits: Collection[str] | None = None) -> list[Member]:
+        if traits is not None:
+            alike = Q(*(("traits__contains", one) for one in hashed_traits(traits)), _connector=Q.OR)
+            return [one for one in self._read(self._lineages().filter(alike)) if one.traits & {*traits}]
+        if self._latest is None:
+            self._latest = self._read(self._lineages())
+        return self._latest
+
+    def losses(self, since: Position) -> Sequence[Loss]:
+        return self.stored_losses.since(since) if self.stored_losses else ()
+
+    def line(self, member: Member, segments: Sequence[Segment]) -> Line:
+        branches = self.history.track.project.branches_of(self.history.branch)
+        bounded = [Segment(one.configuration_id, min(one.before or END, self.start)) for one in segments]
+        held = latest_runs(bounded, DEPTH, branches, self.rules.ids)
+        value, run, latest = self._values(held)
+        marks = [Mark(one.position, one.configuration_id) for one in held.runs]
+        known = self._known(bounded[0], held.layouts[member.configuration])
+        return Line(segments, member.distant, value, run, marks, latest, known)
+
+    def _values(self, held: LatestRuns) -> tuple[Floats, RunIndexes, Levels]:
+        """Put each run's values into the cells that are its own."""
+        size, width = len(self.rules.ids), held.run_ids.shape[1]
+        value, run = np.full((size, width), np.nan), np.full((size, width), NO_RUN, np.int32)
+        latest, due = no_levels(size), np.zeros((size, width + 1), np.int32)
+        due[self.rules.rows_of(held.series_ids.astype(np.intp)), :-1] = held.run_ids
+        # A series' values lie side by side, so each row's next cell is all that must be kept track of.
+        column = (due[:, :-1] == 0).sum(axis=1)
+        layouts = {id_: ids for of_one in held.layouts.values() for id_, ids in of_one.items()}
+        in_line: dict[bytes, tuple[Ints, Ints]] = {}
+        for index, (one, values, spreads) in enumerate(_packed_values(held.runs, layouts)):
+            series = layouts[one.layout_id]
+            if (key := series.tobytes()) not in in_line:
+                in_line[key] = self._rows_in_line(series)
+            cells, rows = in_line[key]
+            if not (own := due[rows, column[rows]] == one.position.run_id).all():
+                cells, rows = cells[own], rows[own]
+            at = column[rows]
+            value[rows, at], run[rows, at], column[rows] = np.frombuffer(values, "<f8")[cells], index, at + 1
+            if (last := at == width - 1).any():
+                latest[rows[last]] = unpack_values(values, spreads)[cells[last]]
+        return value, run, latest
+
+    def _rows_in_line(self, series: Ids) -> tuple[Ints, Ints]:
+        """Which of a layout's series the rules have, and the row of each."""
+        cells = np.flatnonzero(np.isin(series, self.rules.ids))
+        return cells, self.rules.rows_of(series[cells].astype(np.intp))
+
+    def _known(self, own: Segment, layouts: Mapping[int, Ids]) -> Ints:
+        """The series that a configuration had measured."""
+        if len(layouts) > 1:
+            runs = history_runs(self.history.track.project, self.history.branch, self.history.track_id)
+            earlier = runs.filter(
+                runs_before(own.before or END), layout=OuterRef("pk"), excluded=False, placed=True
+            )
+            used = Layout.objects.filter(Exists(earlier), configuration=own.configuration_id)
+            layouts = {id_: unpack(ids) for id_, ids in used.values_list("id", "series_ids")}
+        return np.unique(np.concatenate([np.empty(0, np.intp), *layouts.values()]))
+
+    def _lineages(self) -> QuerySet[Lineage]:
+        return Lineage.objects.filter(history=self.history, first__lt=self.start.key)
+
+    def _read(self, lineages: QuerySet[Lineage]) -> list[Member]:
+        """The latest of them, oldest first."""
+        columns = ("configuration", "configuration__tags", "first", "parent", "distant")
+        members = [
+            Member(
+                id_,
+                tags,
+                Position.from_key(first),
+                parent,
+                [Segment(c, Position.from_key(at)) for c, at in far],
+            )
+            for id_, tags, first, parent, far in lineages.order_by("-first").values_list(*columns)[
+                :CANDIDATES
+            ]
+        ]
+        self._members |= {member.configuration: member for member in members}
+        return members[::-1]
+
+
+def _packed_values(
+    runs: Sequence[LineRun], layouts: Mapping[int, Ids]
+) -> Iterator[tuple[LineRun, bytes, bytes]]:
+    size = min(max(VALUES_AT_ONCE // max(map(len, layouts.values()), default=1), 1), 10_000)
+    for start in range(0, len(runs), size):
+        some = runs[start : start + size]
+        rows = RunValues.objects.filter(run__in=[one.position.run_id for one in some])
+        packed = {
+            id_: (bytes(values), bytes(spreads))
+            for id_, values, spreads in rows.values_list("run", "values", "spreads")
+        }
+        yield from ((one, *packed[one.position.run_id]) for one in some)
