@@ -130,3 +130,18 @@ def test_triage_from_a_stale_page_is_refused_and_keeps_its_note(page, api, proje
     press("Dismiss")
     expect(page.get_by_text("1 alert marked as dismissed.")).to_be_visible()
     assert alert.events.filter(action="dismissed", note="only noise").exists()
+
+
+def test_a_setting_that_may_withdraw_an_alert_asks_first_and_keeps_what_was_typed(
+    api, page, fill, press, check_page
+):
+    api.post(*map(nightly, range(8)), nightly(8, 0.7, kernel="6.2"))
+    page.goto("/p/mysql/settings/")
+    fill("Description", "Nightly")
+    fill("Moving tags", "os")
+    press("Save")
+    expect(page.get_by_role("alert")).to_contain_text("may withdraw 1 alert")
+    check_page()
+    press("Save anyway")
+    expect(page.get_by_text("The settings are saved.")).to_be_visible()
+    assert {"description": "Nightly", "moving_tags": ["os"]}.items() <= api.get("").items()

@@ -1,7 +1,11 @@
+import re
+
 import pytest
 
 from apps.alerts.models import Alert, AlertKind
 from tests.samples import nightly
+
+INBOX = "/p/mysql/alerts/"
 
 
 @pytest.fixture
@@ -62,3 +66,26 @@ def test_a_silence_has_a_page_and_a_row(admin, slow_run):
     silence = Alert.objects.create(kind=AlertKind.SILENCE, run=slow_run, title="No run", **owners)
     assert "reported regularly" in admin.get(silence.get_absolute_url()).text
     assert listed(admin, "kind=silence") == [silence.id]
+
+
+def offered(client, address):
+    return re.findall(r'<button[^>]* name="state" value="(\w+)"', client.get(address).text)
+
+
+def test_only_the_decisions_that_an_alert_can_take_are_offered(admin, api, alert):
+    page = alert.get_absolute_url()
+    assert offered(admin, page) == offered(admin, INBOX) == ["acknowledged", "accepted", "dismissed"]
+    api.post(*(nightly(night, factor, kernel="6.2") for night, factor in ((9, 0.7), (10, 1), (11, 1))))
+    assert offered(admin, page) == offered(admin, f"{INBOX}?state=fixed") == ["dismissed"]
+    assert "marked as dismissed" in admin.post(f"{page}triage/", {"state": "dismissed"}, follow=True).text
+    assert offered(admin, page) == offered(admin, f"{INBOX}?state=dismissed") == []
+
+
+def test_a_withdrawn_alert_says_why_even_after_a_note(admin, api, alert):
+    page = alert.get_absolute_url()
+    api.call("PATCH", f"runs/{alert.run_id}/", {"excluded": True})
+    api.settle()
+    admin.post(f"{page}triage/", {"note": "A backup was running"})
+    assert "<strong>Withdrawn.</strong> Its run was excluded." in admin.get(page).text
+    assert "Its run was excluded." in admin.get(f"{INBOX}?state=withdrawn").text
+    assert offered(admin, page) == []

@@ -121,3 +121,10 @@ def test_of_two_ticked_the_earlier_is_the_baseline(admin, project):
         "baseline.allocator": "",
         "candidate.allocator": "jemalloc",
     }
+
+
+def test_a_run_that_is_being_watched_is_shown_so_wherever_its_verdict_is(admin, api):
+    for night, factor in enumerate([1] * 10 + [0.7, 1, 1, 0.9]):
+        (run,) = api.post(nightly(night, factor))
+    badges = {"": 2, "runs/": 1, f"runs/{run['id']}/": 1, f"runs/{run['id'] - 1}/": 0}
+    assert {page: admin.get(f"/p/mysql/{page}").text.count(">Being watched<") for page in badges} == badges

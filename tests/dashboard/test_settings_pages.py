@@ -71,7 +71,7 @@ def test_a_larger_minimum_effect_changes_the_verdict(admin, api, slow_run):
     for metric in api.project.metrics.all():
         page, given = f"{SETTINGS}metrics/{metric.id}/", {"better": metric.better, "alerts": "on"}
         assert "less than 100" in admin.post(page, given | {"min_effect_pct": 100}).text
-        admin.post(page, given | {"min_effect_pct": 90})
+        admin.post(page, given | {"min_effect_pct": 90, "at_risk": slow_run.alerts.get().id})
     api.settle()
     assert api.get(f"runs/{slow_run.id}/")["verdict"] == "no_change"
 

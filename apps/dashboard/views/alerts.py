@@ -1,5 +1,6 @@
 """The alert inbox, an alert's page, and triage."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from pydantic import Field
 
-from apps.alerts.models import ACTIVE, Alert, AlertKind, AlertState, Severity
+from apps.alerts.models import ACTIVE, Action, Alert, AlertKind, AlertState, Event, Severity
 from apps.alerts.reads import AlertQuery, alerts_of, describe, events_of, pair_of
 from apps.analysis.inventory import Inventory
 from apps.analysis.text.markdown import pair_markdown
@@ -62,6 +63,8 @@ MOVES = (
     Move(AlertState.DISMISSED, "Dismiss", "A false alarm. The new level becomes the baseline."),
     Move(AlertState.OPEN, "Reopen", "Puts it back in the inbox, as open."),
 )
+# A loss that is over has no level left to adopt.
+MOVES_ONCE_OVER = (Move(AlertState.DISMISSED, "Dismiss", "Records that it was a false alarm."),)
 
 
 @project_page()
@@ -75,6 +78,7 @@ def inbox(request: ProjectRequest) -> HttpResponse:
         query.page
     )
     configurations = list(request.project.configurations.order_by("id").values_list("tags", flat=True))
+    answers, reasons = [describe(alert, "", inventory) for alert in page], _why_withdrawn(page)
     context = {
         "state": state,
         "tabs": _tabs(alerts),
@@ -85,8 +89,9 @@ def inbox(request: ProjectRequest) -> HttpResponse:
         ],
         "shared_tags": shared_tags(configurations),
         "page": page,
-        "alerts": [describe(alert, "", inventory) for alert in page],
-        "moves": _moves(state or AlertState.OPEN),
+        "alerts": answers,
+        "rows": [(alert, reasons.get(alert.id)) for alert in answers],
+        "moves": _moves(page, state or AlertState.OPEN),
     }
     return render(request, "dashboard/alerts.html", context)
 
@@ -103,7 +108,8 @@ def alert_page(request: ProjectRequest, id: int) -> HttpResponse:
         "stopped": len(alert.stopped or ()),
         "markdown": pair and pair_markdown(pair),
         "events": events_of(alert),
-        "moves": _moves(alert.state),
+        "why_withdrawn": _why_withdrawn([alert]).get(alert.id),
+        "moves": _moves([alert], alert.state),
         **bisections.of_alert(request, alert),
     }
     return render(request, "dashboard/alert.html", context)
@@ -154,8 +160,18 @@ def _tabs(alerts: QuerySet[Alert]) -> list[Tab]:
     return [inbox, *(Tab(state, state.label, counts.get(state, 0)) for state in AlertState)]
 
 
-def _moves(state: str) -> list[Move]:
-    return [move for move in MOVES if move.state != state]
+def _moves(alerts: Sequence[Alert], shown: str) -> list[Move]:
+    """The decisions that some of these alerts can take, other than the state that the page shows."""
+    possible = {state for alert in alerts for state in alert.possible_states if state != shown}
+    moves = MOVES_ONCE_OVER if all(alert.is_over for alert in alerts) else MOVES
+    return [move for move in moves if move.state in possible]
+
+
+def _why_withdrawn(alerts: Sequence[Alert]) -> dict[int, str]:
+    """The note of each withdrawn alert's latest withdrawal."""
+    ids = [alert.id for alert in alerts if alert.state == AlertState.WITHDRAWN]
+    events = Event.objects.filter(alert__in=ids, action=Action.WITHDRAWN).order_by("id")
+    return dict(events.values_list("alert", "note"))
 
 
 urlpatterns = [

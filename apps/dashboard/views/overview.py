@@ -109,8 +109,8 @@ def _latest_runs(project: Project, shown: Sequence[Span]) -> list[Run]:
         project.configurations.filter(id__in=[span.id for span in shown]).values_list("id", newest)
     )
     ids = [of_main.get(span.id) or span.latest.run_id for span in shown]
-    found = Run.objects.filter(id__in=ids).select_related("configuration", "layout")
-    return sorted(found, key=lambda run: ids.index(run.id))
+    found = Run.objects.filter(id__in=ids).select_related("configuration", "layout", "judgement")
+    return sorted(found.defer("judgement__figures"), key=lambda run: ids.index(run.id))
 
 
 urlpatterns = [route("", overview, "overview")]

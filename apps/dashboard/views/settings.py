@@ -11,11 +11,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from apps.alerts.models import Alert
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.settings_forms import GeneralForm, MetricForm, NewProjectForm, RenameForm
 from apps.dashboard.visitors import site_admin_page
 from apps.inputs.errors import InputError
 from apps.judging import edits
+from apps.judging.alerts_at_risk import at_risk_from_metric, at_risk_from_project
 from apps.projects.access import Access
 from apps.projects.creation import create_project
 from apps.results.tag_values import tags_in_use
@@ -43,6 +45,8 @@ def general(request: ProjectRequest) -> HttpResponse:
     form = GeneralForm(request.POST, initial=model_to_dict(request.project))
     if not form.is_valid():
         return _general_page(request, form=form)
+    if at_risk := _unconfirmed(request, at_risk_from_project(request.project, form.body)):
+        return _general_page(request, form=form, at_risk=at_risk)
     tracks = edits.change_project(request.project, form.body)
     return _done(request, "The settings are saved.", tracks, "pages:settings")
 
@@ -82,10 +86,18 @@ def metric_list(request: ProjectRequest) -> HttpResponse:
 def metric_page(request: ProjectRequest, id: int) -> HttpResponse:
     metric = get_object_or_404(request.project.metrics, id=id)
     form = MetricForm(request.POST or None, initial=model_to_dict(metric))
-    if form.is_valid():
+    at_risk = _unconfirmed(request, at_risk_from_metric(metric, form.body)) if form.is_valid() else []
+    if form.is_valid() and not at_risk:
         tracks = edits.change_metric(metric, form.body)
         return _done(request, f"The settings of {metric.name} are saved.", tracks, "pages:metrics")
-    return render(request, "dashboard/settings/metric.html", {"metric": metric, "form": form})
+    context = {"metric": metric, "form": form, "at_risk": at_risk}
+    return render(request, "dashboard/settings/metric.html", context)
+
+
+def _unconfirmed(request: ProjectRequest, at_risk: list[Alert]) -> list[Alert]:
+    """All of these alerts, unless the form's page had named every one."""
+    named = set(request.POST.get("at_risk", "").split())
+    return [] if named.issuperset(str(alert.id) for alert in at_risk) else at_risk
 
 
 def _general_page(request: ProjectRequest, **posted: Any) -> HttpResponse:
@@ -99,7 +111,7 @@ def _general_page(request: ProjectRequest, **posted: Any) -> HttpResponse:
 
 def _done(request: ProjectRequest, news: str, tracks: set[int], page: str) -> HttpResponse:
     wake_analysis(tracks)
-    messages.success(request, f"{news} The latest runs are being judged again." if tracks else news)
+    messages.success(request, f"{news} The runs are being judged again." if tracks else news)
     return redirect(page, request.project.slug)
 
 
