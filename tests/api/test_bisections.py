@@ -60,7 +60,7 @@ def test_an_alert_is_narrowed_to_a_commit_and_its_page_and_channels_are_told(api
     assert state["summary"].startswith(f"Commit {COMMITS[5][:10]} caused the loss")
     api.settle()
     assert [(one["id"], one["state"]) for one in api.get("alerts/")["results"]] == [(alert["id"], "open")]
-    message = Delivery.objects.earliest("id").message
+    message = Delivery.objects.get().message
     assert (message["type"], message["lines"]) == ("alert.bisected", [state["summary"]])
     assert (message["data"]["id"], message["data"]["bisection"]["culprit"]) == (alert["id"], COMMITS[5])
     project.public = True

@@ -44,3 +44,10 @@ def test_a_runs_page_shows_its_commits_date_and_its_base(admin, project):
     (run,) = store(project, *nights([2], **keys))
     page = admin.get(run.get_absolute_url()).text
     assert all(words in page for words in ("<dt>Committed</dt>", ">abcdef1<", "<dt>Target</dt><dd>10.11"))
+
+
+def test_an_alert_shows_its_branch(admin, api):
+    api.call("PATCH", "", {"tracked_branches": ["10.*"]})
+    api.post(*nights(range(6), branch="10.11"), nightly(6, 0.7, workloads=1) | {"branch": "10.11"})
+    for address in ("/p/mysql/alerts/", api.get("alerts/")["results"][0]["url"]):
+        assert "Branch 10.11" in admin.get(address).text

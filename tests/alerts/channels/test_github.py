@@ -116,8 +116,8 @@ def test_a_crash_and_missing_results_follow_the_rules_of_the_gate(api, channel, 
         assert "Missing, though the baseline has them: workload-3." in text
 
 
-def test_a_rerun_replaces_the_verdict(api, github, flush):
-    for run in (proposed(6, 0.8), proposed(7)):
+def test_a_rerun_can_settle_a_noisy_verdict(api, github, flush):
+    for run in (proposed(6, 0.96), proposed(7, 1.04)):
         api.post(run)
         flush()
     assert [status["state"] for status in github.statuses] == ["failure", "success"]
