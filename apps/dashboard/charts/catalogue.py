@@ -42,6 +42,11 @@ class Catalogue(Inventory):
             replace(self, branches=[branch]) if branch and branch not in self.project.main_branches else self
         )
 
+    @property
+    def branch(self) -> str:
+        """The one that it is narrowed to, if any."""
+        return next(iter(self.branches or ()), "")
+
     @cached_property
     def other_branches(self) -> list[str]:
         """Those that ran lately: the tracked ones in version order, and then the rest, newest first."""
@@ -82,10 +87,11 @@ class Catalogue(Inventory):
     def track_of(self, tags: Tags) -> list[Span]:
         """Each spans its runs on this branch, or else on the main one: a pull request moves no track."""
         fixed = {name: value for name, value in self.exact(tags).items() if name not in self.moving}
-        return self._on_one_branch.configurations(fixed)
+        return self.on_one_branch.configurations(fixed)
 
     @cached_property
-    def _on_one_branch(self) -> Self:
+    def on_one_branch(self) -> Self:
+        """Narrowed to the main branch, unless it is to another."""
         return self if self.branches else replace(self, branches=self.project.main_branches)
 
     def measured(self, configurations: Iterable[Span]) -> list[SeriesKey]:

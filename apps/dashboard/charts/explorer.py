@@ -166,9 +166,9 @@ class Explorer:
 
     def _placed(self, figure: Figure) -> Figure:
         """Outside its page, a chart says whose runs it shows."""
-        study, branches = self.catalogue.study, self.catalogue.branches or ()
+        study, branch = self.catalogue.study, self.catalogue.branch
         about = joined(
-            figure.plot.about, f"study {study.name}" if study else "", *(f"branch {b}" for b in branches)
+            figure.plot.about, f"study {study.name}" if study else "", branch and f"branch {branch}"
         )
         left_out = len(self.matching) - len(self.shown)
         remarks = [f"{counted(left_out, 'older configuration')} left out."] if left_out else []

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 
-from apps.analysis.answers.history import History, HistoryPoint
+from apps.analysis.answers.history import History
 from apps.analysis.compare.causes import MITIGATIONS
 from apps.analysis.inventory import Span
+from apps.results.models import Run
 from apps.results.tags import changed
 
 # Each step reads a history. One is enough unless the track went back, or runs several configurations in turn.
@@ -60,9 +60,14 @@ def _continued(own: History, other: History) -> History | None:
     """None where the other has nothing later, or runs in turn with this one and has not replaced it."""
     if not own.points or own.points[-1] in other.points:
         return other if other.points else None
-    *_, previous, last = sorted(map(_started, [own.points[0], *own.points]))
-    later = max((at + 1 for at, point in enumerate(other.points) if _started(point) <= last), default=0)
-    if len(other.points) - later <= sum(previous < _started(point) < last for point in other.points):
+    runs = Run.objects.filter(id__in=[point.run for point in (*own.points[-2:], *other.points)])
+    rank = {run: at for at, run in enumerate(runs.order_by("place", "id").values_list("id", flat=True))}
+    # How many of the other's runs came before this one's last run but one, and before its last.
+    previous, later = (
+        sum(rank[point.run] <= rank[end.run] for point in other.points)
+        for end in (own.points[-2:][0], own.points[-1])
+    )
+    if len(other.points) - later <= later - previous:
         return None
     if other.older and not later:
         return other
@@ -76,7 +81,3 @@ def _continued(own: History, other: History) -> History | None:
         changes=own.changes + rest.changes,
         notes=own.notes + rest.notes,
     )
-
-
-def _started(point: HistoryPoint) -> tuple[datetime, int]:
-    return point.started_at, point.run

@@ -24,11 +24,12 @@ from apps.dashboard.charts.zoom import in_view, zoom_steps
 from apps.inputs.notices import Notice
 from apps.inputs.validation import Id
 from apps.results.models import Run
-from apps.results.tags import Tags
+from apps.results.tags import Tags, matches
 
 _Part = TypeVar("_Part")
 
 _PARTS = ("workload", "metric", "concurrency")
+_NOT_ON_BRANCH = Notice("no_match", "That configuration never ran on this branch, so this is another.")
 _REPLACED = Notice("no_match", "The series that was asked for was not measured here, so this is another.")
 _NOT_IN_VIEW = Notice(
     "no_match", "This history has no run in the stretch that was asked for, so all are shown."
@@ -109,9 +110,14 @@ class Trend:
 
     @cached_property
     def chart(self) -> HistoryChart | None:
-        if not self.history.series or not self.history.points:
+        if not self.history.series or not self.history.points or not self._matching:
             return None
-        warnings = [_REPLACED] * self.choice.replaced + [_NOT_IN_VIEW] * (not self._zoomed)
+        doubts = {
+            _NOT_ON_BRANCH: not matches(self._matching[0].tags, self.query.tag),
+            _REPLACED: self.choice.replaced,
+            _NOT_IN_VIEW: not self._zoomed,
+        }
+        warnings = [notice for notice, holds in doubts.items() if holds]
         visible = replace(cropped(self.history, self.shown), warnings=warnings + self.history.warnings)
         runs = Run.objects.filter(id__in=[point.run for point in visible.points])
         rows = list(runs.values_list("id", "configuration__tags", "verdict"))
@@ -122,7 +128,9 @@ class Trend:
     def sheet(self) -> Sheet:
         if not self.chart or not self.configuration:
             return Sheet([])
-        figure = self.chart.figure(self.x == "order", Scale(self.query.y), self.shown.start + 1, "")
+        figure = self.chart.figure(
+            self.x == "order", Scale(self.query.y), self.shown.start + 1, self.catalogue.branch
+        )
         # What was left to a default is spelled out, since the defaults move with the next upload.
         series = {part: None if value is None else str(value) for part, value in self._series.items()}
         name = family("tag", self.catalogue.exact(self.configuration.tags)) | series
@@ -131,8 +139,13 @@ class Trend:
     @cached_property
     def _matching(self) -> list[Span]:
         """The latest first. One with just these tags is meant, though others have them and more."""
-        found = self.catalogue.configurations(self.query.tag)
-        wanted = {name: value for name, value in self.query.tag.items() if value}
+        catalogue, asked = self.catalogue, self.query.tag
+        found = catalogue.on_one_branch.configurations(asked)
+        if not found and (elsewhere := replace(catalogue, branches=None).configurations(asked)):
+            # Only another branch ran it, as when a branch has just been chosen. Its track's latest stands in.
+            track = sorted(catalogue.track_of(elsewhere[-1].tags), key=lambda span: span.latest)
+            found = track[-1:] or catalogue.configurations(asked) or catalogue.configurations({})[-1:]
+        wanted = {name: value for name, value in asked.items() if value}
         exact = [span for span in found if wanted and span.tags == wanted]
         return sorted(exact or found, key=lambda span: span.latest, reverse=True)
 
@@ -144,7 +157,7 @@ class Trend:
     def _read(self) -> tuple[Span | None, History]:
         """A zoom stays on its runs when they are no longer among the latest."""
         start, found = self._followed(self.query.limit)
-        if found.older and any(at < found.points[0].started_at for at in self._ends.values()):
+        if found.older and self._ends.keys() - {point.run for point in found.points}:
             return self._followed(MAX_HISTORY_POINTS)
         return start, found
 
@@ -176,10 +189,11 @@ class Trend:
 def series_query(
     catalogue: Catalogue, tags: Tags, workload: str, metric: str, concurrency: int | None = None
 ) -> str:
-    """The query of one configuration's history of one series."""
+    """The query of one configuration's history of one series, on the catalogue's branch."""
     level = {} if concurrency is None else {"concurrency": concurrency}
+    branch = {"branch": catalogue.branch} if catalogue.branch else {}
     return urlencode(
-        {**family("tag", catalogue.exact(tags)), "workload": workload, "metric": metric, **level}
+        {**family("tag", catalogue.exact(tags)), "workload": workload, "metric": metric, **level, **branch}
     )
 
 

@@ -94,7 +94,7 @@ def run_charts(context: RequestContext, run: Run) -> dict[str, Any]:
 def history_chart(
     context: RequestContext, configuration: Configuration, workload: str, metric: str, concurrency: int | None
 ) -> dict[str, Any]:
-    catalogue = _catalogue(context)
+    catalogue = _of_history(context)
     query = QueryDict(series_query(catalogue, configuration.tags, workload, metric, concurrency))
     trend = Trend(catalogue, TrendQuery.read(query))
     sheet = trend.sheet if len(trend.history.points) >= _LEAST_HISTORY else Sheet([])
@@ -116,7 +116,7 @@ def pair_timelines(
 
 @register.inclusion_tag("charts/parts/heat_map.html", takes_context=True)
 def pair_heat_map(context: RequestContext, pair: Pair) -> dict[str, Any]:
-    catalogue = _catalogue(context)
+    catalogue = _of_history(context)
     page = "pages:explore" if catalogue.study else "pages:history"
     return {"map": heat_map(pair, catalogue), "history": reverse(page, args=[catalogue.project.slug])}
 
@@ -174,6 +174,13 @@ def look_json(look: Look) -> str:
 def _catalogue(context: RequestContext) -> Catalogue:
     """The page's own, if it has one: a tag in a loop must not read it each time."""
     return context.get("catalogue") or Catalogue(context["project"])
+
+
+def _of_history(context: RequestContext) -> Catalogue:
+    """Of the tracked branch that the page is about. Any other branch has the main one's history behind it."""
+    catalogue, run = _catalogue(context), context.get("run")
+    branch = run.branch if run else context.request.GET.get("candidate.branch", "")
+    return catalogue.on(branch) if catalogue.project.tracks_branch(branch) else catalogue
 
 
 def _timelines(

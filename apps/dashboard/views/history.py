@@ -72,8 +72,9 @@ def _latest_alerted(project: Project) -> str | None:
     if not (alert := alerts.order_by("-id").first()) or not alert.worst:
         return None
     place = (alert.worst[part] for part in ("workload", "metric", "concurrency"))
-    return series_query(Catalogue(project), alert.configuration.tags, *place)
+    return series_query(Catalogue(project).on(alert.branch), alert.configuration.tags, *place)
 
 
 def _trend(project: Project, parameters: QueryDict) -> Trend:
-    return Trend(Catalogue(project), TrendQuery.read(parameters))
+    query = TrendQuery.read(parameters)
+    return Trend(Catalogue(project).on(query.branch), query)

@@ -110,3 +110,12 @@ def test_a_phone_reaches_an_older_step_by_finger_by_buttons_and_from_its_event(
     with choose():
         page.get_by_role("link", name=f"Zoom to run {runs[10]}").tap()
     assert in_view() == (0, 19)
+
+
+def test_a_branch_is_chosen_on_history_and_on_explore(page, runs, api, chart, choose):
+    [fix] = api.post(nightly(31, 2, workloads=1, noise=0) | {"branch": "fix/locks"})
+    for address in ("history/?concurrency=1", "explore/"):
+        page.goto(f"/p/mysql/{address}")
+        with choose():
+            page.get_by_label("Branch").select_option("fix/locks")
+        assert chart().read("data.datasets[0].data.map(({ run, y }) => [run, y])")[0] == [fix["id"], 1800]

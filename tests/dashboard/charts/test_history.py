@@ -157,3 +157,32 @@ def test_a_pull_request_on_an_old_kernel_does_not_hold_a_history_back(project, s
     runs = on_kernels(project, *"1122")
     store(project, nightly(9, workloads=1, kernel="1") | {"branch": "fix"})
     assert runs_in(show("history/?tag.kernel=1")) == runs_in(show("history/?y=log")) == runs
+
+
+def test_a_tracked_branchs_alert_leads_to_that_branchs_history(project, api, show):
+    project.tracked_branches = ["10.*"]
+    project.save()
+    main = api.post(*(nightly(n, workloads=1, kernel="6.2") for n in range(3)))
+    branch = api.post(
+        *(nightly(n, 1 if n < 12 else 0.7, workloads=1) | {"branch": "10.11"} for n in range(15))
+    )
+    main, branch = ([run["id"] for run in runs] for runs in (main, branch))
+    page = show(f"alerts/{project.alerts.get().id}/")
+    assert runs_in(page) == runs_in(show("history/")) == branch
+    assert "branch 10.11" in page.plots[0]["about"]
+    assert "&amp;branch=10.11&amp;concurrency=8" in page.html
+    assert runs_in(show("history/?tag.kernel=6.2&branch=10.11")) == branch
+    assert runs_in(show("history/?tag.kernel=6.1")) == runs_in(show("history/?branch=main")) == main
+    assert "never ran on this branch" in show("history/?tag.kernel=6.1").html
+    assert "No run on the branch gone" in show("history/?branch=gone").html
+
+
+def test_an_old_commit_that_ran_late_is_drawn_in_commit_order(project, api, show):
+    commits = (
+        nightly(n, workloads=1) | {"commit": f"c{c}", "committed_at": day(c)}
+        for n, c in enumerate((0, 2, 1), 5)
+    )
+    first, last, middle = (run["id"] for run in api.post(*commits))
+    page = show("history/")
+    assert (runs_in(page), page.plots[0]["x"]["scale"]) == ([first, middle, last], "order")
+    assert show("history/?x=time").plots[0]["lines"][0]["stroke"] == "dots"
