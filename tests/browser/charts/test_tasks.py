@@ -72,9 +72,10 @@ def test_separate_the_kernel_from_pti(page, visit, choose, chart, check_page):
     visit("nuc-fileio", "compare/")
     effects = page.locator(".effects tbody")
     expect(effects.filter(has_text="kernel 4.8.0-36 → 4.13.0-26").first).to_contain_text(
-        re.compile(r"ext4\s+−16.7%")
+        re.compile(r"ext4\s+−17.4%")
     )
     expect(effects.filter(has_text="mitigations pti=off → pti=on").first).to_contain_text("−3.8%")
+    expect(page.locator(".effects thead").get_by_text("−25%")).to_be_visible()
     with choose():
         page.get_by_role("link", name="mitigations pti=off → pti=on").click()
     labels = list(chart().lines())
