@@ -5,6 +5,7 @@ from apps.dashboard.views import (
     alerts,
     badge,
     branches,
+    bulk_edits,
     channels,
     charts,
     invitations,
@@ -28,7 +29,7 @@ from apps.dashboard.views import (
 app_name = "pages"
 
 _RESULTS = (projects, overview, runs, run_actions, alerts, upload, pending, picking, badge, charts)
-_STUDIES = (studies, matrix, measurements)
+_STUDIES = (studies, matrix, measurements, bulk_edits)
 _ADMINISTRATION = (accounts, oidc, people, settings, members, invitations, tokens, channels, branches)
 
 urlpatterns = [pattern for views in (*_RESULTS, *_STUDIES, *_ADMINISTRATION) for pattern in views.urlpatterns]

@@ -93,3 +93,27 @@ def test_the_matrix_shows_where_a_release_lost_and_leads_to_its_comparison(
     expect(page.get_by_role("region", name="Verdict")).to_contain_text("Improvement")
     page.locator(".heat a").first.click()
     expect(page.locator("figure[data-state=drawn]")).to_contain_text("random-points_range=1000")
+
+
+def test_ticked_runs_are_corrected_and_moved_and_their_study_is_deleted(page, sign_in, project, check_page):
+    runs = store(project, *(nightly(night, workloads=1) for night in range(3)))
+    runs[2].notes.create(author="ana", text="Rebooted")
+    sign_in()
+    page.goto("/p/mysql/runs/")
+    page.get_by_label("Select all these runs").check()
+    page.get_by_label(f"Select run {runs[0].id}").uncheck()
+    page.get_by_role("button", name="Change or delete").click()
+    page.get_by_label("New kernel").fill("6.2")
+    page.get_by_label("New study").fill("reboot")
+    check_page()
+    page.get_by_role("button", name="Change 2 runs").click()
+    expect(page.get_by_role("row", name="reboot").filter(has_text="6.2")).to_have_count(2)
+
+    page.goto("/p/mysql/studies/reboot/edit/")
+    page.get_by_role("link", name="Delete the study").click()
+    check_page()
+    page.get_by_label("Move them into the history").check()
+    page.get_by_role("button", name="Delete the study").click()
+    expect(page.get_by_text("No studies yet")).to_be_visible()
+    page.goto(runs[2].get_absolute_url())
+    expect(page.get_by_text("Rebooted")).to_be_visible()

@@ -30,6 +30,7 @@ from apps.results.models import Note
 from apps.results.notes import NewNote, add_note
 from apps.results.queries import Query
 from apps.results.reads import Progress, Result, RunQuery, RunSummary
+from apps.results.selections import ChangeOfRuns, ChosenRuns, JoinedIds
 from apps.worker.dispatch import wake_analysis
 
 
@@ -53,11 +54,24 @@ class RunChange(Input):
     excluded: StrictBool
 
 
+@dataclass(frozen=True)
+class ChangedRuns:
+    runs: list[RunSummary]
+
+
+class DeletionQuery(Query):
+    ids: JoinedIds | None = Field(
+        None, description="Joined by commas, for a client that sends no body with DELETE."
+    )
+
+
 class FileQuery(Query):
     file: Annotated[int | None, Field(ge=1, description="One of several files, counted from 1.")] = None
 
 
 class RunsView(UploadView):
+    needs = {**UploadView.needs, "PATCH": Access.EDIT}
+
     @operation("list_runs", {200: Page[RunSummary]}, query=RunQuery)
     def get(self, request: Request) -> Response:
         """Runs, newest first."""
@@ -67,6 +81,25 @@ class RunsView(UploadView):
         return Response(
             Page([reads.summarise(run, origin) for run in runs], cursor and next_url(request, cursor))
         )
+
+    @operation("change_runs", {200: ChangedRuns}, body=ChangeOfRuns)
+    def patch(self, request: Request) -> Response:
+        """Change the tags, commit, branch, study or exclusion of many runs: of all, or of none.
+
+        They keep their ids and notes. Null removes a tag, and a null `study` moves them into the history.
+        """
+        body = read_body(request, ChangeOfRuns)
+        wake_analysis(edits.change_runs(self.project, body.ids, body.change))
+        runs = reads.filter_runs(self.project, RunQuery.read({})).filter(id__in=body.ids).order_by("id")
+        origin = self.origin
+        return Response(ChangedRuns([reads.summarise(run, origin) for run in runs]))
+
+    @operation("delete_runs", {204: None}, query=DeletionQuery, body=ChosenRuns)
+    def delete(self, request: Request) -> Response:
+        """Delete many runs: all, or none. `ids` is in the body, or else in the query."""
+        listed = DeletionQuery.read(request.query_params).ids
+        wake_analysis(edits.delete_runs(self.project, listed or read_body(request, ChosenRuns).ids))
+        return Response(status=204)
 
 
 class RunView(ProjectView):

@@ -14,10 +14,12 @@ from apps.api.bodies import read_body
 from apps.api.paging import Page, PageQuery, page_of_rows
 from apps.api.schema import operation
 from apps.dashboard.studies.reports import report_response
+from apps.judging.studies import RunsFate, delete_study
 from apps.projects.access import Access
 from apps.results.models import Study
 from apps.results.queries import Query
 from apps.results.studies import NewStudy, StudyChange, change_study, create_study, get_study, studies_of
+from apps.worker.dispatch import wake_analysis
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,13 @@ class StudyAnswer:
     text: str
     created_at: datetime
     runs: int
+
+
+class DeletionQuery(Query):
+    runs: Annotated[
+        RunsFate | None,
+        Field(description="What becomes of its runs. Without it, a study that has any is a 409."),
+    ] = None
 
 
 class ReportQuery(Query):
@@ -71,6 +80,13 @@ class StudyView(_StudyView):
         """Change its title or its text."""
         change_study(get_study(self.project, name), read_body(request, StudyChange))
         return self.get(request, name)
+
+    @operation("delete_study", {204: None}, query=DeletionQuery)
+    def delete(self, request: Request, name: str) -> Response:
+        """Delete a study, and either delete its runs or move them into the history."""
+        fate = DeletionQuery.read(request.query_params).runs
+        wake_analysis(delete_study(get_study(self.project, name), fate))
+        return Response(status=204)
 
 
 class ReportView(ProjectView):

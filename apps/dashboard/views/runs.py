@@ -1,6 +1,7 @@
 """The list of runs, a run's page, and its raw log."""
 
 from dataclasses import dataclass, replace
+from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -54,6 +55,9 @@ def run_list(request: ProjectRequest) -> HttpResponse:
         "q": query.q,
         "runs": runs,
         "cursor": cursor,
+        "listing": urlencode(
+            {name: value for name, value in request.GET.dict().items() if value and name != "cursor"}
+        ),
         "pinned": pinned_runs(project),
         "pending": count_pending(project),
         "shared_tags": shared_tags(configurations) if len(configurations) > 1 else {},

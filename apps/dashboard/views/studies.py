@@ -3,6 +3,7 @@
 from http import HTTPStatus
 from typing import Literal
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpResponse, QueryDict
@@ -16,12 +17,14 @@ from apps.dashboard.studies.text import chart_address, chart_markdown, summary
 from apps.dashboard.studies.writeup import WriteUp
 from apps.inputs.errors import ConflictError, InputError, quote
 from apps.inputs.validation import MAX_DOCUMENT_CHARS, MAX_STUDY_CHARS, Input, StudyName
+from apps.judging.studies import RunsFate, delete_study
 from apps.projects.access import Access
 from apps.results import studies
 from apps.results.catalogue import lock_catalogue
 from apps.results.models import Study
 from apps.results.queries import Query
 from apps.results.studies import NewStudy, StudyChange, get_study, studies_of
+from apps.worker.dispatch import wake_analysis
 
 STUDIES_A_PAGE = 30
 
@@ -32,6 +35,10 @@ class _ReportQuery(Query):
 
 class _Destination(Input):
     study: StudyName
+
+
+class _Deletion(Input):
+    runs: RunsFate | None = None
 
 
 @project_page()
@@ -94,6 +101,19 @@ def edit(request: ProjectRequest, study: str) -> HttpResponse:
     return render(request, "studies/edit.html", context, status=status)
 
 
+@project_page(Access.ADMIN)
+def delete(request: ProjectRequest, study: str) -> HttpResponse:
+    found = get_study(request.project, study)
+    if request.method == "POST":
+        try:
+            wake_analysis(delete_study(found, read_form(request, _Deletion).runs))
+            messages.success(request, f"The study {found.name} was deleted.")
+            return redirect("pages:studies", request.project.slug)
+        except ConflictError:
+            messages.error(request, "Choose what becomes of its runs.")
+    return render(request, "studies/delete.html", {"study": found, "runs": found.runs.count()})
+
+
 @project_page(Access.EDIT)
 @require_POST
 def add_chart(request: ProjectRequest) -> HttpResponse:
@@ -119,6 +139,7 @@ urlpatterns = [
     route("studies/", study_list, "studies"),
     route("studies/<str:study>/", study_page, "study"),
     route("studies/<str:study>/edit/", edit, "edit-study"),
+    route("studies/<str:study>/delete/", delete, "delete-study"),
     route("studies/<str:study>/report/", report, "report"),
     route("add-chart/", add_chart, "add-chart"),
 ]
