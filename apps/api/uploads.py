@@ -1,9 +1,7 @@
 """The three ways in, as one list of files and one set of fields."""
 
-import gzip
 import io
 import re
-import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -14,12 +12,13 @@ from django.http import HttpRequest
 from django.http.multipartparser import MultiPartParser
 from rest_framework.exceptions import UnsupportedMediaType
 
-from apps.formats.fields import SETTINGS_FIELD
+from apps.formats.fields import ATTACH_FIELD, SETTINGS_FIELD
+from apps.formats.folders.archives import PAST_THE_LIMIT
+from apps.formats.gzipped import GZIP_MAGIC, gunzip, too_large
 from apps.formats.settings import NEXT_FILE
 from apps.formats.source import Source
 from apps.inputs.errors import InputError, TooLargeError, quote
 
-_GZIP_MAGIC = b"\x1f\x8b"
 _MAX_FILE_NAME_CHARS = 200
 _FILE_PATH = re.compile(rb"[\w./~-]{1,200}\.\w{1,5}")
 
@@ -28,18 +27,25 @@ _FILE_PATH = re.compile(rb"[\w./~-]{1,200}\.\w{1,5}")
 class Posted:
     files: list[Source]
     fields: dict[str, str]
+    attachments: list[Source]
+    # Of the files, as they were sent.
+    names: list[str]
 
 
 def read_posted(request: HttpRequest) -> Posted:
-    body = _body(request)
+    body = read_raw_body(request)
     pairs = [(name, value) for name, values in request.GET.lists() for value in values]
     boundary = (request.content_params or {}).get("boundary")
     if request.content_type == "multipart/form-data" and boundary:
-        files, fields = _parts(request, body, boundary)
+        files, attachments, fields = _parts(request, body, boundary)
         pairs += fields
     else:
-        files = [Source(body)]
-    return Posted(_unzipped(files), _once_each(pairs))
+        files, attachments = [Source(body)], []
+    given = _once_each(pairs)
+    if given.pop(ATTACH_FIELD, ""):
+        raise InputError("attach takes a file of a form, not text. With curl: -F attach=@PATH")
+    room = settings.UPLOAD_LIMITS.body_bytes - sum(len(file.data) for file in attachments)
+    return Posted(_unzipped(files, room), given, attachments, [file.name for file in files])
 
 
 def curl_advice(request: HttpRequest, posted: Posted) -> str:
@@ -53,7 +59,13 @@ def curl_advice(request: HttpRequest, posted: Posted) -> str:
     return ""
 
 
-def _body(request: HttpRequest) -> bytes:
+def read_attachment(request: HttpRequest) -> bytes:
+    if request.content_type == "multipart/form-data":
+        raise InputError("send the file as the body, not as a form: with curl, -T PATH")
+    return read_raw_body(request)
+
+
+def read_raw_body(request: HttpRequest) -> bytes:
     limit = settings.UPLOAD_LIMITS.body_bytes
     stated = request.META.get("CONTENT_LENGTH", "")
     length = int(stated) if str(stated).isdecimal() else 0
@@ -73,19 +85,15 @@ def _body(request: HttpRequest) -> bytes:
 
 
 def _gunzip(data: bytes, room: int) -> bytes:
-    try:
-        plain = gzip.GzipFile(fileobj=io.BytesIO(data)).read(room + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"the gzip data is damaged or cut off ({error})") from None
-    if len(plain) > room:
+    if len(plain := gunzip(data, room)) > room:
         raise _too_large("decompressed, the upload")
     return plain
 
 
-def _unzipped(files: Iterable[Source]) -> list[Source]:
-    room, plain = settings.UPLOAD_LIMITS.body_bytes, []
+def _unzipped(files: Iterable[Source], room: int) -> list[Source]:
+    plain = []
     for file in files:
-        if file.data.startswith(_GZIP_MAGIC):
+        if file.data.startswith(GZIP_MAGIC):
             file = Source(_gunzip(file.data, room), file.name.removesuffix(".gz"))
         room -= len(file.data)
         if room < 0:
@@ -95,8 +103,7 @@ def _unzipped(files: Iterable[Source]) -> list[Source]:
 
 
 def _too_large(what: str) -> TooLargeError:
-    limit = settings.UPLOAD_LIMITS.body_bytes
-    return TooLargeError(f"{what} is over the limit of {limit:,} bytes ({limit / 2**20:g} MiB); split it")
+    return too_large(what, settings.UPLOAD_LIMITS.body_bytes, PAST_THE_LIMIT)
 
 
 class _InMemory(MemoryFileUploadHandler):
@@ -106,7 +113,10 @@ class _InMemory(MemoryFileUploadHandler):
         self.activated = True
 
 
-def _parts(request: HttpRequest, body: bytes, boundary: str) -> tuple[list[Source], list[tuple[str, str]]]:
+def _parts(
+    request: HttpRequest, body: bytes, boundary: str
+) -> tuple[list[Source], list[Source], list[tuple[str, str]]]:
+    """The form's files, its attachments and its fields."""
     # Django takes a form that is cut off as if it were whole.
     if f"--{boundary}--".encode(errors="replace") not in body:
         raise InputError("the multipart body is cut off: its last boundary is missing")
@@ -119,16 +129,19 @@ def _parts(request: HttpRequest, body: bytes, boundary: str) -> tuple[list[Sourc
         ) from None
     fields = [(name, value) for name, values in texts.lists() for value in values if name != "file"]
     files = [Source(text.encode()) for text in texts.getlist("file")]
+    attachments = []
     for name, parts in attached.lists():
         for part in parts:
             source = Source(part.read(), _file_name(part.name))
             if name == "file":
                 files.append(source)
+            elif name == ATTACH_FIELD:
+                attachments.append(source)
             else:
                 fields.append((name, source.text))
     if not files:
         raise InputError("there is no `file` in the form; attach the results with -F file=@PATH")
-    return files, fields
+    return files, attachments, fields
 
 
 def _file_name(name: str | None) -> str:

@@ -2,7 +2,9 @@
 
 from apps.api.views import (
     alerts,
+    attachments,
     baselines,
+    batches,
     bisections,
     channels,
     comparisons,
@@ -17,7 +19,7 @@ from apps.api.views import (
     studies,
 )
 
-_RESULTS = (runs, gate, comparisons, alerts, baselines, bisections)
+_RESULTS = (runs, attachments, batches, gate, comparisons, alerts, baselines, bisections)
 _STUDIES = (studies, matrix, measurements)
 _SITE = (channels, projects, health, runner, reference)
 

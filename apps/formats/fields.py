@@ -55,6 +55,9 @@ class NamedFields(Input):
     warmup_s: Annotated[float, Field(ge=0, le=MAX_INT)] = Field(
         0, description="Rates come from the tool's progress lines after so many seconds."
     )
+    pattern: Text = Field(
+        "", description="For an archive: what its paths mean, such as `*/{tag.database}/{workload}.log`."
+    )
     format: Text = Field("", description="Overrides detection.")
     metric: Text = Field("", description="For a wide table: what its cells are.")
     columns: Text = Field("", description="For a wide table: what its other headers are values of.")
@@ -75,6 +78,7 @@ class NamedFields(Input):
 
 
 SETTINGS_FIELD = "settings"
+ATTACH_FIELD = "attach"
 HOST_FIELD_NAMES = tuple(f"host.{name}" for name in HOST_FIELDS)
 # Files of /proc claim a size of zero, and curl believes them.
 _FROM_PROC = ("cmdline", "cpuinfo", "meminfo")
@@ -153,7 +157,15 @@ def _unknown(name: str) -> InputError:
     if name.lower() in ("threads", "clients"):
         return InputError(f"{quote(name)} is not a known field. Did you mean concurrency?")
     error = unknown_field(
-        name, [*FIRST_CLASS_TAGS, *NamedFields.model_fields, *HOST_FIELD_NAMES, SETTINGS_FIELD, "file"]
+        name,
+        [
+            *FIRST_CLASS_TAGS,
+            *NamedFields.model_fields,
+            *HOST_FIELD_NAMES,
+            SETTINGS_FIELD,
+            ATTACH_FIELD,
+            "file",
+        ],
     )
     return InputError(f"{error} For a tag of that name, send {quote(f'tag.{name}')}.")
 

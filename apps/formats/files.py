@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
 from apps.formats import vmstat
 from apps.formats.detection import format_named, formats_of, unknown_format
 from apps.formats.fields import Fields
+from apps.formats.folders.archives import is_archive
 from apps.formats.json_runs import JSON
 from apps.formats.metrics import MetricSpec, merge_specs
 from apps.formats.model import Format, Parsed, ParsedRun
@@ -19,6 +21,10 @@ from apps.inputs.notices import Notice
 
 # The workload of results that no tool made and that nothing names.
 DEFAULT_WORKLOAD = "default"
+
+
+class UnknownFormatError(InputError):
+    """A file that is empty, or in no known format."""
 
 
 @dataclass
@@ -38,17 +44,10 @@ def read_files(sources: Sequence[Source], fields: Fields) -> Contents:
     contents, failures, logs = Contents(), [], []
     for number, source in enumerate(sources, 1):
         place = f"file {number} {quote(source.name)}" if len(sources) > 1 else ""
-        formats = _formats(source, fields, place)
-        if JSON not in formats:
+        before = len(contents.runs)
+        failures += read_file(source, fields, place, contents)
+        if not any(format is JSON for format, _ in contents.runs[before:]):
             logs.append(source)
-        for format in formats:
-            try:
-                with located(place):
-                    _add(contents, format, format.parse(source, fields.hints), fields, place)
-            except InputError as error:
-                if format not in TOOLS or isinstance(error, TooLargeError | WarmUpError):
-                    raise
-                failures.append(error)
     if not contents.runs:
         raise failures[0] if failures else InputError("there is no result; send vmstat's output beside one")
     contents.warnings += [Notice("failed_run", f"Not stored: {error}") for error in failures]
@@ -57,9 +56,23 @@ def read_files(sources: Sequence[Source], fields: Fields) -> Contents:
     return contents
 
 
+def read_file(source: Source, fields: Fields, place: str, contents: Contents) -> list[InputError]:
+    """Adds its runs to the contents, and returns the faults of its tools' failed runs."""
+    failures = []
+    for format in _formats(source, fields, place):
+        try:
+            with located(place):
+                _add(contents, format, format.parse(source, fields.hints), fields, place)
+        except InputError as error:
+            if format not in TOOLS or isinstance(error, TooLargeError | WarmUpError):
+                raise
+            failures.append(error)
+    return failures
+
+
 def first_table(sources: Sequence[Source], fields: Fields) -> Loader | None:
     """The rows of the first file that is a table. A file in no known format is left to `read_files`."""
-    for source in sources:
+    for source in filterfalse(is_archive, sources):
         try:
             formats = _formats(source, fields, "")
         except InputError:
@@ -78,7 +91,7 @@ def _formats(source: Source, fields: Fields, place: str) -> list[Format]:
         if not formats and not vmstat.detects(source):
             if fields.named.header:
                 return [CSV]
-            raise unknown_format(source)
+            raise UnknownFormatError(*unknown_format(source).args)
         return formats
 
 

@@ -73,6 +73,8 @@ class ParsedRun:
     notes: Sequence[str] = ()
     # Which of the upload's files it is from, if there are several.
     file: str = ""
+    # That file's place among those of a folder.
+    file_number: int | None = None
 
 
 @dataclass(frozen=True)

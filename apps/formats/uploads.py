@@ -1,13 +1,17 @@
 """An upload's files and fields, to the runs that would be stored."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
 
+from apps.formats.attachments import read_attachments
 from apps.formats.commits import MAX_AHEAD, Ancestry, read_ancestry
 from apps.formats.fields import Fields, read_fields
 from apps.formats.files import DEFAULT_WORKLOAD, read_files
+from apps.formats.folders.reading import Folder, Origin, read_folder
+from apps.formats.folders.selection import refuse_archives
 from apps.formats.folding import SeriesName, Value, files_apart, fold
 from apps.formats.host import complete_tags
 from apps.formats.metrics import MetricSpec, merge_specs, stored_name
@@ -46,6 +50,8 @@ class NewRun:
     round: int | None = None
     notes: Sequence[str] = ()
     works: Mapping[str, Work] = field(default_factory=dict)
+    # Of a folder's files, the places of its own.
+    file_numbers: list[int] | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,9 @@ class Submission:
     bisection: int | None = None
     # Of the first table.
     headers: Sequence[str] = ()
+    is_folder: bool = False
+    # With secrets removed. Each run gets them all.
+    attachments: Sequence[Source] = ()
 
 
 def read_upload(
@@ -70,11 +79,13 @@ def read_upload(
     limits: Limits,
     now: datetime,
     history: WorkHistory = no_history,
+    attachments: Sequence[Source] = (),
 ) -> Submission:
     fields = read_fields(given, limits)
-    contents = read_files(files, fields)
-    reader = _RunReader(fields, now, fields.warnings + contents.warnings, history)
-    groups = reader.grouped(contents.runs)
+    folder = read_folder(files, given, fields) if fields.named.pattern else _loose_files(files, fields)
+    contents = folder.contents
+    reader = _RunReader(fields, now, folder.origins, history)
+    groups = reader.grouped()
     if (
         len(groups) * sum(len(name) + len(value) for name, value in fields.settings.items())
         > MAX_SETTINGS_CHARS
@@ -92,14 +103,25 @@ def read_upload(
     return Submission(
         runs=runs,
         metrics=reader.specs(contents.metrics),
-        warnings=_distinct([warning for run in made for warning in run.warnings]),
-        files=[scrub(source, reader.masker.known) for source in files],
+        warnings=contents.warnings
+        + _distinct([*(one for run in made for one in run.warnings), *reader.warnings]),
+        files=[scrub(source, reader.masker.known) for source in folder.files],
         dry_run=fields.named.dry_run,
         notify=fields.named.notify,
-        study=fields.named.study,
+        study=folder.study,
         bisection=fields.named.bisection,
         headers=contents.headers,
+        is_folder=bool(fields.named.pattern),
+        attachments=read_attachments(attachments, limits, reader.masker.known),
     )
+
+
+def _loose_files(files: Sequence[Source], fields: Fields) -> Folder:
+    """All have the same fields."""
+    refuse_archives(files, fields.hints.limits)
+    contents = read_files(files, fields)
+    origin = Origin(fields, runs=contents.runs, warnings=contents.warnings)
+    return Folder(list(files), [origin], replace(contents, warnings=[]), fields.named.study)
 
 
 @dataclass(frozen=True)
@@ -109,24 +131,36 @@ class _Part:
     run: ParsedRun
     format: Format
     warnings: list[Notice]
+    origin: Origin
 
 
 class _RunReader:
-    def __init__(self, fields: Fields, now: datetime, warnings: list[Notice], history: WorkHistory) -> None:
-        self.fields, self.now, self.warnings = fields, now, _distinct(warnings)
+    def __init__(
+        self, fields: Fields, now: datetime, origins: Sequence[Origin], history: WorkHistory
+    ) -> None:
+        self.fields, self.now, self.origins = fields, now, origins
+        # A failed benchmark's log gives no part, yet belongs to the run that its path names.
+        self.warnings_by_run: dict[tuple[str, ...], list[Notice]] = defaultdict(list)
+        self.other_files: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        for origin in origins:
+            self.warnings_by_run[origin.run_key] += origin.warnings
+            self.other_files[origin.run_key] += origin.other_files
+        for key, own in self.warnings_by_run.items():
+            self.warnings_by_run[key] = _distinct(fields.warnings + own)
+        self.warnings = [warning for own in self.warnings_by_run.values() for warning in own]
         self.limits = fields.hints.limits
         self.masker = NameMasker()
         # Most names recur, within a run and from run to run.
         self.workload = cache(self._workload)
         self.metric = cache(self._metric)
-        self.namer = WorkloadNamer(fields.named.workload, history, self.workload, self.limits.name_chars)
+        given = {origin.fields.named.workload for origin in origins}
+        self.namer = WorkloadNamer(given, history, self.workload, self.limits.name_chars)
 
-    def grouped(self, runs: Sequence[tuple[Format, ParsedRun]]) -> list[list[_Part]]:
+    def grouped(self) -> list[list[_Part]]:
         """A group for each configuration, commit, branch, start time and round, in the upload's order."""
         groups: dict[object, list[_Part]] = {}
         configurations = set()
-        for format, parsed in runs:
-            part = self._part(format, parsed)
+        for part in (self._part(*run, origin) for origin in self.origins for run in origin.runs):
             configurations.add(tags := frozenset(part.run.tags.items()))
             key = (tags, part.run.commit, part.run.branch, part.run.started_at, part.run.round)
             groups.setdefault(key, []).append(part)
@@ -139,7 +173,8 @@ class _RunReader:
         return list(groups.values())
 
     def run(self, parts: Sequence[_Part]) -> NewRun:
-        first = parts[0].run
+        first, fields = parts[0].run, parts[0].origin.fields
+        keys = dict.fromkeys(part.origin.run_key for part in parts)
         named = self.namer.named([(part.format, part.run) for part in parts])
         readings = [reading for run in named.runs for reading in run.readings]
         values, warnings = fold(readings, self.workload, self.metric)
@@ -148,13 +183,15 @@ class _RunReader:
         done = {Work(reading.work, reading.details.options) for reading in readings}
         if works := sorted(set(map(str, done)) - {""}):
             facts["work"] = ", ".join(map(self.masker.masked, works))[:MAX_TEXT_CHARS]
-        ancestry, doubts = read_ancestry([part.run for part in parts], self.fields, self.now)
+        ancestry, doubts = read_ancestry([part.run for part in parts], fields, self.now)
         timelines = [
             replace(t, workload=self.workload(t.workload)) for run in named.runs for t in run.timelines
         ]
-        if warmup_s := self.fields.named.warmup_s:
+        if warmup_s := fields.named.warmup_s:
             facts["warmup_s"] = f"{warmup_s:g}"
         warnings = [*stall_warnings(timelines, warmup_s), *files_apart(named.runs), *warnings, *doubts]
+        of_files = [warning for key in keys for warning in self.warnings_by_run[key]]
+        numbers = {part.run.file_number for part in parts if part.run.file_number is not None}
         return NewRun(
             tags=dict(first.tags),
             facts=facts,
@@ -169,7 +206,8 @@ class _RunReader:
             values=values,
             timelines=[thinned(replace(t, variation_pct=variation_pct(t, warmup_s))) for t in timelines],
             works=named.works,
-            warnings=_distinct([*self.warnings, *(w for part in parts for w in part.warnings), *warnings]),
+            file_numbers=sorted(numbers.union(*map(self.other_files.__getitem__, keys))) if numbers else None,
+            warnings=_distinct([*of_files, *(w for part in parts for w in part.warnings), *warnings]),
         )
 
     def specs(self, stated: Mapping[str, MetricSpec]) -> dict[str, MetricSpec]:
@@ -178,7 +216,7 @@ class _RunReader:
             merge_specs(specs, self.metric(name), replace(spec, unit=self._name(spec.unit, "the unit")))
         return specs
 
-    def _part(self, format: Format, run: ParsedRun) -> _Part:
+    def _part(self, format: Format, run: ParsedRun, origin: Origin) -> _Part:
         if len(run.facts) > MAX_FACTS:
             raise InputError(f"there are {len(run.facts):,} facts; the limit is {MAX_FACTS}")
         facts = {
@@ -187,19 +225,19 @@ class _RunReader:
             )
             for name, value in run.facts.items()
         }
-        typed = clean_tags(run.tags.items(), self.limits) | dict(self.fields.tags)
+        typed = clean_tags(run.tags.items(), self.limits) | dict(origin.fields.tags)
         tags, warnings = complete_tags(self.masker.tags(typed), facts)
-        given = self.fields.named
+        given = origin.fields.named
         run = replace(
             run,
             tags=clean_tags(tags.items(), self.limits),
             facts=facts,
             round=run.round if given.round is None else given.round,
-            started_at=self.fields.started_at or run.started_at,
+            started_at=origin.fields.started_at or run.started_at,
             commit=self._name(given.commit or run.commit, "commit"),
             branch=self._name(given.branch or run.branch, "branch").removeprefix("refs/heads/"),
         )
-        return _Part(run, format, warnings)
+        return _Part(run, format, warnings, origin)
 
     def _not_ahead(self, started_at: datetime) -> datetime:
         if started_at - self.now > MAX_AHEAD:

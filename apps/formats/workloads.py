@@ -55,8 +55,8 @@ class Named:
 
 @dataclass(frozen=True)
 class WorkloadNamer:
-    # The upload's own `workload`.
-    given: str
+    # The upload's own `workload`, or those that its paths give.
+    given: Collection[str]
     history: WorkHistory
     # Makes a name or a work as it is stored.
     clean: Callable[[str], str]
@@ -90,7 +90,7 @@ class WorkloadNamer:
         stored: dict[str, Work],
     ) -> dict[Work, str]:
         """Adds to `stored` the work that keeps the plain name."""
-        if name == self.given:
+        if name in self.given:
             return dict.fromkeys(stated, name)
         works = {work for work in stated.values() if str(work)}
         # Such as `pgbench select-only`.

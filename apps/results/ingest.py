@@ -19,6 +19,7 @@ from apps.inputs.errors import ConflictError, quote
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
 from apps.results import bisections, catalogue, raw
+from apps.results.attachments import attach_to_upload, check_copies
 from apps.results.bulk import FIGURES, as_figures, insert_measurements
 from apps.results.kept_sheets import without_stored
 from apps.results.models import Configuration, Layout, Metric, Run, Study, Timeline, Upload
@@ -29,7 +30,8 @@ from apps.results.table_readings import remember
 from apps.results.tags import fingerprint
 from apps.results.values import Floats, unpack
 
-# Equal results with no stated time are a retry within this long, and a new run after it.
+# Equal results with no stated time are a retry within this long, and a new run after it. A folder's
+# logs are the same logs however much later they come.
 RETRY_WINDOW = timedelta(hours=1)
 _HASHED = [FIGURES.index(name) for name in ("value", "stddev", "n")]
 
@@ -54,17 +56,34 @@ class Ingested:
     def warnings(self) -> list[Notice]:
         if not (count := self.values_left_out):
             return self.submission.warnings
+        what = "folder" if self.submission.is_folder else "table"
         message = (
-            f"The table has grown since it was last uploaded. Left out as stored before: {count:,} values."
+            f"The {what} has grown since it was last uploaded. Left out as stored before: {count:,} values."
         )
         return [*self.submission.warnings, Notice("stored_before", message)]
 
 
 def ingest(
-    project: Project, files: Sequence[Source], fields: Mapping[str, str], idempotency_key: str = ""
+    project: Project,
+    files: Sequence[Source],
+    fields: Mapping[str, str],
+    idempotency_key: str = "",
+    attachments: Sequence[Source] = (),
 ) -> Ingested:
     now = timezone.now()
-    submission = read_upload(files, fields, settings.UPLOAD_LIMITS, now, StoredWork(project))
+    submission = read_upload(files, fields, settings.UPLOAD_LIMITS, now, StoredWork(project), attachments)
+    check_copies(submission.attachments, len(submission.runs))
+    if submission.dry_run or not attachments:
+        return _ingest(project, submission, fields, idempotency_key, now)
+    with transaction.atomic():
+        done = _ingest(project, submission, fields, idempotency_key, now)
+        submission.warnings.extend(attach_to_upload(done.runs, submission.attachments))
+    return done
+
+
+def _ingest(
+    project: Project, submission: Submission, fields: Mapping[str, str], idempotency_key: str, now: datetime
+) -> Ingested:
     if submission.bisection:
         submission.warnings.extend(bisections.admit(project, submission))
     outcomes = list(submission.runs) if idempotency_key else without_stored(project, submission)
@@ -257,7 +276,7 @@ class _Upload:
         return {
             _identity(run): run
             for run in sorted(Run.objects.raw(sql, [self.project.id, *started]), key=attrgetter("id"))
-            if abs(run.started_at - started[run.content_hash]) <= RETRY_WINDOW
+            if (self.submission.is_folder or abs(run.started_at - started[run.content_hash]) <= RETRY_WINDOW)
             and run.study_id == (study.id if study else None)
             and run.bisection_id == self.submission.bisection
         }
@@ -303,6 +322,7 @@ class _Upload:
             configuration_id=layout.configuration_id,
             layout=layout,
             upload=upload,
+            file_numbers=new.file_numbers,
             started_at=new.started_at,
             place=own_place(new.started_at, new.ancestry.committed_at),
             time_stated=new.time_stated,

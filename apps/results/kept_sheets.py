@@ -1,4 +1,4 @@
-"""Finds what is stored already of a sheet that someone keeps, adds to, and uploads again."""
+"""Finds what is stored already of a sheet or a folder that someone keeps, adds to, and uploads again."""
 
 import math
 from collections.abc import Sequence
@@ -24,16 +24,16 @@ _Figures = tuple[float, float | None, int | None]
 
 def without_stored(project: Project, submission: Submission) -> list[NewRun | Run]:
     """For each of the upload's runs, what is new of it; or if nothing is, the run that holds it."""
-    of_tables = [run for run in submission.runs if run.format in LOADERS]
-    if not of_tables or submission.bisection:
+    kept = [run for run in submission.runs if submission.is_folder or run.format in LOADERS]
+    if not kept or submission.bisection:
         return list(submission.runs)
-    earlier = _earlier_runs(project, submission.study, of_tables)
+    earlier = _earlier_runs(project, submission, kept)
     values = _values([run_id for ids in earlier.values() for run_id in ids])
     found = [
         _subtract(
             run, [(run_id, values[run_id]) for run_id in earlier.get(_place(run), ())], len(submission.runs)
         )
-        if run.format in LOADERS
+        if submission.is_folder or run.format in LOADERS
         else run
         for run in submission.runs
     ]
@@ -56,8 +56,12 @@ def _place(run: NewRun) -> _Place:
     )
 
 
-def _earlier_runs(project: Project, study: str, runs: Sequence[NewRun]) -> dict[_Place, list[int]]:
-    """At each place, the ids of the latest run of each layout that came from a table, newest first."""
+def _earlier_runs(
+    project: Project, submission: Submission, runs: Sequence[NewRun]
+) -> dict[_Place, list[int]]:
+    """At each place, the ids of the latest run of each layout that came the same way, newest first."""
+    study = submission.study
+    alike = Q(file_numbers__isnull=False) if submission.is_folder else Q(format__in=LOADERS)
     places = set(map(_place, runs))
     configurations, commits, _, _, times = map(set, zip(*places, strict=True))
     stated = [time for time in times if time]
@@ -66,7 +70,7 @@ def _earlier_runs(project: Project, study: str, runs: Sequence[NewRun]) -> dict[
         when |= Q(time_stated=True, started_at__range=(min(stated), max(stated)))
     rows = (
         project.runs.filter(when, Q(study__name=study) if study else Q(study=None), bisection=None)
-        .filter(configuration__fingerprint__in=configurations, commit__in=commits, format__in=LOADERS)
+        .filter(alike, configuration__fingerprint__in=configurations, commit__in=commits)
         .annotate(stated=Case(When(time_stated=True, then=F("started_at"))))
         .values_list("configuration__fingerprint", "commit", "branch", "round", "stated", "layout")
         .annotate(latest=Max("id"))
@@ -103,7 +107,9 @@ def _subtract(
     if not holders:
         return run
     if left:
-        return replace(run, values=left)
+        points = {(name.workload, name.concurrency) for name in left}
+        timelines = [one for one in run.timelines if (one.workload, one.concurrency) in points]
+        return replace(run, values=left, timelines=timelines)
     # A job may well send one equal result night after night. That is a retry only within the hour.
     return run if runs_in_upload == len(holders) == 1 else holders[0]
 

@@ -190,6 +190,8 @@ class Run(models.Model):
     configuration = models.ForeignKey(Configuration, models.CASCADE, related_name="runs", db_index=False)
     layout = models.ForeignKey(Layout, models.CASCADE, related_name="runs", db_index=False)
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="runs")
+    # Where the upload was a folder: the places of this run's own among its files.
+    file_numbers = models.JSONField(null=True)
     started_at = models.DateTimeField()
     # See apps.detection.order. Until the run is `placed`, this takes no account of other runs.
     place = models.TextField(default="")
@@ -302,6 +304,24 @@ class Note(models.Model):
     author = models.TextField()
     text = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Attachment(models.Model):
+    """Any file beside a run, such as a flame graph."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="attachments", db_index=False)
+    name = models.TextField()
+    size = models.BigIntegerField()
+    # Compressed, and with secrets removed if it is text.
+    content = models.BinaryField()
+    created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("run", "name", name="attachment_is_unique")]
+
+    def get_absolute_url(self) -> str:
+        run = f"/api/v1/projects/{self.run.project.slug}/runs/{self.run_id}"
+        return f"{run}/attachments/{quote(self.name, safe='')}"
 
 
 class TableReading(models.Model):

@@ -7,6 +7,8 @@ from django.conf import settings
 
 from apps.formats.fields import read_fields
 from apps.formats.files import first_table
+from apps.formats.folders.archives import is_archive
+from apps.formats.folders.outline import FolderOutline, outline_folder
 from apps.formats.source import Source
 from apps.formats.tables.choices import is_table_field
 from apps.formats.tables.outline import Suggestion, suggest
@@ -27,10 +29,13 @@ class Preview:
     problem: str | None
     # Those of `fields` that came with this very sheet before, such as its workload.
     restored: dict[str, str] = field(default_factory=dict)
+    folder: FolderOutline | None = None
 
 
 def preview(project: Project, files: Sequence[Source], given: Mapping[str, str], *, recall: bool) -> Preview:
     fields = {name: value for name, value in given.items() if value.strip() and name != "dry_run"}
+    if any(map(is_archive, files)):
+        return _of_folder(project, files, fields)
     try:
         suggestion = suggested_reading(project, files, fields, recall=recall)
     except InputError as error:
@@ -64,6 +69,16 @@ def suggested_reading(
     fields = read_fields(given, settings.UPLOAD_LIMITS)
     load = first_table(files, fields)
     return suggest(load, fields.hints, remembered if recall else None) if load else None
+
+
+def _of_folder(project: Project, files: Sequence[Source], fields: dict[str, str]) -> Preview:
+    """With the likeliest pattern, if none is given."""
+    try:
+        folder = outline_folder(files, fields.get("pattern", ""), settings.UPLOAD_LIMITS)
+    except InputError as error:
+        return Preview(fields, None, None, str(error))
+    proposed = {"pattern": folder.pattern} if folder.pattern else {}
+    return replace(_tried(project, files, fields | proposed, None), folder=folder)
 
 
 def _tried(

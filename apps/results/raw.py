@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from apps.formats.source import Source
-from apps.results.models import Upload
+from apps.results.models import Run
 
 # Logs shrink nearly as well at the fastest level, at a third of the time.
 _LEVEL = 1
@@ -17,12 +17,14 @@ def pack(files: Sequence[Source]) -> tuple[bytes, list[tuple[str, int]]]:
     return content, [(file.name, len(file.data)) for file in files]
 
 
-def raw_files(upload: Upload) -> list[Source]:
-    """Empty once the files are past the project's retention."""
+def raw_files(run: Run) -> list[Source]:
+    """Of a folder, only the run's own. Empty once the files are past the project's retention."""
+    upload = run.upload
     if upload.content is None:
         return []
     data = zlib.decompress(upload.content)
     ends = accumulate(size for _, size in upload.files)
-    return [
+    files = [
         Source(data[end - size : end], name) for (name, size), end in zip(upload.files, ends, strict=True)
     ]
+    return files if run.file_numbers is None else [files[number] for number in run.file_numbers]

@@ -57,6 +57,7 @@ TABLES = (
     Table("measurement", results.Measurement, "run__project", batch=20_000),
     Table("timeline", results.Timeline, "run__project", batch=20),
     Table("note", results.Note, "run__project"),
+    Table("attachment", results.Attachment, "run__project", batch=1),
     Table("table_reading", results.TableReading, "project", batch=20),
     Table("pin", Pin, "run__project"),
     Table("judgement", Judgement, "run__project", batch=20),

@@ -2,6 +2,7 @@
 import { find, make } from "./site/dom";
 import { enableDropping } from "./upload/dropping";
 import { formFields, restoreFields } from "./upload/fields";
+import { drawFolder } from "./upload/folder";
 import type { Fields, Outcome, Preview, Stored } from "./upload/model";
 import { buttonText, isNews, outcomeParts, summary } from "./upload/outcome";
 import { Reading } from "./upload/reading";
@@ -17,6 +18,7 @@ const status = find("#upload-status");
 const bar = find<HTMLProgressElement>("#upload progress");
 const notices = find("#upload-notices");
 const table = find("#upload-table");
+const folder = find("#upload-folder");
 const runs = find("#upload-preview");
 const store = find<HTMLButtonElement>("#upload-store");
 
@@ -80,6 +82,7 @@ async function preview(): Promise<Preview | undefined> {
 function show(answer: Preview): void {
   const { outcome, problem } = answer;
   drawTable(table, answer, reading);
+  drawFolder(folder, answer, reading);
   find("#upload-script code").textContent = answer.curl;
   if (!outcome) {
     showError("This can't be stored yet.", inPageTerms(problem ?? ""), false);

@@ -52,6 +52,7 @@ def things(api):
         "deliveries": api.get(f"channels/{channel}/deliveries/")["results"][0]["id"],
         "alerts": api.get("alerts/")["results"][0]["id"],
         "notes": api.call("POST", f"runs/{runs[-1]['id']}/notes/", {"text": "New disks"}).json()["id"],
+        "attachments": api.call("PUT", f"runs/{runs[-1]['id']}/attachments/a.log", b"1").json()["name"],
         "baselines": api.call("POST", "baselines/", {"run": runs[0]["id"]}).json()["id"],
     }
 

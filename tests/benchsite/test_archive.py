@@ -22,6 +22,7 @@ def archive(api, tmp_path):
     runs = api.post(*(nightly(night) for night in range(6)), nightly(6, 0.8, kernel="6.2"))
     api.upload(TABLE, hardware="other", headers={"Idempotency-Key": "once"})
     api.call("POST", f"runs/{runs[1]['id']}/notes/", {"text": "new\ndisks"})
+    api.call("PUT", f"runs/{runs[1]['id']}/attachments/perf.data", bytes(range(256)))
     api.call("POST", "baselines/", {"run": runs[4]["id"]})
     api.settle()
     (alert,) = api.get("alerts/")["results"]
@@ -37,7 +38,11 @@ def archive(api, tmp_path):
 def everything(api):
     runs = api.get("runs/")["results"]
     routes = ["", "alerts/", "baselines/", "channels/", "metrics/", "sweeps/", "effects/", "bisections/"]
-    routes += [f"runs/{run['id']}/{part}" for run in runs for part in ("", "notes/", "raw/")]
+    routes += [
+        f"runs/{run['id']}/{part}"
+        for run in runs
+        for part in ("", "notes/", "raw/", "attachments/", "attachments/perf.data")
+    ]
     return [api.call("GET", route).content for route in routes]
 
 

@@ -12,11 +12,13 @@ from django.urls import URLResolver, get_resolver, resolve
 from apps.alerts.bisection.starting import NewBisection, start
 from apps.alerts.delivery.outbox import enqueue_test
 from apps.alerts.models import Severity
+from apps.formats.source import Source
 from apps.judging.pins import pin
 from apps.projects.accounts.invitations import invite
 from apps.projects.creation import create_project
 from apps.projects.models import Role, Scope
 from apps.projects.tokens import create_token
+from apps.results.attachments import put_attachments
 from tests.conftest import Api
 from tests.people import browser_of, person
 from tests.samples import nightly
@@ -74,6 +76,7 @@ def fill(project, word):
     invite(project, Role.VIEWER, by=owner, note=word)
     project.metrics.update(unit=word)
     project.studies.create(name="study", text=word)
+    put_attachments(alert.run, [Source(word.encode(), "iostat.log")], may_replace=False)
     return {
         "runs": alert.run_id,
         "notes": alert.run.notes.create(text=word).id,
@@ -96,6 +99,7 @@ def address(route, slug, *owners):
     path = re.sub(r"(\w+)/<id:\w+>", lambda found: f"{found[1]}/{next(ids)[found[1]]}", route)
     path = path.replace(PROJECT, slug).replace("new/<slug:kind>", "new/slack").replace("<path:name>", "qps")
     path = re.sub(r"studies/<str:\w+>", "studies/study", path)
+    path = path.replace("<str:attachment>", "iostat.log")
     assert "<" not in path, f"Say what to put into {route}"
     return f"/{path}"
 

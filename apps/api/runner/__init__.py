@@ -7,7 +7,21 @@ The parts share their variables, which `main.sh` sets. A new action is a part, i
 from importlib.resources import files
 
 # `base` holds the first line, and `main` the last.
-PARTS = ("base", "usage", "requests", "host", "git", "spool", "gate", "upload", "sweep", "bisect", "main")
+PARTS = (
+    "base",
+    "usage",
+    "requests",
+    "host",
+    "git",
+    "attach",
+    "spool",
+    "gate",
+    "upload",
+    "import",
+    "sweep",
+    "bisect",
+    "main",
+)
 
 
 def script() -> bytes:

@@ -17,6 +17,8 @@ set_option() {
     --threads) thread_list=$2 ;;
     --log) log=$2 ;;
     --settings) settings_files=$settings_files$2$NEWLINE ;;
+    --attach) attachments=$attachments$2$NEWLINE ;;
+    --pattern) set_option -F "pattern=$2" ;;
     --git) git_dir=${2:-.} ;;
     --alert) need_number "$@" && alert=$2 ;;
     --resume) need_number "$@" && bisection=$2 ;;
@@ -62,13 +64,13 @@ main() {
     unset BENCHSITE_TOKEN
     spool=${BENCHSITE_SPOOL:-${XDG_STATE_HOME:-${HOME:-.}/.local/state}/benchsite}
     fields='' pid='' send_host=yes gated=no wait=300 retries=5 thread_list='' repeats=3 each=no log=''
-    settings_files='' git_dir='' strict=false failures=''
+    settings_files='' attachments='' git_dir='' strict=false failures=''
     alert='' bisection='' good='' bad='' workload='' metric='' concurrency='' max_runs='' keep_build=no tree=''
     status=0 entries=0 entry='' own=''
 
     action=${1:-}
     case $action in
-    upload | sweep | bisect | flush) shift ;;
+    upload | import | sweep | bisect | flush) shift ;;
     -h | --help) usage && exit ;;
     *) usage >&2 && exit "$FAILED" ;;
     esac
@@ -95,7 +97,7 @@ main() {
             set_option "$word" "$1" && shift
             ;;
         *)
-            [ "$action" = upload ] || die "unexpected \"$word\". The command follows --"
+            [ "$action" = upload ] || [ "$action" = import ] || die "unexpected \"$word\". The command follows --"
             set -- "$@" "$word"
             ;;
         esac
@@ -104,6 +106,7 @@ main() {
     prepare
     case $action in
     upload) read_host && read_git && upload "$@" ;;
+    import) send_host=no && read_host && read_git && import_folder "$@" ;;
     sweep) read_host && read_git && sweep "$@" ;;
     bisect) read_host && bisect "$@" ;;
     esac

@@ -28,3 +28,13 @@ request() {
 }
 
 is_passing() { case $1 in 000 | 408 | 429 | 5??) true ;; *) false ;; esac; }
+
+# Calls its arguments, which print an HTTP status, until that is final.
+with_retries() {
+    tries=0 pause=1
+    while code=$("$@") && is_passing "$code" && [ "$tries" -lt "$retries" ]; do
+        say "The server is not ready ($code). Trying again in $pause s."
+        sleep "$pause"
+        tries=$((tries + 1)) pause=$((pause * 2 > MAX_PAUSE_SECONDS ? MAX_PAUSE_SECONDS : pause * 2))
+    done
+}

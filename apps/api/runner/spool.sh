@@ -19,10 +19,12 @@ open_entry() {
 # The site is told of a command that failed, so that its gate and the commit's status fail too.
 close_entry() {
     [ -z "$failures" ] || grep -q '^failed=' "$entry/fields" || printf 'failed=%s\n' "$failures" >>"$entry/fields"
+    copy_attachments "$entry/attach"
     mv "$entry" "$spool/waiting/" || die "cannot write to $spool"
     own="$own $key" entry=
 }
 
+# shellcheck disable=SC2317,SC2329 # with_retries calls it.
 post() (
     cd "$spool/waiting/$1" 2>/dev/null || { echo gone; exit; }
     set -- --header "Idempotency-Key: $1" --url "$runs_url"
@@ -32,24 +34,16 @@ post() (
         [ ! -s "$file" ] || set -- "$@" --form "$field=@$file"
     done
     for file in files/*; do set -- "$@" --form "file=@$file"; done
+    for file in attach/*; do [ ! -f "$file" ] || set -- "$@" --form "attach=@$file"; done
     request "$@"
 )
-
-post_with_retries() {
-    tries=0 pause=1
-    while code=$(post "$1") && is_passing "$code" && [ "$tries" -lt "$retries" ]; do
-        say "The server is not ready ($code). Trying again in $pause s."
-        sleep "$pause"
-        tries=$((tries + 1)) pause=$((pause * 2 > MAX_PAUSE_SECONDS ? MAX_PAUSE_SECONDS : pause * 2))
-    done
-}
 
 # Sends this project's waiting uploads, oldest first. Another call may be sending them too, which is safe.
 flush() {
     for waiting in "$spool"/waiting/*; do
         [ "$(cat "$waiting/url" 2>/dev/null)" = "$runs_url" ] || continue
         key=${waiting##*/}
-        post_with_retries "$key"
+        with_retries post "$key"
         case $code in
         200 | 201) stored "$key" ;;
         400 | 409 | 413 | 422) refused "$key" ;;

@@ -3,6 +3,7 @@
 usage() {
     cat <<'END'
 Usage: runner.sh upload [OPTION]... FILE...        (- is standard input)
+       runner.sh import [OPTION]... --pattern PATTERN DIR
        runner.sh sweep [OPTION]... --threads LIST -- COMMAND with {threads}...
        runner.sh bisect [OPTION]... --alert ID -- COMMAND...
        runner.sh flush [OPTION]...                 (send what was kept on disk)
@@ -14,12 +15,16 @@ Usage: runner.sh upload [OPTION]... FILE...        (- is standard input)
   --git [DIR]        send the commit, branch and merge base of this checkout (.)
   --pid PID          take the allocator from this process, not from LD_PRELOAD
   --settings FILE    the server's my.cnf, SHOW ALL or the like; may be given several times
+  --attach FILE      keep it beside the run, such as a flame graph; may be given several times
   --no-host          send no host facts, as when the benchmark ran elsewhere
   --gate             wait for the verdict, and fail on a regression
   --strict           as --gate, and also fail on missing results or no baseline
   --wait SECONDS     how long --gate waits for it (300)
   --retries N        further tries while the server is down (5)
   --spool DIR        where results wait; or BENCHSITE_SPOOL (~/.local/state/benchsite)
+
+For an import, which may be run again and stores nothing twice:
+  --pattern PATTERN  what the paths mean: '{tag.database}/sysbench.{workload}.log'
 
 For a sweep:
   --threads LIST     such as 1,2,4,8

@@ -12,8 +12,8 @@ from rest_framework.response import Response
 from apps.analysis.text.wording import short_commit
 from apps.api.schema import operation
 from apps.api.uploads import read_posted
-from apps.api.views.upload import FORM, UploadView
-from apps.formats.source import Source
+from apps.api.views.upload import FORM, UploadView, admit
+from apps.formats.folders.outline import FolderOutline
 from apps.formats.tables import LOADERS
 from apps.formats.tables.outline import Outline
 from apps.formats.uploads import NewRun
@@ -77,6 +77,8 @@ class Previewed:
     is_table: bool
     # Null also for a table whose rows could not be told.
     table: Outline | None
+    # For an archive.
+    folder: FolderOutline | None
     # Why the upload would be refused. Otherwise there is an outcome.
     problem: str | None
     outcome: Outcome | None
@@ -85,25 +87,27 @@ class Previewed:
 class PreviewView(UploadView):
     @operation("preview_upload", {200: Previewed}, body={"multipart/form-data": FORM})
     def post(self, request: Request) -> Response:
-        """What an upload would store. Unlike a dry run, it takes up the likeliest reading of a table.
+        """What an upload would store. Unlike a dry run, it takes up the likeliest reading or pattern.
 
         With `recall=true`, the reading that the table's header had last comes before any guess.
         """
-        self._admit(request)
+        admit(request)
         posted = read_posted(request._request)
         given = {name: value for name, value in posted.fields.items() if name != "recall"}
         found = preview(self.project, posted.files, given, recall=posted.fields.get("recall") == "true")
         reading = found.suggestion
+        proposed = ["pattern"] if "pattern" in found.fields and not given.get("pattern", "").strip() else []
         address = f"{self.origin}/api/v1/projects/{self.project.slug}/runs/"
         return Response(
             Previewed(
                 fields=found.fields,
-                curl=_curl(address, posted.files, found.fields),
-                guessed=reading.guessed if reading else [],
+                curl=_curl(address, posted.names, found.fields),
+                guessed=reading.guessed if reading else proposed,
                 remembered=bool(reading and reading.remembered),
                 restored=found.restored,
                 is_table=reading is not None,
                 table=reading.outline if reading else None,
+                folder=found.folder,
                 problem=found.problem,
                 outcome=_outcome(found.dry_run, self.project.get_absolute_url()) if found.dry_run else None,
             )
@@ -153,8 +157,8 @@ def _sample(run: NewRun, outcome: NewRun | Run) -> RunSample:
     )
 
 
-def _curl(address: str, files: Sequence[Source], fields: Mapping[str, str]) -> str:
-    attached = " ".join(f"-F {shlex.quote(f'file=@{_file_name(file)}')}" for file in files[:SHOWN_FILES])
+def _curl(address: str, names: Sequence[str], fields: Mapping[str, str]) -> str:
+    attached = " ".join(f"-F {shlex.quote(f'file=@{_file_name(name)}')}" for name in names[:SHOWN_FILES])
     named = " ".join(
         _field(name, value) for name, value in fields.items() if (name, value) != ("notify", "true")
     )
@@ -163,9 +167,9 @@ def _curl(address: str, files: Sequence[Source], fields: Mapping[str, str]) -> s
     )
 
 
-def _file_name(file: Source) -> str:
+def _file_name(name: str) -> str:
     """To curl, a comma or a semicolon ends a name that has no quotation marks."""
-    name = file.name or "FILE"
+    name = name or "FILE"
     escaped = name.replace("\\", "\\\\").replace('"', '\\"')
     return f'"{escaped}"' if set(name) & set(',;"') else name
 

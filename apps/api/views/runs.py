@@ -141,7 +141,7 @@ class RawView(ProjectView):
     def get(self, request: Request, id: int) -> HttpResponse:
         """The uploaded file, with secrets removed. Several files come one after another."""
         number = FileQuery.read(request.query_params).file
-        files = raw.raw_files(reads.get_run(self.project, id).upload)
+        files = raw.raw_files(reads.get_run(self.project, id))
         if not files:
             return problem(410, f"The file of run {id} was past the project's retention, and was deleted.")
         if number and not (files := files[number - 1 : number]):

@@ -14,7 +14,7 @@ from apps.alerts.bisection.progress import advance
 from apps.api.base import ProjectView
 from apps.api.schema import operation
 from apps.api.uploads import Posted, curl_advice, read_posted
-from apps.formats.fields import HOST_FIELD_NAMES, SETTINGS_FIELD, NamedFields
+from apps.formats.fields import ATTACH_FIELD, HOST_FIELD_NAMES, SETTINGS_FIELD, NamedFields
 from apps.formats.json_runs import RunInput, RunsInput
 from apps.formats.tags import FIRST_CLASS_TAGS
 from apps.formats.uploads import NewRun
@@ -86,8 +86,13 @@ def _field_schemas() -> dict[str, Any]:
 
 
 _FIELDS = _field_schemas()
-_FILE = {"type": "string", "format": "binary"}
-FORM = {"type": "object", "properties": {"file": _FILE, **_FIELDS}, "required": ["file"]}
+FILE = {"type": "string", "format": "binary"}
+_ATTACH = FILE | {"description": "Any file, to keep beside each run. It may repeat."}
+FORM = {
+    "type": "object",
+    "properties": {"file": FILE, ATTACH_FIELD: _ATTACH, **_FIELDS},
+    "required": ["file"],
+}
 
 
 class UploadView(ProjectView):
@@ -99,7 +104,7 @@ class UploadView(ProjectView):
         body={
             "application/json": RunInput | RunsInput,
             "multipart/form-data": FORM,
-            "application/octet-stream": _FILE,
+            "application/octet-stream": FILE,
         },
         parameters=[
             *(
@@ -115,11 +120,11 @@ class UploadView(ProjectView):
         Fields go in the form or the query. The answer is 201, or 200 if all the runs were stored before or
         this is a dry run.
         """
-        self._admit(request)
+        admit(request)
         key = clean_name(request.META.get("HTTP_IDEMPOTENCY_KEY", ""), "Idempotency-Key", _MAX_KEY_CHARS)
         posted = read_posted(request._request)
         try:
-            done = ingest(self.project, posted.files, posted.fields, key)
+            done = ingest(self.project, posted.files, posted.fields, key, posted.attachments)
         except InputError as error:
             if isinstance(error, DoubtError):
                 self._propose_remembered(error, posted)
@@ -141,10 +146,12 @@ class UploadView(ProjectView):
             if reading and reading.remembered:
                 doubt.proposal = reading.fields
 
-    def _admit(self, request: Request) -> None:
-        caller = request.auth.digest if isinstance(request.auth, Token) else f"user {request.user.pk}"
-        if wait := admit_upload(caller):
-            raise Throttled(wait, f"The limit is {settings.UPLOADS_PER_MINUTE:,} uploads a minute.")
+
+def admit(request: Request) -> None:
+    """Counts the request toward its caller's uploads."""
+    caller = request.auth.digest if isinstance(request.auth, Token) else f"user {request.user.pk}"
+    if wait := admit_upload(caller):
+        raise Throttled(wait, f"The limit is {settings.UPLOADS_PER_MINUTE:,} uploads a minute.")
 
 
 def _preview(run: NewRun, outcome: NewRun | Run) -> RunPreview:

@@ -11,11 +11,13 @@ from django.views.decorators.http import require_POST
 from apps.analysis.pins import pins_of
 from apps.dashboard.access import ProjectRequest, project_page, route
 from apps.dashboard.posted import read_form
+from apps.formats.source import Source
 from apps.inputs.errors import InputError
 from apps.inputs.validation import Id, Input
 from apps.judging import pins
 from apps.judging.edits import delete_run, set_excluded
 from apps.projects.access import Access
+from apps.results.attachments import put_attachments
 from apps.results.models import Run
 from apps.results.notes import NewNote, add_note
 from apps.results.reads import get_run
@@ -27,6 +29,10 @@ Action = Callable[[ProjectRequest, Run], str]
 
 class NoteToRemove(Input):
     note: Id
+
+
+class AttachmentToRemove(Input):
+    attachment: Id
 
 
 def _exclude(request: ProjectRequest, run: Run) -> str:
@@ -60,6 +66,19 @@ def _remove_note(request: ProjectRequest, run: Run) -> str:
     return "The note was removed."
 
 
+def _attach(request: ProjectRequest, run: Run) -> str:
+    files = [Source(file.read(), file.name or "") for file in request.FILES.getlist("attach")]
+    if not files:
+        raise InputError("Choose a file to attach.")
+    names, _ = put_attachments(run, files, may_replace=True)
+    return f"{names[0]} was attached." if len(names) == 1 else f"{len(names)} files were attached."
+
+
+def _remove_attachment(request: ProjectRequest, run: Run) -> str:
+    run.attachments.filter(id=read_form(request, AttachmentToRemove).attachment).delete()
+    return "The attachment was removed."
+
+
 def _route(name: str, action: Action) -> URLPattern:
     @project_page(Access.EDIT)
     @require_POST
@@ -90,5 +109,7 @@ urlpatterns = [
     _route("unpin", _unpin),
     _route("add-note", _add_note),
     _route("remove-note", _remove_note),
+    _route("attach", _attach),
+    _route("remove-attachment", _remove_attachment),
     route("runs/<id:id>/delete/", delete, "delete-run"),
 ]

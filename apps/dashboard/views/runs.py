@@ -23,6 +23,7 @@ from apps.dashboard.views.pending import count_pending
 from apps.formats.source import Source
 from apps.projects.access import Access
 from apps.results import reads
+from apps.results.attachments import attachments_of
 from apps.results.models import RunVerdict
 from apps.results.raw import raw_files
 
@@ -88,6 +89,7 @@ def run_page(request: ProjectRequest, id: int) -> HttpResponse:
         "tables": result_tables(page),
         "selector": Catalogue(project, run.study).selector(run.configuration.tags),
         "pin": pins_of(project).filter(run=run).first(),
+        "attachments": attachments_of(run),
         "notes": run.notes.order_by("id"),
     }
     return render(request, "dashboard/run.html", context)
@@ -96,7 +98,7 @@ def run_page(request: ProjectRequest, id: int) -> HttpResponse:
 @project_page(Access.FILES)
 def log_page(request: ProjectRequest, id: int) -> HttpResponse:
     run = reads.get_run(request.project, id)
-    files = raw_files(run.upload)
+    files = raw_files(run)
     shown = [_log_file(file, LOG_CHARS // len(files)) for file in files]
     return render(request, "dashboard/log.html", {"run": run, "files": shown})
 

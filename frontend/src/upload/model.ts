@@ -28,6 +28,13 @@ export interface Table {
   row_count: number;
 }
 
+export interface Folder {
+  placeholders: string[];
+  file_count: number;
+  matched: number;
+  paths: { path: string; fields: Fields | null }[];
+}
+
 export interface Result {
   workload: string;
   concurrency: number | null;
@@ -64,6 +71,7 @@ export interface Preview {
   restored: Fields;
   is_table: boolean;
   table: Table | null;
+  folder: Folder | null;
   problem: string | null;
   outcome: Outcome | null;
 }

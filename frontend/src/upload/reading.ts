@@ -1,6 +1,6 @@
 import type { Fields, Preview } from "./model";
 
-/** The upload fields that say how to read one file's table. The server fills in what they leave open. */
+/** The upload fields that say how to read one file's table or paths. The server fills in what they leave open. */
 export class Reading {
   fields: Fields = {};
   /** The fields that were guessed, and that nobody has set since. */

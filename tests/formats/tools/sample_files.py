@@ -38,7 +38,7 @@ def parse(content, hints=None):
 
 def readings(content):
     """Where the file names its workloads, under the names that set different work apart."""
-    namer, format = WorkloadNamer("", no_history, str, Limits().name_chars), Format("", bool, parse)
+    namer, format = WorkloadNamer((), no_history, str, Limits().name_chars), Format("", bool, parse)
     return [
         named if given.workload else given
         for run in parse(content).runs
