@@ -24,11 +24,12 @@ PAGES = {
     "run": "{pages}/runs/{run}/",
     "first run": "{pages}/runs/{first}/",
     "run's charts": "{pages}/runs/{run}/charts/",
+    "log": "{pages}/runs/{run}/log/",
     "alert": "{pages}/alerts/{alert}/",
     "compare": "{pages}/compare/?" + KERNELS,
     "overview": "{pages}/",
     "explore": "{pages}/explore/",
-    "history": "{pages}/history/",
+    "history": "{pages}/history/?workload=workload-0&metric=qps&concurrency=32",
     "matrix": "{pages}/matrix/?by=kernel",
 }
 ANSWERS = {
@@ -101,6 +102,7 @@ def _project(site: MeteredSite, series: int, runs: int = RUNS) -> Client:
 
 
 def _addresses(client: Client) -> dict[str, str]:
+    client.call("PATCH", "", {"public_files": True})
     runs = client.get("runs/")["results"][::-1]
     alert = client.get(f"alerts/?run={runs[RUNS]['id']}")["results"][0]
     places = {"pages": f"/p/{client.project}", "api": f"/api/v1/projects/{client.project}"}

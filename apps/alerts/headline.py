@@ -1,18 +1,20 @@
 """An alert in one line: its worst point, its title and its severity."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from functools import partial
 
 from apps.alerts.evidence import unpack_evidence
 from apps.alerts.models import Alert, Onset, Severity
-from apps.alerts.reads import latest_suspect
+from apps.alerts.reads import basis_of, latest_suspect
 from apps.analysis.answers.pair import PairPoint, PairWorkload, WorstPoint
+from apps.analysis.compare.pairing import build_pair
 from apps.analysis.inventory import Inventory
-from apps.analysis.judgements import pair_between
+from apps.analysis.judgements import compared_runs
 from apps.analysis.text.sentences import extreme_point
 from apps.analysis.text.settings import with_settings
 from apps.analysis.text.wording import at_level, change_list, number, size_of
-from apps.stats.comparison import Outcome, SweepResult, leading_sweep, outcome_of
+from apps.stats.comparison import Outcome, SweepResult
 from apps.stats.samples import Rule
 
 # From these sizes on, in percent.
@@ -24,10 +26,13 @@ POINT_WEIGHT = 0.5
 
 def write_headline(alert: Alert, inventory: Inventory) -> None:
     """Set it from the alert's evidence, without saving."""
-    outcome = outcome_of(unpack_evidence(alert.evidence), inventory.rules)
-    # Describing every sweep would fit a curve to each.
-    leading = replace(outcome, sweeps=[leading_sweep(outcome, inventory.rules)])
-    pair = pair_between(inventory, leading, alert.previous_run, latest_suspect(alert))
+    read, suspect = partial(unpack_evidence, alert.evidence), latest_suspect(alert)
+    compared = compared_runs(inventory, read, alert.previous_run, suspect, basis_of(alert))
+    ranking = compared.ranking
+    outcome = ranking.outcome(range(len(ranking.names)))
+    pair = build_pair(
+        inventory, ranking.outcome(ranking.worst_first[:1].tolist()), compared.baseline, compared.candidate
+    )
     (workload,) = pair.workloads
     point = extreme_point(workload)
     alert.worst = asdict(WorstPoint(workload.workload, workload.metric, point.concurrency, point.change_pct))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Literal
 
 from django.db.models import Q, QuerySet
@@ -11,15 +12,15 @@ from apps.alerts.evidence import unpack_evidence
 from apps.alerts.models import ACTIVE, Action, Alert, AlertKind, AlertState, Onset, Severity
 from apps.analysis.answers.pair import NextRun, Pair, WorstPoint
 from apps.analysis.compare import causes
+from apps.analysis.compare.pairing import Compared
 from apps.analysis.inventory import Inventory
-from apps.analysis.judgements import pair_between
+from apps.analysis.judgements import compared_runs
 from apps.analysis.text.basis import Basis
 from apps.inputs.validation import Id
 from apps.projects.models import Project
 from apps.results.models import Configuration, Run
 from apps.results.queries import Family, Query
 from apps.results.tags import Changed, changed, matches, ordered
-from apps.stats.comparison import outcome_of
 
 
 class AlertQuery(Query):
@@ -132,11 +133,16 @@ def describe(alert: Alert, origin: str, inventory: Inventory | None = None) -> A
 
 def pair_of(alert: Alert, inventory: Inventory | None = None) -> Pair | None:
     """The slow runs against the level before them. None for a silence."""
+    compared = compared_of(alert, inventory or Inventory(alert.project))
+    return compared.whole() if compared else None
+
+
+def compared_of(alert: Alert, inventory: Inventory) -> Compared | None:
+    """As `pair_of`, to be spelled out as far as needed."""
     if not alert.evidence:
         return None
-    inventory = inventory or Inventory(alert.project)
-    outcome = outcome_of(unpack_evidence(alert.evidence), inventory.rules)
-    return pair_between(inventory, outcome, alert.previous_run, latest_suspect(alert), basis_of(alert))
+    read = partial(unpack_evidence, alert.evidence)
+    return compared_runs(inventory, read, alert.previous_run, latest_suspect(alert), basis_of(alert))
 
 
 def basis_of(alert: Alert) -> Basis:

@@ -5,28 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+import numpy as np
+from django.db.models import Q, QuerySet
 
 from apps.analysis.compare.causes import Meaning, meaning
-from apps.detection.order import Position
 from apps.inputs.errors import quote
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
-from apps.results.models import IN_HISTORY, Configuration, Layout, Metric, Run, Series, Study
+from apps.results.models import IN_HISTORY, Layout, Metric, Run, Series, Study
+from apps.results.spans import Span, configuration_spans
 from apps.results.studies import get_study
-from apps.results.tags import Tags, matches, ordered
+from apps.results.tags import Tags, matches
 from apps.results.values import unpack
 from apps.stats.samples import Rule, SeriesKey
-
-
-@dataclass(frozen=True)
-class Span:
-    """A configuration, with the first and the latest of some of its runs."""
-
-    id: int
-    tags: dict[str, str]
-    first: Position
-    latest: Position
 
 
 @dataclass(frozen=True)
@@ -34,6 +25,8 @@ class Inventory:
     project: Project
     # Whose runs count. Without a study, those of the history do.
     study: Study | None = None
+    # The branches whose runs count. None takes all.
+    branches: Collection[str] | None = None
 
     @classmethod
     def of(cls, project: Project, study: str | None) -> Self:
@@ -46,7 +39,8 @@ class Inventory:
     @property
     def scope(self) -> Q:
         """The filter for the runs that count."""
-        return Q(study=self.study) if self.study else IN_HISTORY
+        runs = Q(study=self.study) if self.study else IN_HISTORY
+        return runs if self.branches is None else runs & Q(branch__in=self.branches)
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
@@ -64,6 +58,13 @@ class Inventory:
         if metrics is not None:
             rows = rows.filter(metric__name__in=metrics)
         return keys_by_id(rows)
+
+    def series_of(self, run: Run) -> dict[int, SeriesKey]:
+        """Those that a run measured, by rising id."""
+        if run.layout_id not in self._of_layout:
+            ids = np.sort(unpack(Layout.objects.get(id=run.layout_id).series_ids)).tolist()
+            self._of_layout[run.layout_id] = keys_of_ids(self.project.id, ids)
+        return self._of_layout[run.layout_id]
 
     def configurations(self, wanted: Tags) -> list[Span]:
         """Those with the wanted tags and a run that is not excluded, in the order of their first runs."""
@@ -86,21 +87,16 @@ class Inventory:
         return meaning(tags) in map(meaning, runs.values_list("configuration__tags", flat=True).distinct())
 
     @cached_property
+    def _of_layout(self) -> dict[int, dict[int, SeriesKey]]:
+        return {}
+
+    @cached_property
     def _meanings(self) -> set[Meaning]:
         return {meaning(span.tags) for span in self._spans}
 
     @cached_property
     def _spans(self) -> list[Span]:
-        runs = Run.objects.filter(self.scope, configuration=OuterRef("pk"), excluded=False)
-        ends = (runs.order_by("place", "id"), runs.order_by("-place", "-id"))
-        probes = [Subquery(end.values(column)[:1]) for end in ends for column in ("place", "id")]
-        rows = Configuration.objects.filter(project=self.project).values_list("id", "tags", *probes)
-        spans = [
-            Span(id_, ordered(tags), Position(first_at, first), Position(latest_at, latest))
-            for id_, tags, first_at, first, latest_at, latest in rows
-            if first
-        ]
-        return sorted(spans, key=lambda span: span.first)
+        return configuration_spans(self.project.id, self.branches, self.study_id)
 
 
 def unmatched(what: str, wanted: Mapping[str, object]) -> Notice:
@@ -111,13 +107,12 @@ def unmatched(what: str, wanted: Mapping[str, object]) -> Notice:
 
 def keys_by_id(series: QuerySet[Series]) -> dict[int, SeriesKey]:
     rows = series.values_list("id", "workload", "metric__name", "concurrency")
-    return {row[0]: SeriesKey(*row[1:]) for row in rows}
+    return {id_: SeriesKey(workload, metric, level) for id_, workload, metric, level in rows}
 
 
 def keys_of_ids(project_id: int, ids: Collection[int]) -> dict[int, SeriesKey]:
     if not ids:
         return {}
     # Series are created a run at a time, so a range holds few others, and needs no long list in the query.
-    near = Series.objects.filter(metric__project=project_id, id__range=(min(ids), max(ids)))
-    wanted = set(ids)
-    return {id_: key for id_, key in keys_by_id(near).items() if id_ in wanted}
+    near = keys_by_id(Series.objects.filter(metric__project=project_id, id__range=(min(ids), max(ids))))
+    return {id_: near[id_] for id_ in ids if id_ in near}

@@ -1,6 +1,6 @@
 """A configuration's line, for the answers that follow one: its own runs, after its parent's line."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
 from django.db.models import OuterRef, Subquery
@@ -9,6 +9,7 @@ from apps.detection.family import Family, Member
 from apps.detection.order import END, Position, Segment
 from apps.projects.models import Project
 from apps.results.models import IN_HISTORY, Configuration, Run
+from apps.results.spans import LayoutSpan
 from apps.results.tags import Tags
 
 
@@ -19,6 +20,15 @@ def line_of(
     branches = configuration.project.main_branches if branches is None else branches
     family = _families([configuration.track_id], branches)[configuration.track_id]
     return _line(family, configuration.id, configuration.tags, before)
+
+
+def line_among(spans: Iterable[LayoutSpan], own: LayoutSpan, before: Position | None) -> Iterator[Segment]:
+    """As `line_of`, from the `layout_spans` of its branches."""
+    family = Family()
+    for span in spans:
+        if span.track_id == own.track_id and not family.member(span.id):
+            family.add(Member(span.id, span.tags, span.first))
+    return _line(family, own.id, own.tags, before)
 
 
 def lines_of(

@@ -51,6 +51,8 @@ class Judgement(models.Model):
     change_pct = models.FloatField(null=True)
     # Packed by apps.analysis.figures, in the order of the run's series' names. It holds no ids.
     figures = models.BinaryField(default=b"")
+    # Of a wide run: what a report says of `figures`, from `figures.pack_brief`.
+    brief = models.BinaryField(default=b"")
 
 
 class SweepBaseline(models.Model):

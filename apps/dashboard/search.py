@@ -7,7 +7,6 @@ from typing import Annotated
 from django.db.models import Prefetch, Q, QuerySet
 from pydantic import Field
 
-from apps.analysis.inventory import Span
 from apps.analysis.models import Judgement
 from apps.analysis.pins import pinned_runs
 from apps.inputs.errors import InputError
@@ -15,6 +14,7 @@ from apps.inputs.validation import Prose
 from apps.projects.models import Project
 from apps.results.models import Run
 from apps.results.reads import RunQuery, filter_runs, page_of_runs
+from apps.results.spans import Span
 from apps.results.tags import Tags
 
 # Room for the longest tag with its name.

@@ -1,18 +1,21 @@
 """Comparisons a page at a time: the workloads that a search matches, worst first, as many as fit."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, Self, TypeVar
+from itertools import islice
+from typing import Self
 
 from apps.analysis.answers.pair import Pair
 from apps.analysis.compare.pairing import Compared
+from apps.analysis.inventory import Inventory
+from apps.analysis.judgements import Judged
 from apps.dashboard.charts.addresses import ChartQuery
 from apps.dashboard.charts.model import MAX_CHARTS
 from apps.inputs.validation import Id, Text
+from apps.results.models import Run
 from apps.stats.verdicts import NO_CHANGE
 
-T = TypeVar("T", bound=Hashable)
 # A workload and a metric.
 _Name = tuple[str, str]
 
@@ -48,72 +51,88 @@ class WorkloadQuery(ChartQuery):
 
 
 @dataclass(frozen=True)
-class Page(Generic[T]):
-    """Of items that differ in size. It has what the templates use of Django's page."""
-
-    items: list[T]
+class Page:
+    items: list[_Name]
     number: int
-    pages: int
     # Counted from 1, among `total`.
     start_index: int
     total: int
-
-    @classmethod
-    def of(
-        cls, groups: Iterable[tuple[int, Mapping[T, int]]], number: int, room: int, most: int
-    ) -> "Page[T]":
-        """Each group has a size of its own, and the sizes of its items. A page holds at most `most` groups.
-
-        A group is divided only if it fills more than a page. A number past the end gives the last page.
-        """
-        pages: list[list[T]] = [[]]
-        used = count = 0
-        for own, items in groups:
-            if pages[-1] and (count == most or used + own + sum(items.values()) > room):
-                pages.append([])
-                used = count = 0
-            used, count = used + own, count + 1
-            for item, size in items.items():
-                if pages[-1] and used + size > room:
-                    pages.append([])
-                    used, count = own, 1
-                pages[-1].append(item)
-                used += size
-        at = min(number, len(pages)) - 1
-        return cls(pages[at], at + 1, len(pages), sum(map(len, pages[:at])) + 1, sum(map(len, pages)))
 
     @property
     def end_index(self) -> int:
         return self.start_index + len(self.items) - 1
 
+    @property
+    def has_other_pages(self) -> bool:
+        return len(self.items) < self.total
+
 
 @dataclass(frozen=True)
 class Listing:
-    """Some pairs, each with the workloads of one page."""
+    """The workloads and metrics of one page, and some pairs with those as their workloads."""
 
     pairs: list[Pair]
-    page: Page[_Name]
+    page: Page
     searchable: bool
 
 
-def listing(compared: Sequence[Compared], query: WorkloadQuery) -> Listing:
+def listing(compared: Sequence[Compared], query: WorkloadQuery, *, whole: bool = False) -> Listing:
+    """`whole` gives what all the pages hold together."""
     rows = _matching(compared, query)
-    of_workload: defaultdict[str, dict[_Name, int]] = defaultdict(dict)
-    charts: dict[str, int] = {}
-    for name, (count, points) in rows.items():
-        letters = len(name[0]) + len(name[1])
-        of_workload[name[0]][name] = count * ROW_BYTES + points * (CELL_BYTES + letters)
-        charts.setdefault(name[0], CHART_BYTES + CHART_NAMES * letters + points * CHART_POINT_BYTES)
-    groups = ((charts[workload], sizes) for workload, sizes in of_workload.items())
-    page = Page.of(groups, 1 if query.chart else query.workload_page, PAGE_BYTES, MAX_CHARTS)
-    searchable = bool(query.q) or page.pages > 1 or len(rows) > SEARCHABLE_ROWS
-    return Listing([_showing(one, page.items) for one in compared], page, searchable and not query.chart)
+    page = _page_of(rows, query, whole)
+    return Listing([_showing(one, page.items) for one in compared], page, _is_searchable(page, query))
 
 
-def all_matching(compared: Sequence[Compared], query: WorkloadQuery) -> list[Pair]:
-    """What all the pages hold together."""
-    names = _matching(compared, query)
-    return [_showing(one, names) for one in compared]
+def run_listing(
+    inventory: Inventory, run: Run, judged: Judged, query: WorkloadQuery, *, whole: bool = False
+) -> Listing:
+    """Of its comparison; or, if it has none, of its own results by name."""
+    if judged.compared and judged.compared.ranking.names:
+        return listing([judged.compared], query, whole=whole)
+    points = Counter(key[:2] for key in inventory.series_of(run).values())
+    page = _page_of(
+        {name: (1, points[name]) for name in sorted(points) if query.matches(*name)}, query, whole
+    )
+    return Listing([], page, _is_searchable(page, query))
+
+
+def _is_searchable(page: Page, query: WorkloadQuery) -> bool:
+    return not query.chart and (bool(query.q) or page.has_other_pages or page.total > SEARCHABLE_ROWS)
+
+
+def _page_of(rows: Mapping[_Name, tuple[int, int]], query: WorkloadQuery, whole: bool) -> Page:
+    if whole:
+        return Page(list(rows), 1, 1, len(rows))
+    # A number past the end gives the last page.
+    pages = list(islice(_pages(rows), 1 if query.chart else query.workload_page))
+    return Page(pages[-1], len(pages), sum(map(len, pages[:-1])) + 1, len(rows))
+
+
+def _pages(rows: Mapping[_Name, tuple[int, int]]) -> Iterator[list[_Name]]:
+    """A workload's metrics stay together, unless they fill more than a page."""
+    of_workload = defaultdict(list)
+    for name in rows:
+        of_workload[name[0]].append(name)
+    page: list[_Name] = []
+    used = charts = 0
+    for names in of_workload.values():
+        letters = [len(workload) + len(metric) for workload, metric in names]
+        chart = CHART_BYTES + CHART_NAMES * letters[0] + CHART_POINT_BYTES * rows[names[0]][1]
+        sizes = [
+            ROW_BYTES * rows[name][0] + (CELL_BYTES + length) * rows[name][1]
+            for name, length in zip(names, letters, strict=True)
+        ]
+        if page and (charts == MAX_CHARTS or used + chart + sum(sizes) > PAGE_BYTES):
+            yield page
+            page, used, charts = [], 0, 0
+        used, charts = used + chart, charts + 1
+        for name, size in zip(names, sizes, strict=True):
+            if page and used + size > PAGE_BYTES:
+                yield page
+                page, used, charts = [], chart, 1
+            page.append(name)
+            used += size
+    yield page
 
 
 def _matching(compared: Sequence[Compared], query: WorkloadQuery) -> dict[_Name, tuple[int, int]]:

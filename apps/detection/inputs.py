@@ -58,6 +58,7 @@ class Rules:
     series: SeriesTable
     # Whether a loss may raise an alert.
     alerting: Flags
+    metrics: Mapping[str, Rule]
 
     @classmethod
     def of(
@@ -67,7 +68,7 @@ class Rules:
         ids = sorted(keys, key=lambda id_: keys[id_].order)
         ordered = [keys[id_] for id_ in ids]
         alerting = np.array([key.metric not in silent for key in ordered], bool)
-        return cls(np.array(ids, np.intp), ordered, SeriesTable.of(ordered, metrics), alerting)
+        return cls(np.array(ids, np.intp), ordered, SeriesTable.of(ordered, metrics), alerting, metrics)
 
     def rows_of(self, ids: Ints) -> Ints:
         return np.asarray(self._by_id[np.searchsorted(self.ids, ids, sorter=self._by_id)])

@@ -23,7 +23,7 @@ from apps.results.bulk import update_rows
 from apps.results.models import Run, RunVerdict, Track
 from apps.stats.comparison import change_pct, leading_rows
 from apps.stats.samples import Ints
-from apps.stats.verdicts import INCONCLUSIVE, compared
+from apps.stats.verdicts import INCONCLUSIVE, Assessment, compared
 
 _KINDS = {
     Source.LINE: BaselineKind.LINE,
@@ -68,6 +68,9 @@ def ruling_of(row: RunRow, run: inputs.Run, judged: verdicts.Judgement | None, r
         change_pct=change_pct(judged.rows[lead]),
         figures=figures.pack(judged.rows, with_candidates=bool(run.values["runs"].max() > 1)),
     )
+    if len(judged.rows) > figures.BRIEF_ABOVE_SERIES:
+        assessment = Assessment([rules.keys[at] for at in in_rules.tolist()], judged.rows)
+        judgement.brief = figures.pack_brief(bytes(judgement.figures), assessment, rules.metrics)
     both = compared(judged.rows)
     mixed = _sweep_baselines(row.id, judged.baselines[both], in_rules[both], rules)
     return Ruling(row, run, RunVerdict(judged.verdict), judgement, mixed)

@@ -1,6 +1,6 @@
 """Runs and their results, as the API and the pages show them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
@@ -160,8 +160,10 @@ def timelines_of(run: Run) -> list[Progress]:
     ]
 
 
-def results_of(run: Run) -> list[Result]:
+def results_of(run: Run, series_ids: Collection[int] | None = None) -> list[Result]:
     rows = Measurement.objects.filter(run=run).order_by("series_id")
+    if series_ids is not None:
+        rows = rows.filter(series__in=series_ids)
     names = ("series__workload", "series__concurrency", "series__metric__name")
     found = rows.values_list(*names, "value", "stddev", "resolution", "n")
     return as_results((SeriesName(*row[:3]), Value(*row[3:])) for row in found)

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import connection
@@ -52,13 +52,13 @@ def latest_values(
     wanted = None if series_ids is None else np.fromiter(series_ids, np.int32, len(series_ids))
     layouts, share = _holding(_layouts({one.configuration_id for line in lines for one in line}), wanted)
     scans = [
-        _Scan(number, layout_id, ids, segment)
+        Scan(number, layout_id, ids, segment)
         for number, line in enumerate(lines)
         for segment in line
         for layout_id, ids in layouts[segment.configuration_id]
     ]
     runs: list[list[tuple[int, Ids]]] = [[] for _ in lines]
-    for scan, run_id, _ in _latest_runs(scans, depth, branches, commit, study_id):
+    for scan, run_id, _ in scan_runs(scans, depth, branches, commit, study_id):
         runs[scans[scan].line].append((run_id, scans[scan].series_ids))
     return _fill([_place(of_line, depth) for of_line in runs], share)
 
@@ -87,8 +87,8 @@ def latest_runs(
     """The runs that hold each series' latest values, of those that have their place in a history."""
     layouts = _layouts({segment.configuration_id for segment in line})
     holding, _ = _holding(layouts, series_ids.astype(np.int32))
-    scans = [_Scan(0, *layout, segment) for segment in line for layout in holding[segment.configuration_id]]
-    found = _latest_runs(scans, depth, branches, None, None, only_placed=True)
+    scans = [Scan(0, *layout, segment) for segment in line for layout in holding[segment.configuration_id]]
+    found = scan_runs(scans, depth, branches, None, None, only_placed=True)
     held, run_ids = _place([(run_id, scans[scan].series_ids) for scan, run_id, _ in found], depth)
     used = set(np.unique(run_ids[:: 1 if len(scans) > 1 else max(len(held), 1)]).tolist())
     runs = [
@@ -117,7 +117,7 @@ def unpack(series_ids: bytes | memoryview) -> Ids:
     return np.frombuffer(series_ids, SERIES_ID)
 
 
-class _Scan(NamedTuple):
+class Scan(NamedTuple):
     line: int
     layout_id: int
     series_ids: Ids
@@ -140,11 +140,11 @@ def _holding(
     found = defaultdict(list)
     kept = held = 0
     # Most configurations measure the same series.
-    among: dict[bytes, Ids] = {}
+    known: dict[bytes, Ids] = {}
     for configuration_id, of_configuration in layouts.items():
         for layout_id, every in of_configuration.items():
-            if (ids := among.get(every.tobytes())) is None:
-                ids = among[every.tobytes()] = every if wanted is None else every[np.isin(every, wanted)]
+            if (ids := known.get(every.tobytes())) is None:
+                ids = known[every.tobytes()] = every if wanted is None else every[np.isin(every, wanted)]
             if len(ids):
                 found[configuration_id].append((layout_id, ids))
                 kept, held = kept + len(ids), held + len(every)
@@ -177,8 +177,20 @@ _LATEST_RUNS = {
 }
 
 
-def _latest_runs(
-    scans: list[_Scan],
+def runs_that_count(study_id: int | None, branches: Collection[str] | None) -> tuple[str, list[Any]]:
+    """Conditions on the run `r` in SQL, and their parameters."""
+    only = (
+        " AND r.study_id IS NULL AND r.bisection_id IS NULL" if study_id is None else " AND r.study_id = %s"
+    )
+    values: list[Any] = [] if study_id is None else [study_id]
+    if branches is not None:
+        only += f" AND r.branch IN ({', '.join(['%s'] * len(branches))})"
+        values += branches
+    return only, values
+
+
+def scan_runs(
+    scans: list[Scan],
     depth: int,
     branches: Collection[str] | None,
     commit: str | None,
@@ -194,13 +206,7 @@ def _latest_runs(
         | _bound("since_", scan.segment.since or START)
         for number, scan in enumerate(scans)
     ]
-    only = (
-        " AND r.study_id IS NULL AND r.bisection_id IS NULL" if study_id is None else " AND r.study_id = %s"
-    )
-    values: list[int | str] = [] if study_id is None else [study_id]
-    if branches is not None:
-        only += f" AND r.branch IN ({', '.join(['%s'] * len(branches))})"
-        values += list(branches)
+    only, values = runs_that_count(study_id, branches)
     if only_placed:
         only += " AND r.placed"
     if commit is not None:
@@ -254,10 +260,6 @@ def _fill(placed: list[tuple[Ids, Ids]], share: float = 1.0) -> list[Values]:
     return filled
 
 
-_AMONG = {
-    "postgresql": "IN (SELECT unnest(translate(%s, '[]', '{}')::int[]))",
-    "sqlite": "IN (SELECT value FROM json_each(%s))",
-}
 # Looking a series up in a run costs about as much as reading past this many of its measurements.
 _LOOKUP_COST = 8
 _MEASUREMENT = np.dtype(
@@ -283,18 +285,24 @@ _ROWS = "SELECT run_id, series_id, value, stddev, resolution, n FROM results_mea
 def _measurements(run_ids: list[int], series_ids: list[int] | None, share: float) -> NDArray[np.void]:
     if not run_ids:
         return np.empty(0, _MEASUREMENT)
-    among = _AMONG[connection.vendor]
-    where, values = f"run_id {among}", [json.dumps(run_ids)]
+    conditions = [among("run_id", run_ids)]
     if series_ids is not None:
         # Adding zero keeps the planner from probing the index once for each series of each run.
-        where += f" AND series_id {'' if share * _LOOKUP_COST <= 1 else '+ 0'} {among}"
-        values.append(json.dumps(series_ids))
+        conditions.append(among("series_id" if share * _LOOKUP_COST <= 1 else "series_id + 0", series_ids))
+    where, values = " AND ".join(sql for sql, _ in conditions), [value for _, value in conditions]
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute(_PACKED.format(where=where), values)
             return _unpacked(cursor.fetchall())
         cursor.execute(_ROWS.format(where=where), values)
         return np.fromiter(cursor, _MEASUREMENT)
+
+
+def among(column: str, ids: list[int]) -> tuple[str, str]:
+    """A condition with one parameter, however many ids there are."""
+    if connection.vendor == "postgresql":
+        return f"{column} = ANY(%s::int[])", f"{{{json.dumps(ids)[1:-1]}}}"
+    return f"{column} IN (SELECT value FROM json_each(%s))", json.dumps(ids)
 
 
 def _unpacked(runs: Sequence[tuple[int, bytes, bytes, bytes, bytes | None]]) -> NDArray[np.void]:

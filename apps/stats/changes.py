@@ -102,12 +102,13 @@ def _propose(table: Floats) -> Flags:
     first, penalty = width - counts, PENALTY * np.log(counts)
     best, previous = np.full((width + 1, size), np.inf), np.zeros((width + 1, size), np.intp)
     best[first, rows] = 0
+    lengths = np.arange(width, MIN_STRETCH - 1, -1.0)[:, None]
     for end in range(MIN_STRETCH, width + 1):
         starts = end - MIN_STRETCH + 1
         # The sum of squares is the same for every partition, so only what the means explain counts.
-        cost = best[:starts] - (sums[end] - sums[:starts]) ** 2 / (end - np.arange(starts))[:, None]
-        previous[end] = cost.argmin(axis=0)
-        best[end] = np.minimum(best[end], cost[previous[end], rows] + penalty)
+        cost = best[:starts] - (sums[end] - sums[:starts]) ** 2 / lengths[-starts:]
+        previous[end] = chosen = cost.argmin(axis=0)
+        np.minimum(best[end], cost[chosen, rows] + penalty, out=best[end])
     cuts, at = np.zeros(table.shape, bool), previous[width]
     while (inside := at > first).any():
         cuts[rows[inside], at[inside]] = True

@@ -8,6 +8,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,16 +23,14 @@ _VERDICTS, _NOISES = list(Verdict), list(Noise)
 MAX_LOG_RATIO = 600.0
 
 
-@dataclass(frozen=True, slots=True)
-class Estimate:
+class Estimate(NamedTuple):
     """`change_pct` is None on a zero baseline, and `interval_pct` also where the noise is unknown."""
 
     change_pct: float | None
     interval_pct: tuple[float, float] | None
 
 
-@dataclass(frozen=True, slots=True)
-class PointResult:
+class PointResult(NamedTuple):
     concurrency: int | None
     baseline: float
     candidate: float
@@ -93,7 +92,7 @@ class Ranking:
 
     def __init__(self, assessment: Assessment, rules: Mapping[str, Rule]) -> None:
         self._assessment = assessment
-        order, self._sweeps = _in_sweeps(assessment.keys, np.flatnonzero(assessment.compared))
+        order, self._sweeps = in_sweeps(assessment.keys, np.flatnonzero(assessment.compared))
         self._keys, self._rows = [assessment.keys[row] for row in order.tolist()], assessment.rows[order]
         first, of_row = self._sweeps.start, self._sweeps.of_row
         # The workload and the metric.
@@ -200,11 +199,6 @@ def outcome_of(assessment: Assessment, rules: Mapping[str, Rule]) -> Outcome:
     return ranking.outcome(range(len(ranking.names)))
 
 
-def leading_sweep(outcome: Outcome, rules: Mapping[str, Rule]) -> SweepResult:
-    """The first in `worst_order`."""
-    return min(outcome.sweeps, key=lambda sweep: sweep.rank)
-
-
 def leading_rows(rows: Rows, series: SeriesTable) -> Ints:
     """Of rows in the order of their names, those of the sweep that a `Ranking` would lead with."""
     kept = np.flatnonzero(compared(rows))
@@ -259,7 +253,7 @@ def estimate(levels: Sequence[tuple[float, float]], margin: float = math.nan) ->
     )[0]
 
 
-def _in_sweeps(keys: Sequence[SeriesKey], rows: Ints) -> tuple[Ints, Windows]:
+def in_sweeps(keys: Sequence[SeriesKey], rows: Ints) -> tuple[Ints, Windows]:
     """The rows sorted as `SeriesKey.order` says, and the sweeps that they then form."""
     chosen = [keys[row] for row in rows.tolist()]
     workloads, metrics = _alphabetical([key[0] for key in chosen]), _alphabetical([key[1] for key in chosen])

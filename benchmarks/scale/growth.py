@@ -33,10 +33,12 @@ _COPIES = {
         "id": "id + k * {runs}",
         "upload_id": "upload_id + k * {uploads}",
         "started_at": "started_at + k * {hours} * interval '1 hour'",
+        "place": "lpad((place::bigint + k * {hours} * 3600000000)::text, 18, '0')",
         "content_hash": "md5(content_hash || k)",
         "commit": "lpad(to_hex(id + k * {runs}), 40, 'c')",
     },
     "results_measurement": {"run_id": "run_id + k * {runs}"},
+    "judging_runvalues": {"run_id": "run_id + k * {runs}"},
     "analysis_judgement": {
         "run_id": "run_id + k * {runs}",
         "baseline_run_id": "baseline_run_id + k * {runs}",

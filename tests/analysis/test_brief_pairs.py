@@ -24,7 +24,7 @@ def test_a_brief_pair_reads_as_the_whole_one(project, spread):
     new = level * shifts * draw.lognormal(0, 0.01, (len(keys), 1))
     new[:7] = np.nan
     ranking = Ranking(assess(keys, inventory.rules, Sample.of(old), Sample.of(new)), inventory.rules)
-    compared = Compared(inventory, ranking, Side({"kernel": "1"}), Side({"kernel": "2"}))
+    compared = Compared(inventory, lambda: ranking, Side({"kernel": "1"}), Side({"kernel": "2"}))
     whole = compared.whole()
     assert len(compared.brief.workloads) < 80 < len(whole.workloads)
     assert pair_markdown(compared.brief) == pair_markdown(whole)

@@ -296,7 +296,8 @@ def test_choosing_a_workload_or_a_metric_changes_no_verdict_or_interval(project,
     _, workload, metric = min(whole)
     assert results(workload=workload) == {key: one for key, one in whole.items() if key[1] == workload}
     assert results(metric=metric) == {key: one for key, one in whole.items() if key[2] == metric}
-    pair = compare(sides | {"workload": workload, "metric": metric})["pairs"][0]
+    pairs = compare(sides | {"workload": workload, "metric": metric})["pairs"]
+    pair = next(one for one in pairs if not one["confounders"])
     assert pair["summary"][0]["interval_pct"] == pair["workloads"][0]["interval_pct"]
     rows = api.get("matrix/", {"by": "kernel", "metric": metric})["rows"]
     of_workload = api.get("matrix/", {"by": "kernel", "metric": metric, "workload": workload})["rows"]

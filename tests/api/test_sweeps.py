@@ -2,6 +2,7 @@ import pytest
 
 from apps.analysis.compare import pools
 from apps.analysis.compare.sweeps import sweeps_of_run
+from apps.analysis.inventory import Inventory
 from apps.results.models import Run
 from tests.samples import nightly, single, store
 
@@ -11,7 +12,8 @@ def test_a_point_pools_its_runs_and_links_to_the_latest(project, api):
     (sweep,) = api.get("sweeps/")["results"]
     assert sweep["points"] == [{"concurrency": None, "value": 100, "stddev": 1, "n": 3, "run": runs[-1].id}]
     assert api.get("sweeps/", {"last": 1})["results"][0]["points"][0]["value"] == 101
-    assert sweeps_of_run(runs[0])[0].points[0].value == 99
+    inventory = Inventory(project)
+    assert sweeps_of_run(inventory, runs[0], inventory.series_of(runs[0]))[0].points[0].value == 99
 
 
 def test_one_run_keeps_its_own_spread(project, api):
@@ -68,3 +70,23 @@ def test_a_page_reads_only_its_own_series_and_is_full_despite_excluded_runs(proj
     page = api.get("sweeps/", {"limit": 2})
     assert [sweep["workload"] for sweep in page["results"]] == ["workload-1", "workload-2"]
     assert max(read) == 10
+
+
+@pytest.mark.parametrize("limit", [1, 4])
+def test_pages_are_whole_though_layouts_overlap_and_are_named_a_stretch_at_a_time(
+    project, api, monkeypatch, limit
+):
+    results = nightly(0, workloads=6)["results"]
+    timed = [result | {"metrics": {"latency_ms": 3}} for result in results[12:22]]
+    store(
+        project,
+        *(nightly(n) | {"results": part} for n, part in enumerate((results[:17], results[13:], timed))),
+    )
+    whole = api.get("sweeps/")["results"]
+    monkeypatch.setattr("apps.analysis.compare.sweep_listing._FIRST_STRETCH", 2)
+    page, paged = {"next": api.address("sweeps/", {"limit": limit})}, []
+    while page["next"]:
+        page = api.client.get(page["next"]).json()
+        paged += page["results"]
+    assert paged == whole
+    assert sum(len(sweep["points"]) for sweep in whole) == 40

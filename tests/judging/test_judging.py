@@ -1,4 +1,5 @@
 import threading
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -140,3 +141,16 @@ def test_two_workers_on_one_track_judge_each_run_once(steady, project):
     with ThreadPoolExecutor(2) as workers:
         assert sum(workers.map(work, range(2))) == 4
     assert (len(steady.alerts()), steady.events()) == (1, ["opened", "confirmed"])
+
+
+def test_a_wide_runs_gate_says_from_its_kept_brief_what_all_its_figures_say(api, monkeypatch):
+    monkeypatch.setattr("apps.analysis.figures.BRIEF_ABOVE_SERIES", 100)
+    *_, run = api.post(*(nightly(n, 0.9 if n == 5 else 1, workloads=60) for n in range(6)))
+    stored, route = Judgement.objects.filter(run=run["id"]), f"runs/{run['id']}/gate/"
+    figures = stored.get().figures
+    stored.update(figures=b"never read")
+    report = api.call("GET", route).text
+    assert "the worst 50 of 60 rows" in report
+    for brief in (b"", zlib.compress(b'{"of": "an earlier release"}')):
+        stored.update(figures=figures, brief=brief)
+        assert api.call("GET", route).text == report

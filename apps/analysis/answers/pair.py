@@ -20,7 +20,8 @@ class PairSide:
     commit: str
 
 
-@dataclass(frozen=True)
+# Not frozen: an answer has one for each series, and a frozen one takes five times as long to make.
+@dataclass(slots=True)
 class PairPoint:
     concurrency: int | None
     baseline: float

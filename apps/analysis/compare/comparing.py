@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from apps.analysis.answers.pair import PairList
 from apps.analysis.compare.pairing import Compared, Side
-from apps.analysis.compare.pools import Pool, Pooler, RunsBehind, assess_pools
+from apps.analysis.compare.pools import Pool, Pooler, RunsBehind, Spreads, assess_pools
 from apps.analysis.compare.selection import Selector, nearest, without
 from apps.analysis.compare.stalls import stalls_of
-from apps.analysis.inventory import Inventory, Span, unmatched
+from apps.analysis.inventory import Inventory, unmatched
 from apps.analysis.queries import CompareQuery
 from apps.detection.order import Segment
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
+from apps.results.spans import Span
 from apps.results.values import run_values
 from apps.stats.comparison import Ranking, narrowed
 from apps.stats.samples import SeriesKey
@@ -110,8 +112,8 @@ class _Sides:
             candidate = _side(new, new_pool.only(shown), runs)
             if baseline.runs or candidate.runs:
                 whole = assess_pools(inventory.rules, old_pool, new_pool)
-                ranking = Ranking(narrowed(whole, query.workload, query.metrics), inventory.rules)
-                yield Compared(inventory, ranking, baseline, candidate, asked)
+                rank = partial(Ranking, narrowed(whole, query.workload, query.metrics), inventory.rules)
+                yield Compared(inventory, rank, baseline, candidate, asked)
 
     def _distinct(self, baseline: Span, candidate: Span) -> bool:
         """Whether the sides can be given different runs, or were plainly meant to have the same."""
@@ -156,7 +158,7 @@ def _side(span: Span, pool: Pool, runs: RunsBehind) -> Side:
         return Side(span.tags)
     newest, earlier = behind[0], [run.commit for run in behind[1:]]
     ids = [run.id for run in behind]
-    return Side(span.tags, ids, newest.commit, newest.facts, pool.points(), earlier, stalls_of(behind))
+    return Side(span.tags, ids, newest.commit, newest.facts, Spreads(pool), earlier, stalls_of(behind))
 
 
 def _warnings(pairs: Sequence[Compared], candidates: int) -> list[Notice]:

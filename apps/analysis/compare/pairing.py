@@ -2,10 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
 
 from apps.analysis.answers.pair import (
     BriefPair,
@@ -16,8 +16,8 @@ from apps.analysis.answers.pair import (
     PairWorkload,
     WorstPoint,
 )
-from apps.analysis.answers.sweep import SweepPoint
 from apps.analysis.compare import causes
+from apps.analysis.compare.pools import Spread, Spreads
 from apps.analysis.compare.stalls import Stall, stall_notices
 from apps.analysis.inventory import Inventory
 from apps.analysis.text.basis import Basis
@@ -29,13 +29,13 @@ from apps.inputs.notices import Notice
 from apps.results.models import Metric
 from apps.results.tags import Tags, changed, ordered
 from apps.stats.comparison import Outcome, PointResult, Ranking, SweepResult
-from apps.stats.samples import SeriesKey
 from apps.stats.scalability import Bottleneck, ScalabilityFit, bottleneck, fit_each
 from apps.stats.verdicts import OBVIOUS, Verdict
 
 # Only this many workloads of a pair, the worst first, get fits: no report names more.
 MAX_FITTED = 25
 
+_NO_SPREAD = (None, None, None)
 _FINDINGS = {
     (Verdict.REGRESSION, Bottleneck.PER_QUERY): "slower per query",
     (Verdict.REGRESSION, Bottleneck.CONTENTION): "more contention",
@@ -53,8 +53,8 @@ class Side:
     runs: Sequence[int] = ()
     commit: str = ""
     facts: Tags = field(default_factory=dict)
-    # Where given, each point's spread and latest run.
-    points: Mapping[SeriesKey, SweepPoint] = field(default_factory=dict)
+    # A stored judgement has none.
+    spreads: Spreads | None = None
     # Those of the runs before the newest, where they count too.
     earlier_commits: Sequence[str] = ()
     stalls: Sequence[Stall] = ()
@@ -71,10 +71,19 @@ class Compared:
     """Two sides with their verdicts, to be spelled out as far as an answer needs."""
 
     inventory: Inventory
-    ranking: Ranking
+    # Reads the figures, if need be.
+    rank: Callable[[], Ranking]
     baseline: Side
     candidate: Side
     asked: Collection[str] = ()
+    # The `brief_outcome`, where that was kept. With it, a report needs no ranking.
+    kept: Outcome | None = None
+    # They go before the pair's own warnings.
+    notices: Sequence[Notice] = ()
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return self.rank()
 
     def whole(self) -> Pair:
         return self._pair(self.ranking.outcome(range(len(self.ranking.names))))
@@ -82,7 +91,7 @@ class Compared:
     @cached_property
     def brief(self) -> Pair:
         """With the workloads that its sentence and its reports speak of."""
-        return self._pair(brief_outcome(self.ranking))
+        return self._pair(self.kept or brief_outcome(self.ranking))
 
     def showing(self, numbers: Sequence[int]) -> Pair:
         """With these sweeps of the ranking as its workloads, in this order."""
@@ -95,7 +104,8 @@ class Compared:
         return BriefPair(**vars(self.brief) | {"workloads": workloads, "compared": self.brief.size})
 
     def _pair(self, outcome: Outcome) -> Pair:
-        return build_pair(self.inventory, outcome, self.baseline, self.candidate, self.asked)
+        pair = build_pair(self.inventory, outcome, self.baseline, self.candidate, self.asked)
+        return replace(pair, warnings=[*self.notices, *pair.warnings])
 
 
 def brief_outcome(ranking: Ranking) -> Outcome:
@@ -140,7 +150,8 @@ def build_pair(
 
 
 def _workload(sweep: SweepResult, metric: Metric, baseline: Side, candidate: Side) -> PairWorkload:
-    keys = (SeriesKey(sweep.workload, sweep.metric, point.concurrency) for point in sweep.points)
+    keys = [(sweep.workload, sweep.metric, point.concurrency) for point in sweep.points]
+    old, new = (side.spreads.of(keys) if side.spreads else repeat(None) for side in (baseline, candidate))
     return PairWorkload(
         workload=sweep.workload,
         metric=sweep.metric,
@@ -150,16 +161,14 @@ def _workload(sweep: SweepResult, metric: Metric, baseline: Side, candidate: Sid
         interval_pct=sweep.estimate.interval_pct,
         verdict=sweep.verdict,
         noise=sweep.noise,
-        points=[
-            _point(point, baseline.points.get(key), candidate.points.get(key))
-            for key, point in zip(keys, sweep.points, strict=True)
-        ],
+        points=list(map(_point, sweep.points, old, new)),
         runs_to_settle=sweep.runs_needed,
         scalability=None,
     )
 
 
-def _point(point: PointResult, old: SweepPoint | None, new: SweepPoint | None) -> PairPoint:
+def _point(point: PointResult, old: Spread | None, new: Spread | None) -> PairPoint:
+    (old_stddev, old_n, old_run), (new_stddev, new_n, new_run) = old or _NO_SPREAD, new or _NO_SPREAD
     return PairPoint(
         concurrency=point.concurrency,
         baseline=point.baseline,
@@ -167,12 +176,12 @@ def _point(point: PointResult, old: SweepPoint | None, new: SweepPoint | None) -
         change_pct=point.estimate.change_pct,
         interval_pct=point.estimate.interval_pct,
         verdict=point.verdict,
-        baseline_stddev=old.stddev if old else None,
-        candidate_stddev=new.stddev if new else None,
-        baseline_n=old.n if old else None,
-        candidate_n=new.n if new else None,
-        baseline_run=old.run if old else None,
-        candidate_run=new.run if new else None,
+        baseline_stddev=old_stddev,
+        candidate_stddev=new_stddev,
+        baseline_n=old_n,
+        candidate_n=new_n,
+        baseline_run=old_run,
+        candidate_run=new_run,
     )
 
 

@@ -24,6 +24,7 @@ LOOK_BACK = 2 * MIN_STRETCH + 2
 BATCH_SERIES = 20_000
 
 T = TypeVar("T")
+Spread = tuple[float | None, int | None, int]
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,12 @@ class Pool:
     def runs(self) -> set[int]:
         return set(np.unique(self.run_ids).tolist()) - {NO_RUN}
 
-    def points(self) -> Mapping[SeriesKey, SweepPoint]:
-        return _Points(self)
+    def points(self) -> dict[SeriesKey, SweepPoint]:
+        columns = self.keys, level(self.sample.value).tolist(), Spreads(self).of(self.keys)
+        return {
+            key: SweepPoint(key.concurrency, value, *spread)
+            for key, value, spread in zip(*columns, strict=True)
+        }
 
     def only(self, wanted: Container[SeriesKey]) -> "Pool":
         rows = np.array([key in wanted for key in self.keys], bool)
@@ -54,24 +59,18 @@ class Pool:
         return replace(self, past=_arranged(other.past, other.keys, self.keys))
 
 
-class _Points(Mapping[SeriesKey, SweepPoint]):
-    """Each is made when it is asked for: a page shows few of a wide pool's."""
+class Spreads:
+    """Each series' standard deviation, number of repeats and latest run. It is small enough to keep many."""
 
     def __init__(self, pool: Pool) -> None:
-        self._rows = {key: row for row, key in enumerate(pool.keys)}
-        self._table = np.column_stack([level(pool.sample.value), *fold(pool.sample), pool.run_ids[:, -1]])
+        self._rows: dict[tuple[str, str, int | None], int] = {key: row for row, key in enumerate(pool.keys)}
+        self._table = np.column_stack([*fold(pool.sample), pool.run_ids[:, -1]])
 
-    def __getitem__(self, key: SeriesKey) -> SweepPoint:
-        value, stddev, n, run = self._table[self._rows[key]].tolist()
-        return SweepPoint(
-            key.concurrency, value, stddev if stddev >= 0 else None, int(n) if n > 0 else None, int(run)
-        )
-
-    def __iter__(self) -> Iterator[SeriesKey]:
-        return iter(self._rows)
-
-    def __len__(self) -> int:
-        return len(self._rows)
+    def of(self, keys: Iterable[tuple[str, str, int | None]]) -> list[Spread]:
+        return [
+            (stddev if stddev >= 0 else None, int(n) if n > 0 else None, int(run))
+            for stddev, n, run in self._table[[self._rows[key] for key in keys]].tolist()
+        ]
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ class Pooler:
         """From the main branch; for a configuration that never ran there, from any."""
         pools = self.read(segments, self.inventory.project.main_branches)
         bare = [segment for segment, pool in zip(segments, pools, strict=True) if not pool.keys]
-        elsewhere = iter(self.read(bare, None))
+        elsewhere = iter(self.read(bare, None) if bare else ())
         return [pool if pool.keys else next(elsewhere) for pool in pools]
 
     def read(

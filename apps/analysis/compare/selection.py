@@ -9,11 +9,12 @@ from django.db.models import Q
 from pydantic import TypeAdapter, ValidationError
 
 from apps.analysis.compare.causes import COMMIT, MITIGATIONS, real_changes
-from apps.analysis.inventory import Inventory, Span
+from apps.analysis.inventory import Inventory
 from apps.detection.order import Position
 from apps.inputs.errors import InputError, located, quote
 from apps.inputs.validation import Id
 from apps.projects.models import Project
+from apps.results.spans import Span
 from apps.results.tags import Tags, matches
 
 # Of a commit or a side branch that has more runs than this, the older ones are not looked at.

@@ -13,13 +13,14 @@ from apps.analysis.compare.causes import COMMIT, NO_COMMITS, Commits, commit_cha
 from apps.analysis.compare.pools import Pooler, RunsBehind
 from apps.analysis.effects.contrasts import Contrast, contrasts
 from apps.analysis.effects.shifts import Shifts, shifts_between
-from apps.analysis.inventory import Inventory, Span, unmatched
+from apps.analysis.inventory import Inventory, unmatched
 from apps.analysis.queries import PooledQuery
 from apps.analysis.text.sentences import effect_sentence
 from apps.analysis.text.wording import listed, short_commit
 from apps.detection.order import Segment
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
+from apps.results.spans import Span
 from apps.results.tags import in_order
 from apps.stats.effects import Shift, effect_verdict, pool_effect
 

@@ -39,6 +39,8 @@ def usual_series(baseline: Run, beside: Set[int] | None) -> set[int]:
 
 def _in_most(newest_first: Sequence[Pass]) -> set[int]:
     """The newest pass breaks a tie."""
+    if newest_first and all(one.series == newest_first[0].series for one in newest_first[1:]):
+        return newest_first[0].series
     counts = Counter(series for one in newest_first for series in one.series)
     return {
         series

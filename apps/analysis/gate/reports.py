@@ -24,7 +24,7 @@ def run_summary(gate: RunGate) -> str:
     """One paragraph, with what went wrong first."""
     if gate.status == WAITING:
         return "It has not been judged yet."
-    pair = gate.judged.comparison
+    pair = gate.judged.brief
     verdict = [pair.sentence] if pair else [warning.message for warning in gate.judged.warnings]
     return " ".join([*_gaps(gate), *verdict])
 
@@ -33,7 +33,7 @@ def run_text(gate: RunGate, origin: str, *, with_tags: bool = False) -> str:
     title = _title(gate, with_tags)
     if gate.status == WAITING:
         return f"{title}\n"
-    pair = gate.judged.comparison
+    pair = gate.judged.brief
     report = [*_gaps(gate), pair_text(pair).rstrip("\n")] if pair else [run_summary(gate)]
     return "\n".join([title, *report, *_warnings(gate), origin + gate.run.get_absolute_url()]) + "\n"
 
@@ -87,14 +87,14 @@ def _gaps(gate: RunGate) -> list[str]:
 
 def _warnings(gate: RunGate) -> list[str]:
     """Those that the rest of the report leaves out."""
-    pair = gate.judged.comparison
+    pair = gate.judged.brief
     told = pair.warnings if pair else gate.judged.warnings
     warnings = each_stall_once(gate.run, (*warnings_of(gate.run), *gate.judged.warnings))
     return [one.message for one in warnings if one.code != FAILED_RUN and one not in told]
 
 
 def _markdown_body(gate: RunGate) -> str:
-    pair, lead = gate.judged.comparison, f"**{outcome(gate).capitalize()}.**"
+    pair, lead = gate.judged.brief, f"**{outcome(gate).capitalize()}.**"
     gaps = escape(" ".join(_gaps(gate)))
     if not pair:
         blocks = [f"{lead} {escape(run_summary(gate))}"]

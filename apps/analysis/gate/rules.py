@@ -137,7 +137,7 @@ def _latest(newest_first: Sequence[Run], series: Mapping[int, Set[int]], strict:
 
 
 def _missing(gate: RunGate, measured: Set[int], beside: Set[int] | None) -> str:
-    pair, project = gate.judged.comparison, gate.run.project
+    pair, project = gate.judged.brief, gate.run.project
     baseline = project.runs.filter(id__in=pair.baseline.runs[:1]).first() if pair else None
     if not baseline or not (absent := usual_series(baseline, beside) - measured):
         return ""

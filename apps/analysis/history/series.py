@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -17,19 +16,20 @@ from apps.analysis.answers.history import (
     HistoryStretch,
 )
 from apps.analysis.compare.causes import unexplained_facts
-from apps.analysis.inventory import Inventory, Span, unmatched
-from apps.analysis.lines import line_of
+from apps.analysis.inventory import Inventory, unmatched
+from apps.analysis.lines import line_among
 from apps.analysis.queries import HistoryQuery
 from apps.analysis.text.sentences import change_sentence
 from apps.analysis.text.settings import other_facts, with_settings
 from apps.analysis.text.wording import place, short_commit
-from apps.detection.order import Position, Segment
+from apps.detection.order import Position
 from apps.inputs.errors import InputError
 from apps.inputs.notices import Notice
 from apps.projects.models import MAIN, Project
-from apps.results.models import Configuration, Note, Run, runs_from
-from apps.results.tags import changed
-from apps.results.values import latest_values
+from apps.results.models import Note, Run, runs_from
+from apps.results.series_points import SeriesPoint, latest_points
+from apps.results.spans import LayoutSpan, layout_spans
+from apps.results.tags import Tags, changed, matches
 from apps.stats.changes import ChangePoint, change_points
 from apps.stats.comparison import estimate
 from apps.stats.samples import Rule, SeriesKey
@@ -42,7 +42,9 @@ CONTEXT = 50
 
 @dataclass(frozen=True)
 class _Subject:
-    configuration: Span
+    configuration: LayoutSpan
+    # All those of its branches.
+    spans: list[LayoutSpan]
     series_id: int
     key: SeriesKey
     branches: Collection[str] | None
@@ -50,13 +52,13 @@ class _Subject:
     matches: int
 
 
-class _Row(NamedTuple):
-    place: str
-    run: int
-    started_at: datetime
+class _End(NamedTuple):
+    """A run on one side of a change."""
+
+    id: int
     commit: str
-    configuration: int
-    value: float
+    facts: Tags
+    tags: Tags
 
 
 def history(project: Project, query: HistoryQuery) -> History:
@@ -71,13 +73,12 @@ def history(project: Project, query: HistoryQuery) -> History:
     rule = inventory.rules[key.metric]
     cuts = _cuts(rows, rule)
     shown = rows[page.start : page.stop]
-    notes = Note.objects.filter(run_id__in=[row.run for row in shown]).order_by("id")
     return History(
         series=HistorySeries(subject.configuration.tags, *key, metric.unit, metric.better or None),
         points=[HistoryPoint(row.run, row.started_at, row.value, row.commit) for row in shown],
         stretches=list(_stretches(rows, cuts, page)),
         changes=_changes(rows, [cut for cut in cuts if cut.index in page], key.metric, rule),
-        notes=[HistoryNote(*note) for note in notes.values_list("run_id", "author", "text")],
+        notes=_notes([row.run for row in shown if row.has_notes]),
         older=shown[0].run if page.start else None,
         warnings=[_several(subject)] if subject.matches > 1 else [],
     )
@@ -86,18 +87,21 @@ def history(project: Project, query: HistoryQuery) -> History:
 def _subject(inventory: Inventory, query: HistoryQuery) -> _Subject | None:
     series = inventory.series(query.workload, query.metrics)
     series = {id_: key for id_, key in series.items() if query.concurrency in (None, key.concurrency)}
-    spans = sorted(inventory.configurations(query.tag), key=lambda span: span.latest, reverse=True)
     project, history = inventory.project, inventory.project.history_of(query.branch or MAIN)
     named = [query.branch or MAIN] if history is None else project.branches_of(history)
     for branches in (named,) if query.branch else (named, None):
-        latest = latest_values(
-            [[Segment(span.id)] for span in spans], 1, branches=branches, series_ids=series
-        )
-        for span, values in zip(spans, latest, strict=True):
-            if held := values.series_ids.tolist():
-                chosen = min(held, key=lambda id_: _preference(series[id_]))
-                plain = query.workload and query.metric and series[chosen].concurrency is None
-                return _Subject(span, chosen, series[chosen], branches, 1 if plain else len(held))
+        spans = layout_spans(project.id, branches)
+        holding = [
+            (span, ids)
+            for span in spans
+            if matches(span.tags, query.tag) and (ids := series.keys() & span.series_ids.tolist())
+        ]
+        if holding:
+            last = max((span for span, _ in holding), key=lambda span: span.latest)
+            held = {id_ for span, ids in holding if span.id == last.id for id_ in ids}
+            chosen = min(held, key=lambda id_: _preference(series[id_]))
+            plain = query.workload and query.metric and series[chosen].concurrency is None
+            return _Subject(last, spans, chosen, series[chosen], branches, 1 if plain else len(held))
     return None
 
 
@@ -114,32 +118,24 @@ def _several(subject: _Subject) -> Notice:
     )
 
 
-def _read(project: Project, subject: _Subject, query: HistoryQuery) -> tuple[list[_Row], range]:
+def _read(project: Project, subject: _Subject, query: HistoryQuery) -> tuple[list[SeriesPoint], range]:
     """The page with its context, oldest first, and the places of the page itself."""
-    configuration = Configuration.objects.select_related("project").get(id=subject.configuration.id)
+    configuration = subject.configuration
     cursor, horizon = _bounds(project, configuration, query.cursor)
     depth = query.limit + CONTEXT * (2 if cursor else 1)
-    line, segments = line_of(configuration, horizon, subject.branches), []
+    line, segments = line_among(subject.spans, configuration, horizon), []
+    rows: list[SeriesPoint] = []
     # Most configurations of a line have a value, so the first reading mostly has enough.
     for more in (depth, None):
-        if further := list(islice(line, more)):
+        if len(rows) < depth and (further := list(islice(line, more))):
             segments += further
-            (values,) = latest_values(
-                [segments], depth, branches=subject.branches, series_ids=[subject.series_id]
-            )
-        if values.run_ids.size >= depth:
-            break
-    of_run = dict(zip(values.run_ids.ravel().tolist(), values.value.ravel().tolist(), strict=True))
-    runs = Run.objects.filter(id__in=of_run).values_list(
-        "place", "id", "started_at", "commit", "configuration"
-    )
-    rows = sorted(_Row(*run, of_run[run[1]]) for run in runs)
+            rows = latest_points(subject.series_id, segments, subject.spans, depth, subject.branches)
     end = sum(row[:2] < cursor for row in rows) if cursor else len(rows)
     return rows, range(max(end - query.limit, 0), end)
 
 
 def _bounds(
-    project: Project, configuration: Configuration, run_id: int | None
+    project: Project, configuration: LayoutSpan, run_id: int | None
 ) -> tuple[Position | None, Position | None]:
     """Where an older page ends, and where its context does."""
     if run_id is None:
@@ -152,7 +148,14 @@ def _bounds(
     return Position.of(run), Position(*horizon) if horizon else None
 
 
-def _cuts(rows: Sequence[_Row], rule: Rule) -> list[ChangePoint]:
+def _notes(run_ids: Sequence[int]) -> list[HistoryNote]:
+    if not run_ids:
+        return []
+    notes = Note.objects.filter(run_id__in=run_ids).order_by("id")
+    return [HistoryNote(*note) for note in notes.values_list("run_id", "author", "text")]
+
+
+def _cuts(rows: Sequence[SeriesPoint], rule: Rule) -> list[ChangePoint]:
     if not rows:
         return []
     values = np.array([row.value for row in rows])
@@ -160,7 +163,9 @@ def _cuts(rows: Sequence[_Row], rule: Rule) -> list[ChangePoint]:
     return snapped(values, change_points(values, rule.min_effect_pct), moves)
 
 
-def _stretches(rows: Sequence[_Row], cuts: Sequence[ChangePoint], page: range) -> Iterator[HistoryStretch]:
+def _stretches(
+    rows: Sequence[SeriesPoint], cuts: Sequence[ChangePoint], page: range
+) -> Iterator[HistoryStretch]:
     for start, end in pairwise([0, *(cut.index for cut in cuts), len(rows)]):
         if shown := rows[max(start, page.start) : min(end, page.stop)]:
             band = noise_band(np.array([row.value for row in rows[start:end]]))
@@ -168,18 +173,18 @@ def _stretches(rows: Sequence[_Row], cuts: Sequence[ChangePoint], page: range) -
 
 
 def _changes(
-    rows: Sequence[_Row], cuts: Sequence[ChangePoint], metric: str, rule: Rule
+    rows: Sequence[SeriesPoint], cuts: Sequence[ChangePoint], metric: str, rule: Rule
 ) -> list[HistoryChange]:
     ends = [(rows[cut.index - 1].run, rows[cut.index].run) for cut in cuts]
-    found = Run.objects.filter(id__in=[run for end in ends for run in end]).select_related("configuration")
-    runs = {run.id: run for run in found}
+    found = Run.objects.filter(id__in=[run for end in ends for run in end])
+    runs = {row[0]: _End(*row) for row in found.values_list("id", "commit", "facts", "configuration__tags")}
     return [
         _change(cut, runs[old], runs[new], metric, rule) for cut, (old, new) in zip(cuts, ends, strict=True)
     ]
 
 
-def _change(cut: ChangePoint, old: Run, new: Run, metric: str, rule: Rule) -> HistoryChange:
-    tags = changed(old.configuration.tags, new.configuration.tags)
+def _change(cut: ChangePoint, old: _End, new: _End, metric: str, rule: Rule) -> HistoryChange:
+    tags = changed(old.tags, new.tags)
     facts = unexplained_facts(old.facts, new.facts, tags)
     commits = (old.commit, new.commit) if old.commit and new.commit and old.commit != new.commit else None
     change_pct = estimate([(cut.before, cut.after)]).change_pct

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 from apps.analysis.answers.matrix import Matrix, MatrixCell, MatrixColumn, MatrixGroup, MatrixLoss, MatrixRow
 from apps.analysis.compare.causes import real_changes
 from apps.analysis.compare.pools import Pooler
-from apps.analysis.inventory import Inventory, Span, unmatched
+from apps.analysis.inventory import Inventory, unmatched
 from apps.analysis.matrix.cells import lane_cells, mean_of
 from apps.analysis.matrix.groups import EXAMPLE, Grouping, grouped, read_groups
 from apps.analysis.matrix.lanes import Lane, lanes_of, varying_tags
@@ -25,6 +25,7 @@ from apps.inputs.validation import Text
 from apps.inputs.versions import version_key
 from apps.results.models import Layout
 from apps.results.queries import stored_tag_name, stored_tag_value
+from apps.results.spans import Span
 from apps.results.tags import Changed
 from apps.results.values import unpack
 from apps.stats.samples import Rule, SeriesKey

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from apps.analysis.inventory import Span
 from apps.inputs.versions import version_key
+from apps.results.spans import Span
 from apps.results.tags import in_order
 
 _HARDWARE = "hardware"

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from apps.analysis.inventory import Span
 from apps.analysis.text.wording import listed, tag_list, tag_value
 from apps.dashboard.charts.addresses import CHART
 from apps.dashboard.charts.catalogue import Catalogue
@@ -14,6 +13,7 @@ from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.looks import Legend, legend_of
 from apps.dashboard.charts.model import Axis, Figure, Line, Look, Point, Scale, Table, by_colour, joined
 from apps.inputs.versions import version_key
+from apps.results.spans import Span
 from apps.results.tags import Tags, in_order
 
 PANEL = f"{CHART}panel"

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from apps.analysis.compare.selection import nearest
-from apps.analysis.inventory import Span
 from apps.analysis.text.wording import tag_list
 from apps.dashboard.charts.catalogue import Option
 from apps.dashboard.charts.looks import Legend
+from apps.results.spans import Span
 
 
 @dataclass(frozen=True)

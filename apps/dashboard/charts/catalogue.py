@@ -1,18 +1,17 @@
 """What a project offers to choose from."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from django.db.models import Q
-
-from apps.analysis.inventory import Inventory, Span
+from apps.analysis.inventory import Inventory
 from apps.analysis.text.wording import tag_list
 from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.model import joined
 from apps.inputs.versions import version_key
 from apps.results.models import Layout
+from apps.results.spans import Span
 from apps.results.tags import Tags, in_order
 from apps.results.values import unpack
 from apps.stats.samples import SeriesKey
@@ -29,13 +28,6 @@ class Option:
 
 @dataclass(frozen=True)
 class Catalogue(Inventory):
-    # The branches whose runs count. None takes all.
-    branches: Collection[str] | None = None
-
-    @property
-    def scope(self) -> Q:
-        return super().scope if self.branches is None else super().scope & Q(branch__in=self.branches)
-
     def on(self, branch: str | None) -> Self:
         """Narrowed to a branch, unless that is the main one, for which others may stand in."""
         return (

@@ -6,8 +6,8 @@ from functools import partial
 
 from apps.analysis.answers.history import History
 from apps.analysis.compare.causes import MITIGATIONS
-from apps.analysis.inventory import Span
 from apps.results.models import Run
+from apps.results.spans import Span
 from apps.results.tags import changed
 
 # Each step reads a history. One is enough unless the track went back, or runs several configurations in turn.

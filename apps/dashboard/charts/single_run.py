@@ -1,11 +1,12 @@
 """A run's own curves, for when there is nothing to compare it with."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from apps.analysis.answers.sweep import Sweep
 from apps.analysis.compare.sweeps import sweeps_of_run
+from apps.analysis.inventory import Inventory
 from apps.analysis.metric_order import by_interest
 from apps.dashboard.charts.curves import Curve, Drawing, sweep_figures
 from apps.dashboard.charts.looks import legend_of
@@ -13,9 +14,13 @@ from apps.dashboard.charts.model import MAX_CHARTS, Sheet
 from apps.results.models import Run
 
 
-def run_sheet(run: Run, chart: Mapping[str, str]) -> Sheet:
-    """A chart of each workload's main metric, or of the workload and metric that `chart` names."""
-    sweeps = sweeps_of_run(run)
+def run_sheet(
+    inventory: Inventory, run: Run, names: Iterable[tuple[str, str]], chart: Mapping[str, str]
+) -> Sheet:
+    """Among `names`, a chart of each workload's main metric, or the one that `chart` names."""
+    wanted = set(names)
+    series = {id_: key for id_, key in inventory.series_of(run).items() if key[:2] in wanted}
+    sweeps = sweeps_of_run(inventory, run, series)
     of_workload: defaultdict[str, dict[str, Sweep]] = defaultdict(dict)
     for sweep in sweeps:
         if all(chart.get(part) in (None, getattr(sweep, part)) for part in ("workload", "metric")):

@@ -12,7 +12,6 @@ from pydantic import Field
 from apps.alerts.models import Alert
 from apps.analysis.answers.history import History
 from apps.analysis.history.series import history
-from apps.analysis.inventory import Span
 from apps.analysis.metric_order import by_interest
 from apps.analysis.queries import MAX_HISTORY_POINTS, HistoryQuery
 from apps.dashboard.charts.catalogue import Catalogue
@@ -24,6 +23,7 @@ from apps.dashboard.charts.zoom import in_view, zoom_steps
 from apps.inputs.notices import Notice
 from apps.inputs.validation import Id
 from apps.results.models import Run
+from apps.results.spans import Span
 from apps.results.tags import Tags, matches
 
 _Part = TypeVar("_Part")

@@ -85,8 +85,8 @@ def pair_charts(context: RequestContext, pair: Pair) -> dict[str, Any]:
 
 
 @register.inclusion_tag("charts/parts/sheet.html", takes_context=True)
-def run_charts(context: RequestContext, run: Run) -> dict[str, Any]:
-    sheet = _warned(context, run_sheet(run, {}))
+def run_charts(context: RequestContext, run: Run, names: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    sheet = _warned(context, run_sheet(_catalogue(context), run, names, {}))
     return _sheet(context, sheet, Address(f"{run.get_absolute_url()}charts/"))
 
 

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from pydantic import Field
 
 from apps.alerts.models import ACTIVE, Action, Alert, AlertKind, AlertState, Event, Severity
-from apps.alerts.reads import AlertQuery, alerts_of, describe, events_of, pair_of
+from apps.alerts.reads import AlertQuery, alerts_of, compared_of, describe, events_of
 from apps.analysis.inventory import Inventory
 from apps.analysis.text.markdown import pair_markdown
 from apps.analysis.text.wording import counted
@@ -24,6 +24,7 @@ from apps.dashboard.charts.picks import unpacking_picks
 from apps.dashboard.filters import choice_filter, tag_filters
 from apps.dashboard.posted import read_form
 from apps.dashboard.views import bisections
+from apps.dashboard.workload_pages import WorkloadQuery, listing
 from apps.inputs.errors import InputError
 from apps.inputs.validation import Id
 from apps.judging.triage import Decision, triage
@@ -100,11 +101,13 @@ def inbox(request: ProjectRequest) -> HttpResponse:
 def alert_page(request: ProjectRequest, id: int) -> HttpResponse:
     alert = get_object_or_404(alerts_of(request.project), id=id)
     inventory = Inventory(request.project)
-    pair = pair_of(alert, inventory)
+    compared = compared_of(alert, inventory)
+    pair = compared.brief if compared else None
     context = {
         "alert": describe(alert, "", inventory),
         "run": alert.run,
         "pair": pair,
+        "listing": listing([compared] if compared else [], WorkloadQuery.among(request.GET)),
         "stopped": len(alert.stopped or ()),
         "markdown": pair and pair_markdown(pair),
         "events": events_of(alert),

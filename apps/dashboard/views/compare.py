@@ -23,7 +23,7 @@ from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.picker import pickers
 from apps.dashboard.charts.picks import family, unpacking_picks
 from apps.dashboard.charts.sections import pair_id, sections
-from apps.dashboard.workload_pages import WorkloadQuery, all_matching, listing
+from apps.dashboard.workload_pages import WorkloadQuery, listing
 from apps.inputs.validation import Id
 from apps.projects.models import Project
 
@@ -71,7 +71,7 @@ def page(request: ProjectRequest) -> HttpResponse:
 def sheet(project: Project, parameters: QueryDict) -> Sheet:
     query, catalogue = _read(project, parameters)
     comparison = _compare(catalogue, query)
-    charts = ComparisonCharts(all_matching(list(_page_of(comparison, query)), query), catalogue)
+    charts = ComparisonCharts(listing(list(_page_of(comparison, query)), query, whole=True).pairs, catalogue)
     return charts.sheet(View(query.view), query.y == "log", query.chart).warned(comparison.warnings)
 
 

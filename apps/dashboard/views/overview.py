@@ -11,7 +11,6 @@ from django.shortcuts import render
 from apps.alerts.models import ACTIVE
 from apps.alerts.reads import alerts_of, describe
 from apps.alerts.unwatched import anything_watched, unwatched_branches
-from apps.analysis.inventory import Span
 from apps.dashboard.access import ProjectRequest, origin, project_page, route
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.facets import shared_tags
@@ -22,6 +21,7 @@ from apps.dashboard.views.pending import count_pending
 from apps.projects.models import Project
 from apps.results.models import Run
 from apps.results.queries import Query
+from apps.results.spans import Span
 from apps.results.studies import studies_of
 from apps.results.tags import Tags
 from apps.stats.samples import SeriesKey

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from urllib.parse import urlencode
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.html import escape
 
 from apps.alerts.reads import AlertQuery, alerts_of
 from apps.analysis.compare.stalls import each_stall_once
@@ -17,9 +17,10 @@ from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.facets import shared_tags
 from apps.dashboard.charts.picks import unpacking_picks
 from apps.dashboard.filters import choice_filter, name_filter, state_filter, tag_filters
-from apps.dashboard.result_tables import result_tables
+from apps.dashboard.result_tables import page_of_points, result_tables
 from apps.dashboard.search import RunSearch, search_runs
 from apps.dashboard.views.pending import count_pending
+from apps.dashboard.workload_pages import WorkloadQuery, run_listing
 from apps.formats.source import Source
 from apps.projects.access import Access
 from apps.results import reads
@@ -28,9 +29,8 @@ from apps.results.models import RunVerdict
 from apps.results.raw import raw_files
 
 RUNS_A_PAGE = 50
-POINTS_A_PAGE = 50
-# A browser lays out this much text at once without a pause.
-LOG_CHARS = 500_000
+# Of HTML, which keeps the page within 500 kB.
+LOG_BYTES = 450_000
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,13 @@ def run_list(request: ProjectRequest) -> HttpResponse:
 @project_page()
 def run_page(request: ProjectRequest, id: int) -> HttpResponse:
     project, run = request.project, reads.get_run(request.project, id)
-    judged = judgement_of(run)
-    pair, warnings = judged.comparison, each_stall_once(run, [*reads.warnings_of(run), *judged.warnings])
-    page = Paginator(reads.results_of(run), POINTS_A_PAGE).get_page(request.GET.get("page"))
+    catalogue, query = Catalogue(project, run.study), WorkloadQuery.among(request.GET)
+    judged = judgement_of(run, catalogue)
+    pair, warnings = judged.brief, each_stall_once(run, [*reads.warnings_of(run), *judged.warnings])
+    series = catalogue.series_of(run)
+    if query.q:
+        series = {id_: key for id_, key in series.items() if query.matches(key.workload, key.metric)}
+    page, series_ids = page_of_points(series, request.GET.get("page"))
     context = {
         "run": run,
         "judged": judged,
@@ -86,8 +90,10 @@ def run_page(request: ProjectRequest, id: int) -> HttpResponse:
         "warnings": warnings,
         "alerts": alerts_of(project, AlertQuery.read({"run": run.id})),
         "page": page,
-        "tables": result_tables(page),
-        "selector": Catalogue(project, run.study).selector(run.configuration.tags),
+        "listing": run_listing(catalogue, run, judged, query),
+        "catalogue": catalogue,
+        "tables": result_tables(reads.results_of(run, series_ids)),
+        "selector": catalogue.selector(run.configuration.tags),
         "pin": pins_of(project).filter(run=run).first(),
         "attachments": attachments_of(run),
         "notes": run.notes.order_by("id"),
@@ -99,12 +105,14 @@ def run_page(request: ProjectRequest, id: int) -> HttpResponse:
 def log_page(request: ProjectRequest, id: int) -> HttpResponse:
     run = reads.get_run(request.project, id)
     files = raw_files(run)
-    shown = [_log_file(file, LOG_CHARS // len(files)) for file in files]
+    shown = [_log_file(file, LOG_BYTES // len(files)) for file in files]
     return render(request, "dashboard/log.html", {"run": run, "files": shown})
 
 
-def _log_file(file: Source, chars: int) -> LogFile:
-    start = file.text[:chars]
+def _log_file(file: Source, room: int) -> LogFile:
+    start = file.text[:room]
+    while (size := len(escape(start).encode())) > room:
+        start = start[: len(start) * room // size]
     text = "" if "\0" in start else start
     return LogFile(file.name, len(file.data), text, whole=len(text) == len(file.text))
 

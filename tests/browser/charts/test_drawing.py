@@ -135,3 +135,17 @@ def test_a_stall_is_labelled_on_the_timelines_of_a_run_and_its_baseline(
     assert [min(line.values()) for line in chart().lines().values()] == [900, 0]
     assert "12\N{NO-BREAK SPACE}s stall" in [each["text"] for each in painted()]
     check_page()
+
+
+def test_a_wide_comparison_draws_charts_as_they_come_into_view_and_finds_a_workload(page, project, chart):
+    store(project, nightly(0, workloads=60), nightly(1, workloads=60, kernel="6.2"))
+    page.goto("/p/mysql/compare/?baseline.kernel=6.1")
+    page.wait_for_function("() => performance.getEntriesByName('charts drawn').length")
+    last = page.locator("figure.chart").last
+    assert last.get_attribute("data-state") is None
+    last.scroll_into_view_if_needed()
+    expect(last).to_have_attribute("data-state", "drawn")
+    page.get_by_label("Search workloads and metrics").fill("load-59")
+    page.keyboard.press("Enter")
+    expect(page.locator("figure.chart")).to_have_count(1)
+    assert list(chart("workload-59").lines()) == ["6.1", "6.2"]

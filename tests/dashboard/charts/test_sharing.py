@@ -74,7 +74,6 @@ def test_an_exported_csv_uploads_again_to_the_same_values(project, api, api_for,
 @pytest.mark.parametrize("address", ["history/csv/?concurrency=8", "compare/csv/?baseline.kernel=6.1"])
 def test_a_historys_or_comparisons_csv_keeps_each_value_with_its_run(project, client, address):
     store(project, nightly(0, workloads=1), nightly(1, workloads=1, kernel="6.2") | {"commit": "007"})
-    project.configurations.filter(tags__kernel="6.2").update(parent=project.configurations.earliest("id"))
     copy = ensure_project("copy")
     ingest(copy, [Source(client.get(f"/p/mysql/{address}").content)], {})
 

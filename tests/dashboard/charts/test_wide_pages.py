@@ -3,8 +3,7 @@ import io
 
 import pytest
 
-from apps.dashboard.workload_pages import Page
-from tests.samples import nightly, store
+from tests.samples import nightly, single, store
 
 COMPARE = "compare/?baseline.kernel=6.1&candidate.kernel=6.2"
 WORKLOADS = 120
@@ -21,15 +20,17 @@ def runs(project, api):
     return stored
 
 
-@pytest.fixture(params=["compare"])
-def address(request, runs):
-    return COMPARE
+@pytest.fixture(params=["compare", "run", "alert"])
+def address(request, project, runs):
+    alert = project.alerts.get()
+    return {"compare": COMPARE, "run": f"runs/{runs[1].id}/?", "alert": f"alerts/{alert.id}/?"}[request.param]
 
 
 def titles(page):
     return [plot["title"] for plot in page.plots]
 
 
+@pytest.mark.parametrize("address", ["compare", "run"], indirect=True)
 def test_pages_start_with_the_worst_and_hold_each_workload_once(show, address):
     pages = [show(f"{address}&workload_page={number}") for number in (1, 2, 3)]
     assert titles(pages[0])[:2] == ["workload-77", "workload-99"]
@@ -41,8 +42,8 @@ def test_pages_start_with_the_worst_and_hold_each_workload_once(show, address):
 
 
 def test_a_search_finds_a_workload_and_leaves_the_verdict_whole(show, address):
-    found = show(f"{address}&q=QPS+load-118")
-    assert titles(found) == ["workload-118"]
+    found = show(f"{address}&q=QPS+load-99")
+    assert titles(found) == ["workload-99"]
     assert "most of all workload-77" in found.html
     assert "No workload or metric matches" in show(f"{address}&q=nothing").html
 
@@ -53,7 +54,20 @@ def test_a_chart_of_a_later_page_has_an_address_and_the_csv_has_every_page(show,
     assert len({row["workload"] for row in csv.DictReader(io.StringIO(text))}) == WORKLOADS
 
 
-@pytest.mark.parametrize(("number", "items"), [(1, "ab"), (2, "cd"), (3, "e"), (9, "e")])
-def test_a_group_is_divided_only_if_it_fills_more_than_a_page(number, items):
-    groups = [(1, {"a": 1}), (1, {"b": 1}), (1, dict.fromkeys("cde", 4))]
-    assert Page.of(groups, number, room=10, most=5).items == list(items)
+def test_a_run_with_no_baseline_is_paged_and_searched_with_its_results(show, runs):
+    assert 0 < len(show(f"runs/{runs[0].id}/").plots) < WORKLOADS
+    found = show(f"runs/{runs[0].id}/?q=load-118")
+    assert titles(found) == ["workload-118"]
+    assert [point.workload for point, _ in found.context["tables"][0].rows] == ["workload-118"] * 5
+
+
+def test_one_workload_with_very_many_metrics_is_divided_among_pages(project, api, show):
+    metrics = {f"stage_{number}_ms": 5 for number in range(900)}
+    _, run = api.post(single(0, **metrics), single(1, **metrics))
+    first, last = (show(f"runs/{run['id']}/?page={number}&workload_page={number}") for number in (1, 99))
+    assert max(len(first.html), len(last.html)) < 500_000
+    assert first.context["listing"].page.end_index < last.context["listing"].page.end_index == 900
+    assert [sum(len(table.metrics) for table in page.context["tables"]) for page in (first, last)] == [
+        600,
+        300,
+    ]
