@@ -1,4 +1,4 @@
-"""How alerts behave night after night, through the product's own judging.
+"""How alerts behave night after night, through the product's own detection.
 
 python -m benchmarks.alert_life [--seed N] [--nights N] [--trials N]
 """
@@ -10,10 +10,11 @@ import numpy as np
 from numpy.random import Generator
 
 from apps.stats.samples import Floats
+from benchmarks.accuracy import KEYS
 from benchmarks.histories import NOISES
-from benchmarks.scratch_project import ScratchProject
+from benchmarks.replaying import Lived, live_through
 
-SERIES = 16 * 5
+SERIES = len(KEYS)
 POINT_NOISE, SHARED_NOISE = 0.02, 0.005
 QUIET_NIGHTS = 12
 # Each loss, as the factor of every night after the quiet ones, and the series that it strikes.
@@ -30,18 +31,21 @@ def nights(rng: Generator, noise: str, count: int) -> Floats:
     return np.asarray(1000 * np.exp(POINT_NOISE * own + SHARED_NOISE * NOISES[noise](rng, count)))
 
 
-def judged(slug: str, table: Floats) -> ScratchProject:
-    project = ScratchProject(slug)
-    project.upload(table)
-    project.judge()
-    return project
+def judged(table: Floats) -> Lived:
+    return live_through(table, KEYS, "higher")
 
 
 def print_false_alerts(rng: Generator, count: int) -> None:
-    print(f"| Noise | Alerts in {count} nights | Ever confirmed |\n|---|---|---|")
-    for number, noise in enumerate(NOISES):
-        alerts = judged(f"quiet-{number}", nights(rng, noise, count)).alerts()
-        print(f"| {noise} | {len(alerts)} | {sum(alert.confirmed for alert in alerts)} |", flush=True)
+    print(
+        f"| Noise | Alerts in {count} nights | Ever confirmed | Nights that read no change |\n|---|--:|--:|--:|"
+    )
+    for noise in NOISES:
+        lived = judged(nights(rng, noise, count))
+        confirmed, unchanged = (
+            sum(loss.confirmed for loss in lived.losses),
+            [*lived.verdicts.values()].count("no_change"),
+        )
+        print(f"| {noise} | {len(lived.alerts)} | {confirmed} | {unchanged / count:.0%} |", flush=True)
 
 
 def print_losses(rng: Generator, trials: int) -> None:
@@ -49,16 +53,13 @@ def print_losses(rng: Generator, trials: int) -> None:
         f"\n| Loss, {trials} trials | Caught | At the first run | Median runs to alert | Exactly one alert |"
     )
     print("|---|---|---|---|---|")
-    for number, (name, (factors, series)) in enumerate(LOSSES.items()):
+    for name, (factors, series) in LOSSES.items():
         delays, single = [], 0
-        for trial in range(trials):
+        for _ in range(trials):
             table = nights(rng, "Gaussian", QUIET_NIGHTS + len(factors))
             table[series, QUIET_NIGHTS:] *= factors
-            project = judged(f"loss-{number}-{trial}", table)
-            slow = project.run_ids[QUIET_NIGHTS:]
-            opened = [
-                slow.index(one.opened_by_id) + 1 for one in project.alerts() if one.opened_by_id in slow
-            ]
+            told = (alert.told_at - QUIET_NIGHTS + 1 for alert in judged(table).alerts)
+            opened = [run for run in told if run > 0]
             delays += opened[:1]
             single += len(opened) == 1
         print(

@@ -12,7 +12,8 @@
     baselines  what each series is judged against: its level, a frozen one, or a pin
     verdicts   the run against those baselines
     findings   the losses that no alert covers yet
-    lifecycle  what that does to the `losses`, measured by `evidence` and followed by `recovery`
+    lifecycle  what that does to the `losses`: grouped by `causes`, measured by `evidence`, and followed
+               by `recovery`
 
 `order` says where a run stands in its history, and `family` which configuration precedes which.
 """

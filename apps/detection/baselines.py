@@ -97,6 +97,10 @@ class Standing:
     def shared(self) -> Floats:
         return self.badness.shared(self.past.level_free)
 
+    def shared_in(self, rows: Ints) -> Floats:
+        """`shared` for some rows of a record of any width. It depends on the other rows of their block."""
+        return np.vstack([block.shared for block in self.blocks()])[rows]
+
     @cached_property
     def cleaned(self) -> "Standing | None":
         """As if every run had been as quick as the usual one. None where the series share no noise."""

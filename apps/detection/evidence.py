@@ -50,6 +50,10 @@ def measure(standing: Standing, loss: Loss, joining: Ints) -> Loss:
         pooled_runs=int(np.max(frozen["runs"] * frozen["pooled"] * kept)),
         shared=float(np.mean(measured["shared"][kept])) if loss.masked else None,
     )
+    if len(joining):
+        # Whether a loss deepens is told from its slow level, so that stays as it was.
+        in_record, in_loss = part.record.find(loss.series)
+        measured["slow"][in_record] = loss.slow[in_loss]
     return replace(
         loss,
         changed=record.mark.position,

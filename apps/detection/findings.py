@@ -7,18 +7,20 @@ from apps.detection.baselines import Standing
 from apps.detection.levels import MAX_RUNS
 from apps.detection.line import NO_RUN
 from apps.detection.losses import RECENT_RUNS, Onset
-from apps.detection.verdicts import Judgement, has_slow_mode
-from apps.stats.lasting import Histories, lasting_losses
+from apps.detection.verdicts import Judgement, is_unsettled
+from apps.stats.lasting import SOON, Histories, lasting_losses
 from apps.stats.outliers import robust_scale
-from apps.stats.samples import Flags, Floats, Ints, count, mean, median
+from apps.stats.samples import DIGIT_MARGIN, Flags, Floats, Ints, count, mean, median
 from apps.stats.sides import SeriesTable
 from apps.stats.windows import Windows
 
 # What a further drop must add to the minimum effect, or a drift would raise one every few runs. Once a
-# series is known to drift, it is twice this.
+# series is known to drift, it is twice this. The plain values of a loss that shared noise hides must add it too.
 FURTHER_DROP = 0.02
 # The typical series of a metric is tested too, if it has this many sweeps.
 MIN_SWEEPS = 4
+# With this many series, it is safe from wild values.
+POOLED_SERIES = 40
 
 # A loss of a whole metric is one in which this share of its sweeps moved by this many standard errors.
 LEAN_SHARE, LEAN_ERRORS = 0.7, 2.5
@@ -58,9 +60,7 @@ def _sudden(standing: Standing, judgement: Judgement, least: Floats) -> Flags:
     if not (found & reported).any():
         return np.asarray(found)
     further = (
-        standing.judge(known, standing.past, record.now)["regressed"]
-        & found
-        & ~has_slow_mode(standing, known)
+        standing.judge(known, standing.past, record.now)["regressed"] & found & ~is_unsettled(standing, known)
     )
     loss = standing.badness.now - standing.badness.of(known["value"])
     return np.where(reported, further & (sweep_mean(record.series, loss, further) >= least), found)
@@ -88,22 +88,25 @@ def _add_lasting(
         return np.vstack([*typical, parts.mean(centred)])
 
     # One last printed digit is never a change.
-    digit = np.nan_to_num(1.5 * record.now["resolution"] / standing.badness.scale.reference)
+    digit = np.nan_to_num(DIGIT_MARGIN * record.now["resolution"] / standing.badness.scale.reference)
     histories = Histories(
         measured=of_windows(standing.badness.table),
         levelled=of_windows(standing.badness.followed_by_now(past.gain_free)),
         usable=_lowest(windows, past.since_loss[rows] + 1),
         since_gain=_lowest(windows, past.since_gain[rows] + 1),
         least=windows.mean(np.maximum(least, digit)[rows]),
+        chances=np.where(np.arange(len(windows)) < len(metrics), len(metrics), record.chances),
+        pooled=(np.arange(len(windows)) < len(metrics)) & (windows.sizes >= POOLED_SERIES),
     )
-    slow, drifts = lasting_losses(histories, record.chances)
+    # Taking out shared noise is no surer over many runs, in which the peers' own levels move.
+    slow, drifts = lasting_losses(histories) if standing is raw else lasting_losses(histories, SOON)
     # A later window overwrites an earlier one: a sweep's date is surer than its points'.
     for window in np.flatnonzero(slow):
         part, since = rows[windows.start[window] : windows.end[window]], int(slow[window])
         if window < len(metrics):
             leaning = _lean(standing, part, since)
             part = part[leaning & (leaning.mean() >= LEAN_SHARE)]
-        if len(part) and _is_news(raw, part, since, bool(drifts[window])):
+        if len(part) and _is_news(raw, part, since, bool(drifts[window]), masked=standing is not raw):
             onset = DRIFT if drifts[window] else STEP
             began = record.run[part, -since]
             part, began = part[began != NO_RUN], began[began != NO_RUN]
@@ -133,7 +136,7 @@ def _lowest(windows: Windows, values: Ints) -> Ints:
     return np.minimum.reduceat(np.append(values, 0), ends)[::2]
 
 
-def _is_news(standing: Standing, rows: Ints, since: int, drift: bool) -> bool:
+def _is_news(standing: Standing, rows: Ints, since: int, drift: bool, *, masked: bool) -> bool:
     """The values as measured must show the loss too, and one that stays above the pin is none."""
     if drift and standing.held[rows].any():
         return False
@@ -146,7 +149,7 @@ def _is_news(standing: Standing, rows: Ints, since: int, drift: bool) -> bool:
     before = median(standing.past.gain_free[rows, : 1 - since][:, -20:])
     pinned = standing.badness.of(standing.known_level(standing.past)["value"][rows], rows)
     lost = slow - np.where(standing.under_pin[rows], pinned, before)
-    return bool(np.mean(lost) >= np.log1p(standing.record.series.min_effect[rows[0]]))
+    return bool(np.mean(lost) >= np.log1p(standing.record.series.min_effect[rows[0]] + FURTHER_DROP * masked))
 
 
 def sweep_mean(series: SeriesTable, values: Floats, rows: Flags) -> Floats:

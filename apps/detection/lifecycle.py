@@ -5,26 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from apps.detection.baselines import Standing
+from apps.detection.causes import share_its_cause
 from apps.detection.evidence import measure
-from apps.detection.findings import DRIFT, ONSETS, SUDDEN, Findings, sweep_mean
+from apps.detection.findings import ONSETS, SUDDEN, Findings
 from apps.detection.inputs import Outcome
-from apps.detection.known_changes import LEVEL_RUNS
 from apps.detection.line import NO_RUN
-from apps.detection.losses import BASELINE, RECENT_RUNS, Ending, Loss, Onset
+from apps.detection.losses import BASELINE, Ending, Loss, Onset
 from apps.detection.recovery import Progress
-from apps.stats.samples import Flags, first_cells, latest_cells, median
-
-# A sweep that had made this share of its loss right after another loss's cause has the same cause.
-SHARED_CAUSE = 1 / 3
-# A step that takes several runs to show is dated to within this many.
-STEP_MARGIN = 3
-# A loss in this many series is likely to have struck others too, so that margin holds for them.
-BROAD = 3
+from apps.stats.samples import Flags, relative_change
 
 
 def place_findings(standing: Standing, findings: Findings) -> Standing:
     """Give each slow series to the loss that has its cause, or to a new one."""
-    for waiting in (findings["onset"] == SUDDEN, findings["onset"] != SUDDEN):
+    for waiting in (findings["onset"] != SUDDEN, findings["onset"] == SUDDEN):
         waiting &= findings["began"] != NO_RUN
         for loss in reversed(standing.losses):
             standing = _join(standing, loss, findings, waiting)
@@ -33,7 +26,7 @@ def place_findings(standing: Standing, findings: Findings) -> Standing:
             first = waiting & (findings["began"] == places[sizes.argmax()])
             waiting &= ~first
             loss = _opened(standing, findings, first)
-            if loss.evidence:
+            if _is_borne_out(standing, loss):
                 losses = sorted([*standing.losses, loss], key=lambda one: one.order)
                 standing = _join(replace(standing, losses=losses), loss, findings, waiting)
     return standing
@@ -75,41 +68,28 @@ def _opened(standing: Standing, findings: Findings, rows: Flags) -> Loss:
     return measure(standing, loss, record.ids[rows])
 
 
+def _is_borne_out(standing: Standing, loss: Loss) -> bool:
+    """A step is sought in values that were levelled. The figures that the alert would give must show it too."""
+    if not loss.evidence or loss.onset == Onset.SUDDEN:
+        return loss.evidence is not None
+    rows, found = standing.record.find(loss.series)
+    series = standing.record.series.rows(rows)
+    lost = relative_change(loss.frozen["value"][found], loss.slow[found]) * series.worse
+    return bool(np.mean(lost) >= np.log1p(series.min_effect).mean())
+
+
 def _join(standing: Standing, loss: Loss, findings: Findings, waiting: Flags) -> Standing:
     """Takes the rows that join the loss out of `waiting`."""
     if not waiting.any() or not loss.evidence or loss.recovered:
         return standing
     rows = np.flatnonzero(waiting & ~standing.record.rows_in([loss.series]))
     if len(rows):
-        rows = rows[_shares_cause(standing.rows(rows), loss, findings[rows])]
+        rows = rows[share_its_cause(standing, loss, rows, findings[rows])]
     if not len(rows):
         return standing
     grown = measure(standing, loss, standing.record.ids[rows])
     waiting[rows] &= ~np.isin(standing.record.ids[rows], grown.series)
     return with_loss(standing, loss, grown)
-
-
-def _shares_cause(standing: Standing, loss: Loss, findings: Findings) -> Flags:
-    record, active = standing.record, not loss.ending
-    since, began = record.since(loss.cause.position), record.run >= findings["began"][:, None]
-    between, sudden = since & ~began, findings["onset"] == SUDDEN
-    unseen = ~between.any(axis=1)
-    same_setup = record.marks.configurations[findings["began"]] == loss.cause.configuration
-    # A series shares a drift if it was already on its way down.
-    drifting = active and loss.onset != Onset.SUDDEN
-    before = latest_cells(record.before(loss.cause.position), LEVEL_RUNS)
-    parts = (before, (latest_cells if drifting else first_cells)(between, RECENT_RUNS), began)
-    old, early, late = (median(np.where(cells, standing.badness.table, np.nan)) for cells in parts)
-    early, late = (
-        sweep_mean(record.series, one - old, ~unseen & (before.sum(axis=1) > 0)) for one in (early, late)
-    )
-    on_its_way = ~unseen & (late > 0) & (early >= SHARED_CAUSE * late)
-    # A series that has not been measured since the cause is the rest of a sweep sent point by point.
-    with_sudden = same_setup & (on_its_way | (unseen & active))
-    near = between.sum(axis=1) <= (STEP_MARGIN if len(loss.series) >= BROAD else 1)
-    near &= (began & ~since).sum(axis=1) <= STEP_MARGIN
-    part_of_drift = active & ((loss.onset == Onset.DRIFT) | (unseen & (findings["onset"] == DRIFT)))
-    return np.asarray(np.where(sudden, with_sudden, near | part_of_drift | (on_its_way & active)))
 
 
 def _dropped_further(standing: Standing, loss: Loss) -> bool:

@@ -9,11 +9,12 @@ from apps.detection.baselines import Standing
 from apps.detection.known_changes import LEVEL_RUNS
 from apps.detection.levels import MAX_RUNS
 from apps.detection.line import RunIndexes
-from apps.detection.losses import HALFWAY, RECENT_RUNS, Loss
+from apps.detection.losses import HALFWAY, RECENT_RUNS, Loss, Onset
 from apps.detection.order import Position
 from apps.detection.verdicts import Judgement
+from apps.stats.changes import EFFECT_SLACK
 from apps.stats.noise import MEDIAN_STEP, MIN_HISTORY
-from apps.stats.samples import Floats, Ints, compact, count, latest_cells, mean, median
+from apps.stats.samples import Floats, Ints, compact, count, first_cells, latest_cells, mean, median
 from apps.stats.verdicts import OBVIOUS
 
 # Two runs back at the old level end a loss, unless it is small beside the noise. Then it takes enough runs
@@ -46,15 +47,24 @@ def progress_of(whole: Standing, loss: Loss, judgement: Judgement) -> Progress:
     old, slow = (standing.badness.of(one[found]) for one in (loss.frozen["value"], loss.slow))
     table = standing.badness.table - old[:, None]
     if loss.masked:
-        table -= np.vstack([block.shared for block in whole.blocks()])[rows]
+        table -= whole.shared_in(rows)
     losses, full = np.where(since, table, np.nan), slow - old
     # Of the mean of its series.
     noise = float(np.nan_to_num(_noise(mean(table.T)[None, :])[0]))
-    if _share(losses[again, -1:], full[again]) >= HALFWAY or judged["regressed"][again].any():
+    # The run may have been judged against the baseline of an earlier loss, or a pin.
+    regressed = again & judged["regressed"] & (judged["baseline"] == loss.frozen["value"][found])
+    if _share(losses[again, -1:], full[again]) >= HALFWAY or regressed.any():
         share = _share(compact(losses, latest_cells(since, RECENT_RUNS)), full)
-        grown = (share - 1) * full.mean() >= max(MIN_DEEPENING, SURE_ERRORS * noise / math.sqrt(MIN_PATIENCE))
+        # Measured from its first runs too, since the series that joined it may have been dated late.
+        first = (
+            _share(compact(losses, first_cells(since, RECENT_RUNS)), full) if loss.onset != Onset.DRIFT else 1
+        )
+        growth = (share - max(first, 1)) * full.mean()
+        grown = not loss.masked and growth >= max(
+            MIN_DEEPENING, SURE_ERRORS * noise / math.sqrt(MIN_PATIENCE)
+        )
         return Progress(
-            still_slow=record.ids[again & ((losses[:, -1] >= HALFWAY * full) | judged["regressed"])],
+            still_slow=record.ids[regressed | (again & (losses[:, -1] >= HALFWAY * full))],
             clearly=bool(share >= HALFWAY and np.mean(losses[again, -1]) >= SURE_ERRORS * noise),
             deeper=bool(share >= DEEPER and grown and since.sum(axis=1).max() >= LEVEL_RUNS),
         )
@@ -62,6 +72,10 @@ def progress_of(whole: Standing, loss: Loss, judgement: Judgement) -> Progress:
     limit = STILL_SLOW_MARGINS * np.where(judged["margin"] > 0, judged["margin"], guess)
     patience = _patience(full, noise) if loss.confirmed else MIN_PATIENCE
     first = _first_run_back(losses, full, record.run, np.maximum(limit, record.series.min_effect), patience)
+    # The run that showed a loss is likely to have overstated it, so half of that may still be a loss.
+    left = np.nanmean(compact(losses, latest_cells(since, patience))[again])
+    if left >= max(EFFECT_SLACK * record.series.min_effect.mean(), 2 * noise / math.sqrt(patience)):
+        first = None
     return Progress(record.ids[:0], recovered=None if first is None else record.marks.all[first].position)
 
 

@@ -9,13 +9,13 @@ from apps.detection.baselines import Standing
 from apps.detection.levels import MAX_RUNS
 from apps.detection.line import Record
 from apps.detection.losses import HALFWAY, Baselines, Source
-from apps.stats.lasting import MODE_VISITS
+from apps.stats.lasting import MODE_VISITS, SOON
 from apps.stats.samples import Flags, Floats, Ints, count, relative_change
 from apps.stats.sides import SeriesTable
 from apps.stats.verdicts import INCONCLUSIVE, NO_CHANGE, REGRESSION, Rows, Verdict, compared, verdict_of
 
 # What is left once shared noise is taken out rests on a fit to the same past, which flatters that past.
-CLEANED_MARGIN = 1.4
+CLEANED_MARGIN = 2.0
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def judge_run(standing: Standing) -> Judgement:
     record, baseline = standing.record, standing.baseline
     rows, own = standing.judge(baseline, standing.past, record.now), baseline["source"] == Source.LINE
     if rows["regressed"].any():
-        _doubt(rows, record.series, has_slow_mode(standing, baseline) & own)
+        _doubt(rows, record.series, is_unsettled(standing, baseline) & own)
     masked = np.zeros(len(rows), bool)
     if standing.cleaned:
         masked = _beside_peers(rows, standing.cleaned, standing.shared.any(axis=1) & own & compared(rows))
@@ -112,14 +112,19 @@ def _doubt(rows: Rows, series: SeriesTable, doubtful: Flags) -> None:
     rows["regressed"] &= ~sweeps
 
 
-def has_slow_mode(standing: Standing, baseline: Baselines) -> Flags:
-    """Whether each series has been about this slow, and has come back by itself, more than once."""
+def is_unsettled(standing: Standing, baseline: Baselines) -> Flags:
+    """Whether each series is known to be this slow at times: it has been, and has come back by itself, more
+    than once; or it has just gained, and has kept most of that."""
     past, now = standing.badness.table[:, :-1], standing.badness.now
     loss = now - standing.badness.of(baseline["value"])
     slow = past > (now - HALFWAY * loss)[:, None]
     returns = (slow[:, :-1] & ~slow[:, 1:]).sum(axis=1)
     as_slow = np.fmax.reduce(past, axis=1, initial=-np.inf) > now - HALFWAY * loss / 2
-    return np.asarray((returns >= MODE_VISITS) & as_slow & ~standing.past.lent)
+    gain = np.fmax.reduce(
+        (past - standing.past.level_free[:, -past.shape[1] :])[:, -SOON:], axis=1, initial=0
+    )
+    settling = (standing.past.since_gain < SOON) & (loss < HALFWAY * gain)
+    return np.asarray((((returns >= MODE_VISITS) & as_slow) | settling) & ~standing.past.lent)
 
 
 def _calm(rows: Rows, series: SeriesTable, explained: Flags) -> None:

@@ -1,6 +1,5 @@
 """Losses that no single run shows: a step that several runs agree on, or a drift."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,11 +16,11 @@ SPANS = (*range(2, SOON + 1), 13, 16, 20, 25, 32, 40)
 MIN_BEFORE = 6
 # The standard errors that a step of SOON runs needs, in a run of up to so many windows. On real histories
 # that finds 85% of the losses of 10%, for one false step in 250 runs.
-STEP_ERRORS, FEW_CHANCES = 3.5, 30
+STEP_ERRORS, FEW_CHANCES = 3.2, 30
 # What the square of that limit grows by, for each factor of e in the number of windows.
-PER_CHANCE = 4.4
+PER_CHANCE = 5.5
 # A step of k runs needs 1 + HASTE / k times the errors, since waiting a little costs little.
-HASTE = 3
+HASTE, POOLED_HASTE = 7, 1
 # A step that took longer than SOON to show needs this many times as much.
 LATE = 1.6
 # The level of a real machine moves by about this much on its own, however many runs measure it.
@@ -36,6 +35,8 @@ OUTLAST = 2
 # A series that has been slow and come back this often has a slow mode of its own. It must then stay slow
 # for so long that chance would do it this rarely.
 MODE_VISITS, RARE = 2, 0.001
+# And if it is slow this share of the time, it must stay so without a break.
+OFTEN = 0.25
 # A drift is measured between the means of this many values at either end. It must be this many standard
 # errors steep, and this many times the least loss that matters, since real levels creep up and down.
 DRIFT_END, DRIFT_ERRORS, DRIFT_SIZE = 8, 7, 2.5
@@ -55,6 +56,10 @@ class Histories:
     since_gain: Ints
     # The least loss that matters.
     least: Floats
+    # Among how many windows each could show a false loss.
+    chances: Ints
+    # Whether it is of so many series that no wild value of one can sway it.
+    pooled: Flags
 
     def rows(self, rows: Ints) -> "Histories":
         return Histories(*(part[rows] for part in vars(self).values()))
@@ -63,22 +68,26 @@ class Histories:
         return np.where(np.arange(self.levelled.shape[1], 0, -1) <= values[:, None], self.levelled, np.nan)
 
 
-def lasting_losses(histories: Histories, chances: int) -> tuple[Ints, Flags]:
+def lasting_losses(histories: Histories, longest: int = SPANS[-1]) -> tuple[Ints, Flags]:
     """For each history, how many of its latest values are slow, or 0; and whether they are a drift."""
     size, width = histories.levelled.shape
     since, drift = np.zeros(size, np.intp), np.zeros(size, bool)
-    spans = np.array([span for span in SPANS if span + MIN_BEFORE <= width])
+    spans = np.array([span for span in SPANS if span <= min(width - MIN_BEFORE, longest)])
     if not len(spans):
         return since, drift
-    limit = math.sqrt(STEP_ERRORS**2 + PER_CHANCE * math.log(max(chances / FEW_CHANCES, 1)))
-    needed = limit * np.where(spans > SOON, LATE, (1 + HASTE / spans) / (1 + HASTE / SOON))
+    limit = np.sqrt(STEP_ERRORS**2 + PER_CHANCE * np.log(np.maximum(histories.chances / FEW_CHANCES, 1)))
+    haste = np.where(histories.pooled, POOLED_HASTE, HASTE)[:, None]
+    needed = limit[:, None] * np.where(spans > SOON, LATE, (1 + haste / spans) / (1 + haste / SOON))
     sigma = robust_scale(histories.levelled[:, -2 * NOISE_RUNS :])
     promising = _worth_a_look(histories, sigma, spans, needed)
     rows, tried = np.flatnonzero(promising.any(axis=1)), promising.any(axis=0)
     if len(rows):
         some = histories.rows(rows)
-        step = _step(some, sigma[rows], dict(zip(spans[tried].tolist(), needed[tried], strict=True)))
+        step = _step(
+            some, sigma[rows], dict(zip(spans[tried].tolist(), needed[rows][:, tried].T, strict=True))
+        )
         slope = _drift(some.latest(np.minimum(some.usable, some.since_gain)), DRIFT_SIZE * some.least)
+        slope *= longest > SOON
         since[rows], drift[rows] = np.where(step > 0, step, slope), (step == 0) & (slope > 0)
     return since, drift
 
@@ -96,7 +105,7 @@ def _worth_a_look(histories: Histories, sigma: Floats, spans: Ints, needed: Floa
     return np.asarray(large & (spans + MIN_BEFORE <= total) & (spans <= histories.since_gain[:, None]))
 
 
-def _step(histories: Histories, sigma: Floats, needed: dict[int, float]) -> Ints:
+def _step(histories: Histories, sigma: Floats, needed: dict[int, Floats]) -> Ints:
     """For each row, the span that shows a step most clearly."""
     recent = histories.latest(histories.usable)
     best, since = np.zeros(len(recent)), np.zeros(len(recent), np.intp)
@@ -111,23 +120,23 @@ def _step(histories: Histories, sigma: Floats, needed: dict[int, float]) -> Ints
         middle = np.minimum((new[:, (span - 1) // 2] + new[:, span // 2]) / 2, new.mean(axis=1))
         ends = np.minimum(recent[:, -span], recent[:, -1])
         step = (np.minimum(middle, ends) + new[:, (span - 1) // 3]) / 2 - level
-        spread = np.maximum(sigma, median(np.abs(near - nearby[:, None])) / MEDIAN_DEVIATION)
+        spread = np.maximum(sigma, (sigma + median(np.abs(near - nearby[:, None])) / MEDIAN_DEVIATION) / 2)
         error = spread * np.sqrt(1 / min(span, USEFUL_VALUES) + 1 / np.clip(before, 1, USEFUL_VALUES))
         t = step / np.hypot(error, WANDER)
         found = (t >= errors * doubt) & (t > best) & (middle - level >= histories.least)
         found &= (before >= MIN_BEFORE) & (span <= histories.since_gain)
         if not found.any():
             continue
+        halfway = (median(histories.measured[:, -span:]) - step / 2)[:, None]
+        found &= _outlasts_its_modes(
+            histories.measured[:, :-span] > halfway, histories.measured[:, -span:] > halfway
+        )
         if span > SOON:
             levels = np.where(np.arange(recent.shape[1], 0, -1) <= span, middle[:, None], level[:, None])
             found &= t >= errors * _wander((recent - levels)[:, -span - 2 * NOISE_RUNS :], sigma)
-        else:
-            slow = (
-                histories.measured[:, :-span]
-                > (histories.measured[:, -span:].mean(axis=1) - step / 2)[:, None]
-            )
-            found &= span >= _runs_to_outlast(slow)
-            found &= (span > OUTLAST) | (new[:, -1] - new[:, 0] < step / 2)
+        elif span == SPANS[0]:
+            # Two wild values in a row are seldom alike.
+            found &= new[:, -1] - new[:, 0] < step / 2
         best[found], since[found] = t[found], span
     return since
 
@@ -140,16 +149,19 @@ def _wander(residuals: Floats, sigma: Floats) -> Floats:
     return np.asarray(np.fmax(np.sqrt(mean((sums - mean(sums)[:, None]) ** 2) / WANDER_RUNS) / sigma, 1))
 
 
-def _runs_to_outlast(slow: Flags) -> Floats:
-    """How many slow values in a row are more than a series has been known to give by itself."""
-    columns = np.arange(slow.shape[1])
-    lengths = columns - np.maximum.accumulate(np.where(slow, -1, columns), axis=1)
-    visits = np.where(np.pad(slow[:, 1:], ((0, 0), (0, 1))), 0, lengths)
+def _outlasts_its_modes(before: Flags, since: Flags) -> Flags:
+    """Whether a series has stayed slow for longer than it has been known to by itself. The flags mark the
+    slow values before a step, and since."""
+    columns, span = np.arange(before.shape[1]), since.shape[1]
+    lengths = columns - np.maximum.accumulate(np.where(before, -1, columns), axis=1)
+    visits = np.where(np.pad(before[:, 1:], ((0, 0), (0, 1))), 0, lengths)
     # A stay of more than SOON runs was a level.
     longest = visits.max(axis=1, initial=0, where=visits <= SOON)
-    share = np.clip(slow[:, -NOISE_RUNS:].mean(axis=1), RARE, 1 - RARE)
-    by_chance = np.where((visits > 0).sum(axis=1) >= MODE_VISITS, np.log(RARE) / np.log(share), 0)
-    return np.asarray(np.minimum(np.maximum(longest + np.where(by_chance > 0, OUTLAST, 1), by_chance), SOON))
+    has_mode = (visits > 0).sum(axis=1) >= MODE_VISITS
+    share = before[:, -NOISE_RUNS:].mean(axis=1)
+    unbroken = since.all(axis=1) | (share < OFTEN)
+    by_chance = (span < np.minimum(longest + OUTLAST, SOON)) | (share**span > RARE) | ~unbroken
+    return np.asarray(np.where(has_mode, ~by_chance, span >= np.minimum(longest + 1, SOON)))
 
 
 def _drift(recent: Floats, least: Floats) -> Ints:

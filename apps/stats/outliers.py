@@ -25,8 +25,10 @@ def robust_scale(table: Floats) -> Floats:
     """Each row's standard deviation, from successive differences, so that a step hardly affects it."""
     jumps = np.abs(np.diff(table, axis=1))
     total = count(jumps)
-    # One outlier makes two large jumps, so a short row never uses its two largest.
-    rank = np.maximum(np.minimum((SCALE_QUANTILE * total).astype(int), total - 3), 0)
+    # One outlier makes two large jumps, so a short row never uses its two largest; nor, once it can spare
+    # them, the next two, which may be steps.
+    spared = 2 + np.minimum(np.maximum(total - 6, 0) // 3, 2)
+    rank = np.maximum(np.minimum((SCALE_QUANTILE * total).astype(int), total - 1 - spared), 0)
     expected = np.sqrt(2) * ndtri(0.5 + (rank + 1) / (np.maximum(total, 1) + 1) / 2)
     return np.asarray(np.fmax(ranked(jumps, rank) / expected, NOISE_FLOOR))
 

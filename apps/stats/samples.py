@@ -13,6 +13,8 @@ Flags = NDArray[np.bool_]
 
 # A plain difference counts as at most this many times its reference, so that its square stays finite.
 MAX_RELATIVE = 1e4
+# On the scale of relative changes, one printed digit is at most this many times the tool's resolution.
+DIGIT_MARGIN = 1.5
 
 
 class SeriesKey(NamedTuple):

@@ -1,27 +1,26 @@
 """What a benchmark is known to do by itself. One run that does no more than that is no news yet."""
 
 import numpy as np
+from scipy.special import ndtri
 
-from apps.stats.noise import MIN_HISTORY
+from apps.stats.noise import MEDIAN_STEP, MIN_HISTORY
 from apps.stats.outliers import furthest_stray, robust_scale, running_median
-from apps.stats.samples import Flags, Floats, count, median
+from apps.stats.samples import DIGIT_MARGIN, Flags, Floats, count, median
 from apps.stats.sides import SeriesTable, Sides
 from apps.stats.windows import Windows
 
 # A value is news once it lies this many times as far out as any earlier one strayed.
 BEYOND = 1.75
-# In deviations: normal noise goes this far about once in 30,000 points, even with the deviation estimated.
-SPIKE = 4.5
-# Spikes are a metric's habit once this many of its runs, and of its series, had one.
+# Where any point may be wild, one is news only if it is this many times larger than any before.
+UNHEARD_OF = 3.0
+# A spike is a value so far out that normal noise gives one in all of a metric's past with this chance.
+SPIKE_CHANCE = 0.05
+# Spikes are a metric's habit once this many of its runs had one, and this many of its steady series.
 HABIT = 2
-# A point this many deviations out may be a spike, unless it is this many times larger than any before.
-SUSPECT, UNHEARD_OF = 3.0, 3.0
-# With more suspects than this many, and than this share of a metric's points, something has happened.
-FEW, FEW_SHARE = 3, 0.1
-# A robust scale from a few runs can be too small by about this factor.
-CALM_MARGIN = 1.5
-# Neighbouring points share a loss if neither moved this many times as far as the other.
-ALIKE = 2.0
+# More points than this many, and than this share of a metric's, are not all wild by chance.
+FEW, FEW_SHARE = 4, 0.1
+# Nor are three neighbours in a sweep. Either is news if the points have typically moved by this much.
+BROAD_CHANGE = 0.08
 
 
 def beyond_strays(sides: Sides, windows: Windows, difference: Floats) -> Flags:
@@ -33,7 +32,7 @@ def beyond_strays(sides: Sides, windows: Windows, difference: Floats) -> Flags:
     if unproven.any():
         # Of a window's points, only one need be wild; and chance is the same for all the metric's points.
         wild = _wildest_point(sides, -np.sign(difference), windows) / np.sqrt(windows.sizes)
-        stray = np.where(unproven, np.maximum(stray, wild), stray)
+        stray = np.where(unproven, np.maximum(stray, wild * UNHEARD_OF / BEYOND), stray)
     runs = windows.mean(sides.new["runs"])
     return np.asarray((runs >= MIN_HISTORY) | (np.abs(difference) * np.sqrt(runs) >= BEYOND * stray))
 
@@ -70,50 +69,46 @@ def _alone_by(moves: Floats, series: SeriesTable) -> Floats:
     return peaks
 
 
-def lone_spikes(sides: Sides, deviation: Floats) -> Flags:
-    """The points of a single run that stand out alone, as other points of their metric have before."""
-    now = sides.difference / deviation
-    suspect = np.abs(now) > SUSPECT
-    lone = suspect & (sides.new["runs"] == 1)
-    if not lone.any() or sides.past.shape[1] < MIN_HISTORY:
-        return np.zeros(len(now), bool)
-    lone &= _unsupported(now, sides.series.sweeps)
-    for start, end in zip(sides.series.metrics.start, sides.series.metrics.end, strict=True):
-        rows = slice(start, end)
-        if lone[rows].any():
-            size = np.abs(now[rows])
-            alike = len(size) - np.searchsorted(np.sort(size), np.maximum(size / ALIKE, SUSPECT))
-            largest = _largest_habitual(sides.rows(rows), deviation[rows])
-            lone[rows] &= (alike <= _few(len(size))) & (
-                np.abs(sides.difference[rows]) <= UNHEARD_OF * largest
-            )
-    return np.asarray(lone)
+def may_be_spikes(sides: Sides, deviation: Floats) -> Flags:
+    """The points of a single run whose change could be their metric's habit of throwing wild values."""
+    series, doubtful = sides.series, np.zeros(len(deviation), bool)
+    for start, end in zip(series.metrics.start, series.metrics.end, strict=True):
+        if end - start >= HABIT and sides.past.shape[1] >= MIN_HISTORY:
+            part = sides.rows(slice(start, end))
+            if largest := _largest_habitual(part, deviation[start:end]):
+                doubtful[start:end] = (np.abs(part.difference) <= UNHEARD_OF * largest) & ~_broad(part)
+    return np.asarray(doubtful & (sides.new["runs"] == 1) & ~sides.lent)
 
 
-def _unsupported(now: Floats, sweeps: Windows) -> Flags:
-    """A real loss is smooth along a sweep: a neighbouring level shares it, or the sweep as a whole leans."""
-    sweep, size, way = sweeps.of_row, np.abs(now), np.sign(now) * (np.abs(now) > SUSPECT)
-    together = (way[1:] == way[:-1]) & (way[1:] != 0) & (sweep[1:] == sweep[:-1])
-    paired = together & (size[1:] < ALIKE * size[:-1]) & (size[:-1] < ALIKE * size[1:])
-    three = together[1:] & together[:-1]
-    paired = np.pad(paired | np.pad(three, (1, 0))[: len(paired)] | np.pad(three, (0, 1))[: len(paired)], 1)
-    calm = np.where(way == 0, np.nan_to_num(now), 0)
-    lean = np.bincount(sweep, calm) / np.sqrt(np.maximum(np.bincount(sweep, way == 0), 1))
-    return np.asarray(~paired[:-1] & ~paired[1:] & (lean[sweep] * way < SUSPECT))
+def _broad(sides: Sides) -> Flags:
+    difference, sweep = sides.difference, sides.series.sweep
+    way = np.sign(difference) * (np.abs(difference) >= BROAD_CHANGE)
+    many = np.where(way > 0, np.count_nonzero(way > 0), np.count_nonzero(way < 0)) > _few(len(way))
+    least, middle, most = np.sort([difference[:-2], difference[1:-1], difference[2:]], axis=0)
+    alike = (least * most > 0) & (np.minimum(np.abs(least), np.abs(most)) >= BROAD_CHANGE / 2)
+    three = np.zeros(len(way), bool)
+    three[1:-1] = alike & (np.abs(middle) >= BROAD_CHANGE) & (sweep[:-2] == sweep[2:])
+    return np.asarray((many & (way != 0)) | three)
 
 
 def _few(points: int) -> float:
-    return min(max(FEW + 1, FEW_SHARE * points), points / 4)
+    return min(max(FEW, FEW_SHARE * points), max(points / 4, 1))
 
 
 def _largest_habitual(sides: Sides, deviation: Floats) -> float:
     """0 without a habit. What the next run repeats, or many points share, is no spike."""
     size = np.abs(np.nan_to_num(sides.past - median(sides.past)[:, None]))
     # One last printed digit is no spike, however steady its series is otherwise.
-    size[size <= (sides.old["resolution"] / sides.scale.reference * CALM_MARGIN)[:, None]] = 0
+    size[size <= (sides.old["resolution"] / sides.scale.reference * DIGIT_MARGIN)[:, None]] = 0
     # In a short history a spike widens its own series' deviation, and would hide behind it.
-    calm = np.fmin(deviation, np.fmax(median(deviation[None, :]), CALM_MARGIN * robust_scale(sides.past)))
-    wild = np.pad(size > SPIKE * calm[:, None], ((0, 0), (1, 1)))
+    usual = median(np.abs(np.diff(sides.past, axis=1)).reshape(1, -1)) / MEDIAN_STEP
+    calm = np.fmin(deviation, np.fmax(usual, robust_scale(sides.past)))
+    least = np.maximum(-ndtri(SPIKE_CHANCE / 2 / size.size) * calm, sides.series.min_effect)
+    wild = np.pad(size > least[:, None], ((0, 0), (1, 1)))
     spikes = wild[:, 1:-1] & ~wild[:, :-2] & ~wild[:, 2:] & (wild[:, 1:-1].sum(axis=0) <= _few(len(size)))
-    habit = min(spikes.any(axis=0).sum(), spikes.any(axis=1).sum()) >= HABIT
-    return float(size[spikes].max()) if habit else 0.0
+    # A few series that keep spiking say nothing of the others.
+    each = spikes.sum(axis=1)
+    widespread = np.count_nonzero((each > 0) & (each <= HABIT)) >= HABIT or 2 * np.count_nonzero(each) >= len(
+        size
+    )
+    return float(size[spikes].max()) if widespread and spikes.any(axis=0).sum() >= HABIT else 0.0

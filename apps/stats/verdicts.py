@@ -12,7 +12,7 @@ from scipy.special import ndtri, stdtr, stdtrit
 from apps.stats.noise import HISTORY, MIN_HISTORY, Uncertainty, uncertainty
 from apps.stats.samples import Flags, Floats, Ints, Rule, Sample, Scale, SeriesKey, within_step
 from apps.stats.sides import SeriesTable, Sides, levels_of
-from apps.stats.strays import beyond_strays, lone_spikes
+from apps.stats.strays import beyond_strays, may_be_spikes
 from apps.stats.windows import Windows
 
 
@@ -170,9 +170,10 @@ class _Test:
     def verdicts(self) -> Ints:
         changed = self.stands_out.copy()
         if changed.any():
+            deviation = np.sqrt(self.noise.variance[: len(self.sides.series)])
+            changed &= self.windows.mean(may_be_spikes(self.sides, deviation) | ~self._moved) < 1
             changed[changed] = beyond_strays(self.sides, self.windows[changed], self.difference[changed])
         verdicts = np.where(self.unchanged & ~self.stands_out, NO_CHANGE, INCONCLUSIVE)
-        verdicts[: len(self.spikes)][self.spikes] = INCONCLUSIVE
         verdicts[changed] = np.where(self.difference * self.worse > 0, REGRESSION, IMPROVEMENT)[changed]
         return np.where(self.worse == 0, INCONCLUSIVE, verdicts)
 
@@ -201,20 +202,11 @@ class _Test:
     @property
     def watched(self) -> Flags:
         doubtful = self.stands_out | self.suspicious
-        doubtful[: len(self.spikes)] |= self.spikes
-        return np.asarray(doubtful & (self.windows.mean(self.sides.difference) * self.worse > 0))
+        return np.asarray(doubtful & (self.difference * self.worse > 0))
 
     @cached_property
     def difference(self) -> Floats:
-        """Without what is no change in itself: one printed digit, or a spike."""
-        return self.windows.mean(np.where(self._within_resolution | self.spikes, 0, self.sides.difference))
-
-    @cached_property
-    def spikes(self) -> Flags:
-        points = slice(len(self.sides.series))
-        seen = (self.noise.source[points] == HISTORY) & ~self._within_resolution & ~self.sides.lent
-        seen &= np.abs(self.sides.difference) >= self.sides.series.min_effect
-        return np.asarray(seen & lone_spikes(self.sides, np.sqrt(self.noise.variance[points])))
+        return self.windows.mean(np.where(self._moved, self.sides.difference, 0))
 
     @cached_property
     def chance(self) -> Floats:
@@ -256,9 +248,10 @@ class _Test:
         return self.windows.mean(self.sides.scale.plain) > 0
 
     @cached_property
-    def _within_resolution(self) -> Flags:
+    def _moved(self) -> Flags:
+        """For each point: whether by more than one printed digit, which is never a change."""
         old, new = self.sides.old, self.sides.new
-        return within_step(new["value"], old["value"], np.fmax(old["resolution"], new["resolution"]))
+        return ~within_step(new["value"], old["value"], np.fmax(old["resolution"], new["resolution"]))
 
     def _within_repeats(self) -> Flags:
         """In the values' own unit, in which a deeper loss is always a clearer one."""

@@ -36,7 +36,7 @@ class Nights:
         return self.run(number)["comparison"]["summary"][0]["change_pct"]
 
     def alerts(self, **query):
-        return self.api.get("alerts/", query)["results"][::-1]
+        return self.api.get("alerts/", {"kind": "regression"} | query)["results"][::-1]
 
     def story(self):
         """Each alert's night and state, oldest alert first."""
