@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from apps.detection.baselines import Standing
 from apps.detection.levels import MAX_RUNS
 from apps.detection.line import NO_RUN
-from apps.detection.losses import RECENT_RUNS, Onset
+from apps.detection.losses import HALFWAY, RECENT_RUNS, Onset
 from apps.detection.verdicts import Judgement, is_unsettled
 from apps.stats.lasting import SOON, Histories, lasting_losses
 from apps.stats.outliers import robust_scale
@@ -17,6 +17,8 @@ from apps.stats.windows import Windows
 # What a further drop must add to the minimum effect, or a drift would raise one every few runs. Once a
 # series is known to drift, it is twice this. The plain values of a loss that shared noise hides must add it too.
 FURTHER_DROP = 0.02
+# A further drop must mostly come between so many runs before it and as many after.
+ABRUPT_RUNS = 3
 # The typical series of a metric is tested too, if it has this many sweeps.
 MIN_SWEEPS = 4
 # With this many series, it is safe from wild values.
@@ -149,6 +151,11 @@ def _is_news(standing: Standing, rows: Ints, since: int, drift: bool, *, masked:
     before = median(standing.past.gain_free[rows, : 1 - since][:, -20:])
     pinned = standing.badness.of(standing.known_level(standing.past)["value"][rows], rows)
     lost = slow - np.where(standing.under_pin[rows], pinned, before)
+    if standing.held[rows].any():
+        # An open alert covers what its series go on losing bit by bit.
+        around = standing.badness.table[rows, -since - ABRUPT_RUNS :][:, : 2 * ABRUPT_RUNS]
+        if np.nanmean(median(around[:, ABRUPT_RUNS:]) - median(around[:, :ABRUPT_RUNS])) < HALFWAY * np.mean(lost):
+            return False
     return bool(np.mean(lost) >= np.log1p(standing.record.series.min_effect[rows[0]] + FURTHER_DROP * masked))
 
 

@@ -36,7 +36,7 @@ def test_runs_with_the_same_time_are_ordered_by_arrival(nights):
 
 def test_judging_everything_again_changes_nothing(steady):
     steady.judge_again()
-    steady.post(10, 0.7).post([11, 12]).post(range(13, 18), 0.9).post([18, 19]).post([20, 21], 0.8)
+    steady.post(10, 0.9).post([11, 12]).post(range(13, 18), 0.8).post([18, 19]).post([20, 21], 0.7)
     steady.decide("accepted", 2)
     steady.post([22, 23], 0.8).post(24, 0.6, only=[1]).pin(3)
 
