@@ -36,9 +36,7 @@ def judged(table: Floats) -> Lived:
 
 
 def print_false_alerts(rng: Generator, count: int) -> None:
-    print(
-        f"| Noise | Alerts in {count} nights | Ever confirmed | Nights that read no change |\n|---|--:|--:|--:|"
-    )
+    print(f"| Noise | Alerts in {count} nights | Ever confirmed | Read no change |\n|---|--:|--:|--:|")
     for noise in NOISES:
         lived = judged(nights(rng, noise, count))
         confirmed, unchanged = (

@@ -6,8 +6,8 @@ Each .json file in the folder is one history, oldest run first, with null for a 
 
     {"better": "lower", "series": {"parse": [10.1, 10.3, null, 9.9], "render": [4.0, 4.1, 4.0, 4.2]}}
 
-What came afterwards is the judge. An alert is false if its loss did not last. A clear loss is a step of 5% with
-no overlap between the ten runs on either side. In a copy, one series after another is made 10% worse for good.
+What came afterwards is the judge. An alert is false if its loss did not last. A clear loss is a step of 5%
+with no overlap between the ten runs on either side. In a copy, one series after another is made 10% worse.
 """
 
 import argparse
@@ -56,7 +56,7 @@ class History:
         )
 
     def steps(self, row: int, run: int, size: float, agreeing: float) -> bool:
-        """Whether the medians on either side of a run differ by `size`, and that share of all pairs agrees."""
+        """Whether the medians on either side of a run differ by `size`, and that share of pairs agrees."""
         badness = np.log(self.table[row]) * (1 if self.better == "lower" else -1)
         before, after = (part[~np.isnan(part)] for part in np.split(badness, [max(run, 0)]))
         before, after = before[-SPAN:], after[:SPAN]
@@ -130,9 +130,8 @@ def main() -> None:
     options = parser.parse_args()
     if not (paths := sorted(options.folder.glob("*.json"))):
         parser.error(f"{options.folder} holds no .json file")
-    print(
-        "| History | False alerts in 100 runs | Quiet runs that fail CI | That read no change | Clear losses told | Planted losses told |"
-    )  # noqa: E501
+    print("| History | False alerts in 100 runs | Quiet runs that fail CI | That read no change ", end="")
+    print("| Clear losses told | Planted losses told |")
     print("|---|--:|--:|--:|--:|--:|")
     total: Counter[str] = Counter()
     for path in paths:

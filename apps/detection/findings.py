@@ -15,8 +15,9 @@ from apps.stats.sides import SeriesTable
 from apps.stats.windows import Windows
 
 # What a further drop must add to the minimum effect, or a drift would raise one every few runs. Once a
-# series is known to drift, it is twice this. The plain values of a loss that shared noise hides must add it too.
-FURTHER_DROP = 0.02
+# series is known to drift, it must add so many times as much again.
+# The plain values of a loss that shared noise hides must add it too.
+FURTHER_DROP, DRIFT_DROPS = 0.02, 2.5
 # A further drop must mostly come between so many runs before it and as many after.
 ABRUPT_RUNS = 3
 # The typical series of a metric is tested too, if it has this many sweeps.
@@ -41,7 +42,7 @@ def find_losses(standing: Standing, judgement: Judgement) -> Findings:
     drifting = record.rows_in(
         [one.series for one in standing.losses if not one.ending and one.onset == Onset.DRIFT]
     )
-    least = np.log1p(record.series.min_effect + FURTHER_DROP * (1.0 * standing.held + drifting))
+    least = record.series.least_loss(FURTHER_DROP * (standing.held + DRIFT_DROPS * drifting))
     sudden = _sudden(standing, judgement, least)
     findings["began"], findings["masked"] = np.where(sudden, record.run[:, -1], NO_RUN), judgement.masked
     eligible = record.alerting & record.measured & (record.series.worse != 0) & ~drifting
@@ -154,9 +155,11 @@ def _is_news(standing: Standing, rows: Ints, since: int, drift: bool, *, masked:
     if standing.held[rows].any():
         # An open alert covers what its series go on losing bit by bit.
         around = standing.badness.table[rows, -since - ABRUPT_RUNS :][:, : 2 * ABRUPT_RUNS]
-        if np.nanmean(median(around[:, ABRUPT_RUNS:]) - median(around[:, :ABRUPT_RUNS])) < HALFWAY * np.mean(lost):
+        if np.nanmean(median(around[:, ABRUPT_RUNS:]) - median(around[:, :ABRUPT_RUNS])) < HALFWAY * np.mean(
+            lost
+        ):
             return False
-    return bool(np.mean(lost) >= np.log1p(standing.record.series.min_effect[rows[0]] + FURTHER_DROP * masked))
+    return bool(np.mean(lost) >= record.series.least_loss(FURTHER_DROP * masked)[rows[0]])
 
 
 def sweep_mean(series: SeriesTable, values: Floats, rows: Flags) -> Floats:

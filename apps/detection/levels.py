@@ -52,7 +52,7 @@ def past_before(badness: Badness, losses: Sequence[Loss], position: Position, *,
     runs, setups = present.sum(axis=1), moves.sum(axis=1)
     # Where every run has a configuration of its own, a new one is no event.
     new_setup = moves & ((runs > 2 * setups)[:, None] | (configuration == record.mark.configuration))
-    table, least = without_steps(table, cuts) if cuts.any() else table, np.log1p(record.series.min_effect)
+    table, least = without_steps(table, cuts) if cuts.any() else table, record.series.least_loss()
     changes = find_changes(table, least, new_setup, follow_losses=follow_losses)
 
     columns = np.arange(run.shape[1])

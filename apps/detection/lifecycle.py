@@ -69,13 +69,13 @@ def _opened(standing: Standing, findings: Findings, rows: Flags) -> Loss:
 
 
 def _is_borne_out(standing: Standing, loss: Loss) -> bool:
-    """A step is sought in values that were levelled. The figures that the alert would give must show it too."""
+    """A step is sought in levelled values. The figures that the alert would give must show it too."""
     if not loss.evidence or loss.onset == Onset.SUDDEN:
         return loss.evidence is not None
     rows, found = standing.record.find(loss.series)
     series = standing.record.series.rows(rows)
     lost = relative_change(loss.frozen["value"][found], loss.slow[found]) * series.worse
-    return bool(np.mean(lost) >= np.log1p(series.min_effect).mean())
+    return bool(np.mean(lost) >= series.least_loss().mean())
 
 
 def _join(standing: Standing, loss: Loss, findings: Findings, waiting: Flags) -> Standing:

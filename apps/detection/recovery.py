@@ -7,7 +7,7 @@ import numpy as np
 
 from apps.detection.baselines import Standing
 from apps.detection.known_changes import LEVEL_RUNS
-from apps.detection.levels import MAX_RUNS
+from apps.detection.levels import MAX_RUNS, POOLED_RUNS
 from apps.detection.line import RunIndexes
 from apps.detection.losses import HALFWAY, RECENT_RUNS, Loss, Onset
 from apps.detection.order import Position
@@ -70,8 +70,12 @@ def progress_of(whole: Standing, loss: Loss, judgement: Judgement) -> Progress:
         )
     guess = np.where(count(table) > MIN_HISTORY, SURE_ERRORS * _noise(table), OBVIOUS / 2)
     limit = STILL_SLOW_MARGINS * np.where(judged["margin"] > 0, judged["margin"], guess)
-    patience = _patience(full, noise) if loss.confirmed else MIN_PATIENCE
-    first = _first_run_back(losses, full, record.run, np.maximum(limit, record.series.min_effect), patience)
+    # A few runs of different configurations show no noise, and a level that is better than the old is sure.
+    proven = len(np.unique(record.marks.configurations[record.run[0]])) + MIN_HISTORY <= count(table)[0] + 1
+    regained = full.mean() - min(np.nanmean(compact(losses, latest_cells(since, MIN_PATIENCE))), 0)
+    noisy = loss.confirmed and (proven or count(table)[0] >= POOLED_RUNS)
+    patience = _patience(float(regained), noise) if noisy else MIN_PATIENCE
+    first = _first_run_back(losses, full, record.run, np.maximum(limit, record.series.least_loss()), patience)
     # The run that showed a loss is likely to have overstated it, so half of that may still be a loss.
     left = np.nanmean(compact(losses, latest_cells(since, patience))[again])
     if left >= max(EFFECT_SLACK * record.series.min_effect.mean(), 2 * noise / math.sqrt(patience)):
@@ -84,10 +88,10 @@ def _noise(table: Floats) -> Floats:
     return median(np.abs(np.diff(table, axis=1))) / MEDIAN_STEP
 
 
-def _patience(full: Floats, noise: float) -> int:
-    if full.mean() <= 0:
+def _patience(regained: float, noise: float) -> int:
+    if regained <= 0:
         return MIN_PATIENCE
-    runs = min(SURE_ERRORS * noise / (HALFWAY * float(full.mean())), MAX_RUNS) ** 2
+    runs = min(SURE_ERRORS * noise / (HALFWAY * regained), MAX_RUNS) ** 2
     return min(max(math.ceil(runs), MIN_PATIENCE), MAX_RUNS)
 
 

@@ -82,7 +82,7 @@ def _beside_peers(rows: Rows, cleaned: Standing, sharing: Flags) -> Flags:
 
 def _reaches_min_effect(rows: Rows, series: SeriesTable) -> Flags:
     loss = relative_change(rows["baseline"], rows["candidate"]) * series.worse
-    return np.asarray(loss >= np.log1p(series.min_effect))
+    return np.asarray(loss >= series.least_loss())
 
 
 def call(rows: Rows, series: SeriesTable, slow: Flags) -> None:

@@ -74,6 +74,11 @@ class SeriesTable:
         directed = self.worse != 0
         return int(2 * directed.sum() - directed[self.sweeps.start].sum())
 
+    def least_loss(self, extra: Floats | float = 0) -> Floats:
+        """The minimum effect, with something added, on the scale of relative changes."""
+        effect = self.min_effect + extra
+        return np.where(self.worse < 0, -np.log1p(-np.minimum(effect, 1 - 1e-6)), np.log1p(effect))
+
     def blocks(self) -> Iterator[slice]:
         """Parts of about equal size, each of whole sweeps."""
         parts = -(-len(self) // BLOCK_SERIES)

@@ -134,10 +134,11 @@ def test_a_lone_spike_is_called_only_if_spikes_are_no_habit():
     [
         ({5: 0.85, 8: 0.85}, "inconclusive"),
         ({7: 0.85, 8: 1.15}, "inconclusive"),
-        ({7: 0.85, 8: 0.85}, "regression"),
-        ({5: 0.975, 6: 0.975, 7: 0.85, 8: 0.975, 9: 0.975}, "regression"),
+        ({7: 0.85, 8: 0.85}, "inconclusive"),
+        ({7: 0.85, 8: 0.85, 9: 0.85}, "regression"),
+        ({9: 0.5}, "regression"),
     ],
-    ids=["apart", "opposite", "neighbours", "the sweep leans"],
+    ids=["apart", "opposite", "two neighbours", "three neighbours", "unheard of"],
 )
 def test_where_spikes_are_a_habit_points_are_called_only_if_they_bear_each_other_out(now, verdict):
     values = np.random.default_rng(4).lognormal(5, 0.01, (80, 21))
@@ -162,3 +163,45 @@ def test_flips_of_a_last_printed_digit_are_no_habit_of_spikes():
     baseline = Sample.of(values[:, :-1])
     printed = replace(baseline, resolution=np.full_like(baseline.value, 0.01))
     assert compared(printed, side(values[:, -1:]), SWEEPS).verdict == "regression"
+
+
+def one_run_a_side(workloads):
+    """Each workload is a list of ratios, one for each level. Returns the workloads that regressed."""
+    keys = [
+        SeriesKey(f"w{at:02}", "qps", level) for at, one in enumerate(workloads) for level in range(len(one))
+    ]
+    ratios = np.concatenate(workloads)[:, None]
+    outcome = compared(side(np.full(ratios.shape, 1000)), side(1000 * ratios), keys)
+    return {int(sweep.workload[1:]) for sweep in outcome.sweeps if sweep.verdict == "regression"}
+
+
+def test_unlike_losses_and_a_collapse_at_the_top_are_not_taken_for_noise():
+    assert one_run_a_side([[ratio] for ratio in (1, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4)]) == {
+        2,
+        3,
+        4,
+        5,
+        6,
+        7,
+    }
+    assert one_run_a_side([[1.003, 0.999, 0.5]] * 2) == {0, 1}
+
+
+def test_a_sweep_that_zigzags_both_ways_shows_its_noise():
+    assert one_run_a_side([[1, 1.15, 0.88, 1.12, 1]]) == set()
+
+
+LOSSES = st.lists(st.floats(0.05, 1), min_size=1, max_size=6)
+
+
+@settings(max_examples=80)
+@given(
+    st.lists(st.lists(st.floats(0.3, 1.3), min_size=1, max_size=6), min_size=1, max_size=9),
+    st.floats(0.05, 1),
+    st.lists(LOSSES | st.just([1.0, 1.0]), max_size=10),
+)
+def test_a_called_loss_of_a_tenth_stays_called_when_it_deepens_or_gets_company(workloads, deeper, added):
+    for at in one_run_a_side(workloads):
+        if np.prod(workloads[at]) ** (1 / len(workloads[at])) <= 0.9:
+            deepened = [ratio * deeper if ratio < 1 else ratio for ratio in workloads[at]]
+            assert at in one_run_a_side([*workloads[:at], deepened, *workloads[at + 1 :], *added])

@@ -24,7 +24,8 @@ _VERDICTS = (
     f"noise does not explain it, at a level of {ALPHA:.1%} for a whole comparison. It is called no change "
     f"if its 95% interval lies within ±{EQUIVALENT:.0%}, and otherwise inconclusive. The noise is taken "
     "from separate runs where there are enough, else from repeats within a run, else from neighbouring "
-    f"points. Where there is no estimate of it, a change of {OBVIOUS:.0%} is called."
+    f"points. Without separate runs, a change of {OBVIOUS:.0%} is called unless the results themselves show "
+    "that much noise. Where runs came in rounds, the differences within each round are tested."
 )
 
 
