@@ -283,12 +283,14 @@ _ROWS = "SELECT run_id, series_id, value, stddev, resolution, n FROM results_mea
 
 
 def _measurements(run_ids: list[int], series_ids: list[int] | None, share: float) -> NDArray[np.void]:
-    if not run_ids:
+    if not run_ids or series_ids == []:
         return np.empty(0, _MEASUREMENT)
-    conditions = [among("run_id", run_ids)]
+    conditions: list[tuple[str, str | int]] = [among("run_id", run_ids)]
     if series_ids is not None:
         # Adding zero keeps the planner from probing the index once for each series of each run.
         conditions.append(among("series_id" if share * _LOOKUP_COST <= 1 else "series_id + 0", series_ids))
+        # Series are created a run at a time, so a page of them is mostly one range of the index.
+        conditions += [("series_id >= %s", min(series_ids)), ("series_id <= %s", max(series_ids))]
     where, values = " AND ".join(sql for sql, _ in conditions), [value for _, value in conditions]
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":

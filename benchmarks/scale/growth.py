@@ -33,7 +33,7 @@ _COPIES = {
         "id": "id + k * {runs}",
         "upload_id": "upload_id + k * {uploads}",
         "started_at": "started_at + k * {hours} * interval '1 hour'",
-        "place": "lpad((place::bigint + k * {hours} * 3600000000)::text, 18, '0')",
+        "place": "repeat(lpad((left(place, 18)::bigint + k * {hours} * 3600000000)::text, 18, '0'), 3)",
         "content_hash": "md5(content_hash || k)",
         "commit": "lpad(to_hex(id + k * {runs}), 40, 'c')",
     },
