@@ -75,8 +75,23 @@ def _upload(client: Client, archive: bytes) -> None:
 
 def _import(client: Client, scratch: Path) -> None:
     (scratch / "runner.sh").write_bytes(client.server.request("GET", "/runner.sh").body)
-    site = {"BENCHSITE_URL": client.server.url, "BENCHSITE_PROJECT": client.project, "BENCHSITE_TOKEN": client.token}
-    command = ["sh", "runner.sh", "import", "ticket", "--pattern", PATTERN, "-F", "study=ticket", "--spool", "spool"]
+    site = {
+        "BENCHSITE_URL": client.server.url,
+        "BENCHSITE_PROJECT": client.project,
+        "BENCHSITE_TOKEN": client.token,
+    }
+    command = [
+        "sh",
+        "runner.sh",
+        "import",
+        "ticket",
+        "--pattern",
+        PATTERN,
+        "-F",
+        "study=ticket",
+        "--spool",
+        "spool",
+    ]
     subprocess.run(command, cwd=scratch, env=os.environ | site, check=True, stdout=subprocess.DEVNULL)
 
 

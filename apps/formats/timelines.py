@@ -19,6 +19,8 @@ def thinned(timeline: Timeline) -> Timeline:
 
 
 def _worst(metric: str, values: Sequence[float | None], step: int) -> list[float | None]:
+    if step == 1:
+        return [value if value is not None and math.isfinite(value) else None for value in values]
     spec = spec_of(metric)
     worst = max if spec and spec.better == Better.LOWER else min
     groups = (values[start : start + step] for start in range(0, len(values), step))

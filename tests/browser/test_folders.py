@@ -37,7 +37,9 @@ def test_a_dropped_archive_gets_a_pattern_that_can_be_changed_and_becomes_a_stud
     assert list(tags) == [{"version": "5.7.9"}, {"version": "5.7.10"}]
 
 
-def test_a_flame_graph_is_attached_opened_apart_from_the_site_and_removed(page, sign_in, project, press, check_page):
+def test_a_flame_graph_is_attached_opened_apart_from_the_site_and_removed(
+    page, sign_in, project, press, check_page
+):
     (run,) = store(project, nightly(0, workloads=1))
     project.runs.update(verdict="no_baseline")
     sign_in()
