@@ -42,8 +42,8 @@ def _logs(progress_lines: int) -> dict[str, bytes]:
     for server, workload, threads in product(range(SERVERS), range(WORKLOADS), THREADS):
         qps = 1000 * threads * draw.lognormvariate(0, 0.05)
         progress = "".join(
-            f"[ {second}s ] thds: {threads} tps: {rate / 16:.2f} qps: {rate:.2f} (r/w/o: {rate:.2f}/0.00/0.00) "
-            "lat (ms,95%): 1.00 err/s: 0.00 reconn/s: 0.00\n"
+            f"[ {second}s ] thds: {threads} tps: {rate / 16:.2f} qps: {rate:.2f} "
+            f"(r/w/o: {rate:.2f}/0.00/0.00) lat (ms,95%): 1.00 err/s: 0.00 reconn/s: 0.00\n"
             for second in range(1, progress_lines + 1)
             if (rate := qps * draw.lognormvariate(0, 0.02))
         )
