@@ -50,6 +50,14 @@ class Inventory:
     def rules(self) -> dict[str, Rule]:
         return {name: Rule(metric.better, metric.min_effect_pct) for name, metric in self.metrics.items()}
 
+    @cached_property
+    def rounds(self) -> dict[int, int]:
+        """The round of each of the study's runs that has one."""
+        if not self.study:
+            return {}
+        rows = self.study.runs.filter(round__isnull=False).values_list("id", "round")
+        return {run_id: number for run_id, number in rows if number is not None}
+
     def series(self, workload: str | None, metrics: Collection[str] | None) -> dict[int, SeriesKey]:
         """By id. None takes every workload, or every metric."""
         rows = Series.objects.filter(metric__project=self.project)

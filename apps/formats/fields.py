@@ -49,6 +49,9 @@ class NamedFields(Input):
     round: Annotated[int, Field(ge=0, le=MAX_INT)] | None = Field(
         None, description="In a study, runs of one round ran side by side."
     )
+    server_memory_mib: Annotated[float, Field(gt=0, le=MAX_INT)] | None = Field(
+        None, description="The server's peak resident size, which is stored as a metric of this name."
+    )
     bisection: Annotated[int, Field(ge=1, le=MAX_INT)] | None = Field(
         None, description="The id of the bisection that asked for this commit."
     )

@@ -178,6 +178,7 @@ class _RunReader:
         named = self.namer.named([(part.format, part.run) for part in parts])
         readings = [reading for run in named.runs for reading in run.readings]
         values, warnings = fold(readings, self.workload, self.metric)
+        values |= _server_memory(values, self.fields.named.server_memory_mib)
         facts = dict(self.fields.settings)
         facts |= {name: value for part in parts for name, value in part.run.facts.items()}
         done = {Work(reading.work, reading.details.options) for reading in readings}
@@ -257,6 +258,16 @@ class _RunReader:
         if not name:
             raise InputError("a metric has no name")
         return stored_name(name)
+
+
+def _server_memory(values: Mapping[SeriesName, Value], mib: float | None) -> dict[SeriesName, Value]:
+    """Under the run's workload, if it has just one."""
+    if mib is None or not values:
+        return {}
+    workload, *others = {name.workload for name in values}
+    return {
+        SeriesName("server" if others else workload, None, "server_memory_mib"): Value(mib, None, None, 1)
+    }
 
 
 def _distinct(warnings: Sequence[Notice]) -> list[Notice]:

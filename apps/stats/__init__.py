@@ -9,5 +9,6 @@ call serves a whole run:
 
 `verdicts` judges one side against another, with `noise` and `strays`. `lasting` finds the losses that
 only several runs show, and `shared_noise` what a run's series have in common. `changes` cuts a history
-into levels. docs/method.md explains all of it to users.
+into levels. `paired` judges sides that ran in the same rounds.
+docs/method.md explains all of it to users.
 """

@@ -19,6 +19,7 @@ class Noise(StrEnum):
     REPEATS = "repeats"
     SWEEP = "sweep"
     UNKNOWN = "unknown"
+    PAIRED = "paired"
 
 
 HISTORY, REPEATS, SWEEP, UNKNOWN = range(4)

@@ -22,6 +22,8 @@ _IMPLIED_FACTS = {
     MITIGATIONS: ("pti", "mitigation_", "vulnerability."),
     "allocator": ("allocator_",),
 }
+# What `runner.sh ab` notes of the load. It differs between any two runs.
+_LOAD_FACTS = ("host_load_average", "host_busy_pct", "host_steal_pct")
 # A hash as Git shortens it in a version's name.
 _SHORT_HASH_CHARS = 7
 
@@ -69,7 +71,11 @@ def confounders(
 
 def unexplained_facts(old: Tags, new: Tags, changed_tags: Collection[str]) -> Changed:
     """The settings that differ, then the facts that both runs report and no changed tag accounts for."""
-    implied = (SETTING, *(start for tag in changed_tags for start in _IMPLIED_FACTS.get(tag, ())))
+    implied = (
+        SETTING,
+        *_LOAD_FACTS,
+        *(start for tag in changed_tags for start in _IMPLIED_FACTS.get(tag, ())),
+    )
     return changed_settings(old, new, changed_tags) | {
         name: values
         for name, values in changed(old, new).items()

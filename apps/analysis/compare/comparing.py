@@ -6,7 +6,8 @@ from functools import partial
 
 from apps.analysis.answers.pair import PairList
 from apps.analysis.compare.pairing import Compared, Side
-from apps.analysis.compare.pools import Pool, Pooler, RunsBehind, Spreads, assess_pools
+from apps.analysis.compare.pools import Pool, Pooler, RunsBehind, Spreads
+from apps.analysis.compare.rounds import judged
 from apps.analysis.compare.selection import Selector, nearest, without
 from apps.analysis.compare.stalls import stalls_of
 from apps.analysis.inventory import Inventory, unmatched
@@ -105,14 +106,16 @@ class _Sides:
         segments = [self._segments(*couple) for couple in couples]
         old_pools = _read(pooler, self.old, [old for old, _ in segments])
         new_pools = _read(pooler, self.new, [new for _, new in segments])
-        runs = RunsBehind([*old_pools, *new_pools])
         inventory, asked = pooler.inventory, self.old.asked | self.new.asked
-        for (old, new), old_pool, new_pool in zip(couples, old_pools, new_pools, strict=True):
-            baseline = _side(old, old_pool.only(shown), runs)
-            candidate = _side(new, new_pool.only(shown), runs)
+        found = [judged(inventory.rules, *pools) for pools in zip(old_pools, new_pools, strict=True)]
+        runs = RunsBehind(pool for one in found for pool in (one.baseline, one.candidate))
+        for (old, new), one in zip(couples, found, strict=True):
+            baseline = _side(old, one.baseline.only(shown), runs)
+            candidate = _side(new, one.candidate.only(shown), runs)
             if baseline.runs or candidate.runs:
-                whole = assess_pools(inventory.rules, old_pool, new_pool)
-                rank = partial(Ranking, narrowed(whole, query.workload, query.metrics), inventory.rules)
+                rank = partial(
+                    Ranking, narrowed(one.assessment, query.workload, query.metrics), inventory.rules
+                )
                 yield Compared(inventory, rank, baseline, candidate, asked)
 
     def _distinct(self, baseline: Span, candidate: Span) -> bool:

@@ -22,9 +22,23 @@ from apps.stats.verdicts import Assessment, assess
 LOOK_BACK = 2 * MIN_STRETCH + 2
 # The pools of this many series take about 10 MB, and several times that while they are read.
 BATCH_SERIES = 20_000
+# Of a study in rounds, this many runs are read whatever `last` is: a verdict that dropped its early rounds
+# would have ever new chances to be wrong.
+MAX_ROUND_RUNS = 200
 
 T = TypeVar("T")
 Spread = tuple[float | None, int | None, int]
+
+
+@dataclass(frozen=True)
+class RoundValues:
+    """All the values that were read, with a row for each key."""
+
+    keys: list[SeriesKey]
+    sample: Sample
+    run_ids: Ids
+    # The round of each cell, or NaN.
+    rounds: Floats
 
 
 @dataclass(frozen=True)
@@ -37,6 +51,8 @@ class Pool:
     run_ids: Ids
     # The values that show each series' noise from run to run; there may be more than are pooled.
     past: Floats
+    # In a study that has rounds.
+    by_round: RoundValues | None = None
 
     @property
     def runs(self) -> set[int]:
@@ -52,11 +68,13 @@ class Pool:
     def only(self, wanted: Container[SeriesKey]) -> "Pool":
         rows = np.array([key in wanted for key in self.keys], bool)
         keys = list(compress(self.keys, rows))
-        return self if rows.all() else Pool(keys, self.sample.rows(rows), self.run_ids[rows], self.past[rows])
+        if rows.all():
+            return self
+        return Pool(keys, self.sample.rows(rows), self.run_ids[rows], self.past[rows], self.by_round)
 
     def with_past(self, other: "Pool") -> "Pool":
         """With the noise that another pool shows of the same series."""
-        return replace(self, past=_arranged(other.past, other.keys, self.keys))
+        return replace(self, past=arranged(other.past, other.keys, self.keys))
 
 
 class Spreads:
@@ -96,7 +114,8 @@ class Pooler:
     def read(
         self, segments: Sequence[Segment], branches: Collection[str] | None, commit: str | None = None
     ) -> list[Pool]:
-        lines, depth = [[segment] for segment in segments], self.last + LOOK_BACK
+        lines = [[segment] for segment in segments]
+        depth = MAX_ROUND_RUNS if self.inventory.rounds else self.last + LOOK_BACK
         found = latest_values(
             lines,
             depth,
@@ -113,11 +132,22 @@ class Pooler:
             return Pool([], Sample.of(np.empty((0, 1))), np.empty((0, 1), np.int32), np.empty((0, 1)))
         keys = [self.series[series_id] for series_id in values.series_ids[rows].tolist()]
         sample = Sample(values.value, values.stddev, values.resolution, values.n).rows(rows)
+        by_round = self._by_round(keys, sample, values.run_ids[rows])
+        sample = sample.last(self.last + LOOK_BACK)
         current = current_level(sample.value, rule_columns(keys, self.inventory.rules)[1])
         past = np.where(current, sample.value, np.nan)
         pooled = current[:, -self.last :]
         recent = Sample(*(np.where(pooled, table, np.nan) for table in sample.last(self.last)))
-        return Pool(keys, recent, np.where(pooled, values.run_ids[rows, -self.last :], NO_RUN), past)
+        return Pool(
+            keys, recent, np.where(pooled, values.run_ids[rows, -self.last :], NO_RUN), past, by_round
+        )
+
+    def _by_round(self, keys: list[SeriesKey], sample: Sample, run_ids: Ids) -> RoundValues | None:
+        if not (rounds := self.inventory.rounds):
+            return None
+        runs, places = np.unique(run_ids, return_inverse=True)
+        of_runs = np.array([rounds.get(run, np.nan) for run in runs.tolist()], float)
+        return RoundValues(keys, sample, run_ids, of_runs[places].reshape(run_ids.shape))
 
 
 class RunsBehind:
@@ -136,13 +166,13 @@ class RunsBehind:
 def assess_pools(rules: Mapping[str, Rule], baseline: Pool, candidate: Pool) -> Assessment:
     keys = list(dict.fromkeys([*baseline.keys, *candidate.keys]))
     old, new = (
-        Sample(*_arranged(np.stack(list(pool.sample), axis=1), pool.keys, keys).swapaxes(0, 1))
+        Sample(*arranged(np.stack(list(pool.sample), axis=1), pool.keys, keys).swapaxes(0, 1))
         for pool in (baseline, candidate)
     )
-    return assess(keys, rules, old, new, past=_arranged(baseline.past, baseline.keys, keys))
+    return assess(keys, rules, old, new, past=arranged(baseline.past, baseline.keys, keys))
 
 
-def _arranged(table: Floats, keys: Sequence[SeriesKey], wanted: Sequence[SeriesKey]) -> Floats:
+def arranged(table: Floats, keys: Sequence[SeriesKey], wanted: Sequence[SeriesKey]) -> Floats:
     """A table's rows in the order of other keys, with NaN for those that it lacks."""
     if keys == wanted:
         return table

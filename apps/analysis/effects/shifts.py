@@ -6,9 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from apps.analysis.compare.pools import Pool, assess_pools
+from apps.analysis.compare.rounds import side_by_side
 from apps.stats.comparison import narrowed
 from apps.stats.effects import Shift, shift_of
 from apps.stats.samples import Floats, Rule, Sample, SeriesKey, widen
+from apps.stats.verdicts import Assessment
 
 # An assessment has a fixed cost of about as many series, so small pairs share one.
 BATCH_SERIES = 2000
@@ -23,7 +25,10 @@ def shifts_between(
     """In the order of the pairs. One workload's shift has the interval that it has among all."""
     size = max(BATCH_SERIES // max((len(old.keys) for old, _ in pairs), default=1), 1)
     for start in range(0, len(pairs), size):
-        yield from _together(pairs[start : start + size], rules, workload)
+        batch = pairs[start : start + size]
+        for (old, new), shifts in zip(batch, _together(batch, rules, workload), strict=True):
+            paired = side_by_side(rules, old, new)
+            yield _by_metric(narrowed(paired.assessment, workload, None)) if paired else shifts
 
 
 def _together(
@@ -37,14 +42,18 @@ def _together(
     }
     old, new = map(_stacked, zip(*pairs, strict=True))
     assessment = assess_pools({alias: rules[metric] for alias, (_, metric) in named.items()}, old, new)
-    assessment = narrowed(assessment, workload, None)
+    found: list[Shifts] = [{} for _ in pairs]
+    for alias, shift in _by_metric(narrowed(assessment, workload, None)).items():
+        place, metric = named[alias]
+        found[place][metric] = shift
+    return found
+
+
+def _by_metric(assessment: Assessment) -> Shifts:
     rows = defaultdict(list)
     for row in np.flatnonzero(assessment.compared).tolist():
-        rows[named[assessment.keys[row].metric]].append(row)
-    found: list[Shifts] = [{} for _ in pairs]
-    for (place, metric), of_metric in rows.items():
-        found[place][metric] = shift_of(assessment.rows[of_metric])
-    return found
+        rows[assessment.keys[row].metric].append(row)
+    return {metric: shift_of(assessment.rows[of_metric]) for metric, of_metric in rows.items()}
 
 
 def _alias(place: int, metric: str) -> str:

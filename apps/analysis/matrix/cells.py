@@ -8,13 +8,15 @@ import numpy as np
 
 from apps.analysis.answers.matrix import MatrixCell, MatrixMean
 from apps.analysis.answers.pair import Interval
-from apps.analysis.compare.pools import Pool, assess_pools
+from apps.analysis.compare import rounds
+from apps.analysis.compare.pools import Pool
 from apps.stats.comparison import outcome_of
 from apps.stats.samples import Rule, SeriesKey
 from apps.stats.verdicts import Verdict
 
 _EMPTY = MatrixCell()
-_Judged = tuple[Verdict | None, Interval | None]
+# The ratio, its verdict and its interval.
+_Judged = tuple[float | None, Verdict | None, Interval | None]
 
 
 def lane_cells(
@@ -28,15 +30,14 @@ def lane_cells(
     points = {column: pool.only(shown).points() for column, pool in pools.items()}
     judged: dict[tuple[str, str], dict[SeriesKey, _Judged]] = {}
 
-    def against(old: str | None, new: str, key: SeriesKey) -> tuple[float | None, *_Judged]:
+    def against(old: str | None, new: str, key: SeriesKey) -> _Judged:
         if old is None or key not in points.get(old, ()):
             return None, None, None
-        ratio = _ratio(points[old][key].value, points[new][key].value)
         if old == new:
-            return ratio, Verdict.NO_CHANGE, None
+            return _ratio(points[old][key].value, points[new][key].value), Verdict.NO_CHANGE, None
         if (old, new) not in judged:
             judged[old, new] = _judge(pools[old], pools[new], shown, rules)
-        return ratio, *judged[old, new][key]
+        return judged[old, new][key]
 
     rows: defaultdict[SeriesKey, list[MatrixCell]] = defaultdict(lambda: [_EMPTY] * len(columns))
     previous: dict[SeriesKey, str] = {}
@@ -62,10 +63,11 @@ def mean_of(cells: Sequence[MatrixCell]) -> MatrixMean:
 def _judge(
     old: Pool, new: Pool, shown: Set[SeriesKey], rules: Mapping[str, Rule]
 ) -> dict[SeriesKey, _Judged]:
-    whole = assess_pools(rules, old, new)
+    whole = rounds.judged(rules, old, new).assessment
     chosen = whole.only(np.array([key in shown for key in whole.keys], bool))
     return {
         SeriesKey(sweep.workload, sweep.metric, point.concurrency): (
+            _ratio(point.baseline, point.candidate),
             point.verdict,
             point.estimate.interval_pct,
         )

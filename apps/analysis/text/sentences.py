@@ -190,6 +190,9 @@ def _inconclusive(
     finding = f"nothing clearly regressed or improved: {seen}, {doubt}"
     if runs is None:
         return finding
+    if leader.noise == Noise.PAIRED:
+        about = f"{runs} or more" if runs >= MAX_RUNS_NEEDED else f"about {runs}"
+        return f"{finding}; {about} rounds in all would settle it"
     if runs >= MAX_RUNS_NEEDED:
         return f"{finding}, and it would take {runs} or more runs of each side to settle it"
     return f"{finding}; about {counted(runs, 'separate run')} of each side would settle it"

@@ -20,6 +20,8 @@ PARTS = (
     "import",
     "sweep",
     "bisect",
+    "servers",
+    "ab",
     "main",
 )
 

@@ -28,6 +28,12 @@ set_option() {
     --metric) metric=$2 ;;
     --concurrency) need_number "$@" && concurrency=$2 ;;
     --max-runs) need_number "$@" && max_runs=$2 ;;
+    --variant | --start | --stop | --ready | --pidfile) set_variant_option "$@" ;;
+    --study) study=$2 ;;
+    --tag) variant_tag=$2 ;;
+    --max-rounds) need_number "$@" && max_rounds=$2 ;;
+    --max-seconds) need_number "$@" && max_seconds=$2 ;;
+    --timeout) need_number "$@" && timeout=$2 ;;
     *) die "$1 is not an option. See runner.sh --help" ;;
     esac
 }
@@ -51,6 +57,8 @@ prepare() {
 
 # shellcheck disable=SC2317,SC2329 # The trap calls it.
 finish() {
+    trap '' HUP INT PIPE QUIT TERM
+    stop_server
     [ -z "$tree" ] || in_git worktree remove --force --force "$tree"
     rm -rf "$work"
     [ -z "$entry" ] || say "Nothing was sent. The output so far is in $entry/files"
@@ -66,11 +74,15 @@ main() {
     fields='' pid='' send_host=yes gated=no wait=300 retries=5 thread_list='' repeats=3 each=no log=''
     settings_files='' attachments='' git_dir='' strict=false failures=''
     alert='' bisection='' good='' bad='' workload='' metric='' concurrency='' max_runs='' keep_build=no tree=''
+    variants='' variant_count=0 variant_tag=variant study='' max_rounds=20 max_seconds='' timeout=300
+    start='' stop='' ready='' pidfile='' started_variant=no starter='' benchmark=''
+    # shellcheck disable=SC2034 # choose_variant reads them.
+    start_of_0='' stop_of_0='' ready_of_0='' pidfile_of_0=''
     status=0 entries=0 entry='' own=''
 
     action=${1:-}
     case $action in
-    upload | import | sweep | bisect | flush) shift ;;
+    upload | import | sweep | bisect | ab | flush) shift ;;
     -h | --help) usage && exit ;;
     *) usage >&2 && exit "$FAILED" ;;
     esac
@@ -103,12 +115,14 @@ main() {
         esac
     done
 
+    [ "$action" = ab ] || default_field study "$study"
     prepare
     case $action in
     upload) read_host && read_git && upload "$@" ;;
     import) send_host=no && read_host && read_git && import_folder "$@" ;;
     sweep) read_host && read_git && sweep "$@" ;;
     bisect) read_host && bisect "$@" ;;
+    ab) read_git && ab "$@" ;;
     esac
     flush
     [ "$gated" = no ] || gate_own_runs

@@ -1,14 +1,25 @@
 # --- runner.sh sweep
 
+# Sets $filled to the word $1, with $3 for each {$2}.
+fill() {
+    filled='' unfilled=$1
+    while [ "${unfilled#*"{$2}"}" != "$unfilled" ]; do
+        filled=$filled${unfilled%%"{$2}"*}$3 unfilled=${unfilled#*"{$2}"}
+    done
+    filled=$filled$unfilled
+}
+
+read_thread_list() {
+    case $thread_list in *[!0-9,\ ]*) die "--threads takes numbers such as 1,2,4, not \"$thread_list\"" ;; esac
+    thread_list=$(echo "$thread_list" | tr , ' ' | sed 's/^ *//')
+}
+
 # Runs the command with $threads for each {threads}. No shell reads its words again.
 run_point() {
     for word; do
         shift
-        filled=
-        while [ "${word#*"{threads}"}" != "$word" ]; do
-            filled=$filled${word%%"{threads}"*}$threads word=${word#*"{threads}"}
-        done
-        set -- "$@" "$filled$word"
+        fill "$word" threads "$threads"
+        set -- "$@" "$filled"
     done
     (exec "$@") >"$work/output" 2>&1 </dev/null
 }
@@ -28,8 +39,7 @@ keep_point() {
 sweep() {
     case "$*" in *"{threads}"*) ;; *) die "the command needs {threads}, such as --threads={threads}" ;; esac
     command -v "$1" >/dev/null || die "there is no command $1"
-    case $thread_list in *[!0-9,\ ]*) die "--threads takes numbers such as 1,2,4, not \"$thread_list\"" ;; esac
-    thread_list=$(echo "$thread_list" | tr , ' ')
+    read_thread_list
     total=$(($(echo "$thread_list" | wc -w) * repeats)) step=0 round=0
     [ "$total" -gt 0 ] || die "a sweep needs --threads, and at least one repeat"
     [ -z "$log" ] || true >>"$log" || die "cannot write to $log"

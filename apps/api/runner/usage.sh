@@ -6,6 +6,7 @@ Usage: runner.sh upload [OPTION]... FILE...        (- is standard input)
        runner.sh import [OPTION]... --pattern PATTERN DIR
        runner.sh sweep [OPTION]... --threads LIST -- COMMAND with {threads}...
        runner.sh bisect [OPTION]... --alert ID -- COMMAND...
+       runner.sh ab [OPTION]... --study NAME --variant A ... --variant B ... -- COMMAND...
        runner.sh flush [OPTION]...                 (send what was kept on disk)
 
   --url URL          the site; or BENCHSITE_URL
@@ -40,7 +41,18 @@ For a bisection, whose command builds a commit and prints its results:
   --keep-build       keep what one commit built for the next
   --resume ID        go on with that bisection
 
-Exit status: 0 stored or found, 1 regression, 2 error, 3 no commit found,
+For ab, which runs the command on each variant in turn, and also takes --threads, --each and --log:
+  --study NAME       the study that holds the rounds
+  --variant NAME     the first is the baseline. The next four options are its own, or before it everyone's
+  --start COMMAND    starts its server, and --stop COMMAND stops it
+  --ready COMMAND    succeeds once the server answers; --start may then stay in the foreground
+  --pidfile FILE     names the server's process, if that leaves --start behind
+  --tag NAME         the tag whose values the variants are (variant)
+  --metric NAME      the metric that must be settled (the leading throughput)
+  --max-rounds N     give up after so many (20), or with --max-seconds N begin none after that time
+  --timeout SECONDS  how long a server may take to start, and to end (300)
+
+Exit status: 0 stored, found or settled, 1 regression, 2 error, 3 no commit found or not settled,
 75 kept on disk for the next call.
 END
 }

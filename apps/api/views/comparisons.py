@@ -1,6 +1,6 @@
 """Sweeps, comparisons, histories and effects."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from django.http import HttpResponse
@@ -13,6 +13,7 @@ from apps.analysis.answers.history import History
 from apps.analysis.answers.pair import PairList
 from apps.analysis.answers.sweep import Sweep
 from apps.analysis.compare.comparing import compare
+from apps.analysis.compare.settling import Rounds, rounds_of
 from apps.analysis.compare.sweeps import page_of_sweeps
 from apps.analysis.effects.tag_effects import effects
 from apps.analysis.history.series import history
@@ -51,6 +52,21 @@ class CompareView(ProjectView):
         return Response(comparison)
 
 
+@dataclass(frozen=True)
+class RoundsAnswer(Rounds):
+    # The comparison's page.
+    url: str
+
+
+class RoundsView(ProjectView):
+    @operation("rounds", {200: RoundsAnswer}, query=CompareQuery)
+    def get(self, request: Request) -> Response:
+        """A study's last round, and whether the comparison of its rounds is settled for one metric."""
+        found = rounds_of(self.project, CompareQuery.read(request.query_params))
+        page = f"{self.origin}{self.project.get_absolute_url()}compare/?{request.query_params.urlencode()}"
+        return Response(RoundsAnswer(**vars(found), url=page))
+
+
 class HistoryView(ProjectView):
     @operation("history", {200: History}, query=HistoryQuery)
     def get(self, request: Request) -> Response:
@@ -69,6 +85,7 @@ class EffectsView(ProjectView):
 urlpatterns = [
     *route("sweeps/", SweepsView, "sweeps"),
     *route("compare/", CompareView, "compare"),
+    *route("rounds/", RoundsView, "rounds"),
     *route("history/", HistoryView, "history"),
     *route("effects/", EffectsView, "effects"),
 ]

@@ -9,6 +9,7 @@ from apps.analysis.metric_order import by_interest
 from apps.analysis.queries import DEFAULT_LAST
 from apps.analysis.text.wording import counted, listed, number
 from apps.results.models import Metric
+from apps.stats.paired import MIN_ROUNDS, PAIRED_ALPHA
 from apps.stats.verdicts import ALPHA, EQUIVALENT, OBVIOUS
 
 MAX_METRICS = 12
@@ -27,13 +28,24 @@ _VERDICTS = (
     f"points. Without separate runs, a change of {OBVIOUS:.0%} is called unless the results themselves show "
     "that much noise. Where runs came in rounds, the differences within each round are tested."
 )
+_ROUNDS = (
+    "Configurations that ran in the same rounds are instead compared within each round, over all the rounds "
+    f"that they share, so that the host's drift cancels. That takes {MIN_ROUNDS} rounds or more. The "
+    "intervals hold however often they were looked at, and equal configurations are called different with a "
+    f"chance of at most {PAIRED_ALPHA:.0%}."
+)
 
 
 def method_of(inventory: Inventory, metrics: Collection[str]) -> list[str]:
     """Paragraphs of plain text."""
     named = [_metric(inventory.metrics[name]) for name in by_interest(metrics)]
     rules = f"Measured: {listed(named, MAX_METRICS)}." if named else ""
-    return list(filter(None, (f"{_runs(inventory)} {rules}".strip(), _VALUES, _VERDICTS)))
+    return list(
+        filter(
+            None,
+            (f"{_runs(inventory)} {rules}".strip(), _VALUES, _VERDICTS, _ROUNDS if inventory.rounds else ""),
+        )
+    )
 
 
 def _runs(inventory: Inventory) -> str:
