@@ -110,7 +110,8 @@ ask_rounds() {
 }
 
 ask_verdict() {
-    ask_rounds --data-urlencode "baseline.tag.$variant_tag=$first_variant" ${metric:+--data-urlencode "metric=$metric"}
+    case $variant_tag in run | commit | branch | tag.*) side=baseline.tag ;; *) side=baseline ;; esac
+    ask_rounds --data-urlencode "$side.$variant_tag=$first_variant" ${metric:+--data-urlencode "metric=$metric"}
     state=$(strings_of state)
     [ "$state" != unjudged ] || die "more rounds would settle nothing. $(strings_of message)"
 }
