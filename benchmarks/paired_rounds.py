@@ -86,7 +86,7 @@ def ever_outside(trials: int, rounds: int, rng: np.random.Generator) -> tuple[fl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=500, help="a fifth as many where the limit is over 8")
+    parser.add_argument("--trials", type=int, default=1000, help="a fifth as many where the limit is over 8")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     print(f"{'Case':32} limit trials", *(f"{name:>12}" for name in (*Verdict, "mean rounds", "unpaired")))
