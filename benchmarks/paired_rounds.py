@@ -99,9 +99,9 @@ def main() -> None:
         shares = " ".join(f"{verdicts.count(one) / len(trials):12.1%}" for one in Verdict)
         head = f"{case.name:32} {case.rounds:5} {len(trials):6}"
         print(f"{head} {shares} {np.mean(rounds):12.1f} {called:12.1%}", flush=True)
-    ours, plain = ever_outside(20_000, 100, np.random.default_rng(options.seed))
+    ours, t_test = ever_outside(20_000, 100, np.random.default_rng(options.seed))
     print(f"In 100 rounds of equal sides, an interval ever leaves out zero in {ours:.1%} of 20,000 trials.")
-    print(f"A plain t-test's does in {plain:.1%}.")
+    print(f"A plain t-test's does in {t_test:.1%}.")
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def side_by_side(rules: Mapping[str, Rule], baseline: Pool, candidate: Pool) -> 
     numbers = np.intersect1d(old.rounds, new.rounds)
     old_values, new_values = old.means(numbers), new.means(numbers)
     shared = ~np.isnan(old_values) & ~np.isnan(new_values)
-    apart = {key[:2] for key in compress(keys, ~shared.any(axis=1))}
+    apart = {key[:2] for key in compress(keys, shared.sum(axis=1) == 0)}
     rows = np.array([key[:2] not in apart for key in keys], bool)
     if not rows.any():
         return None
