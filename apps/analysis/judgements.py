@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-import numpy as np
-
 from apps.analysis import figures
 from apps.analysis.answers.pair import Pair
+from apps.analysis.compare.judged_pairs import basis_of, stored_assessment
 from apps.analysis.compare.pairing import Compared, Side
 from apps.analysis.compare.stalls import stalls_of
 from apps.analysis.inventory import Inventory
@@ -16,8 +15,7 @@ from apps.analysis.run_notices import baseline_notices, why_no_baseline
 from apps.analysis.text.basis import Basis
 from apps.inputs.notices import Notice
 from apps.results.models import Run, RunVerdict
-from apps.results.values import run_values
-from apps.stats.comparison import Ranking, in_sweeps
+from apps.stats.comparison import Ranking
 from apps.stats.verdicts import Assessment
 
 
@@ -52,10 +50,9 @@ def judgement_of(run: Run, inventory: Inventory | None = None) -> Judged:
     stored = Judgement.objects.filter(run=run).select_related("baseline_run__configuration").first()
     if run.verdict == RunVerdict.PENDING or not stored or not stored.figures:
         return Judged(None, [])
-    basis = Basis(stored.baseline_runs * stored.pooled, stored.shared, stored.repeats, stored.watched)
-    read = partial(_assessment, inventory, run, bytes(stored.figures))
+    read = partial(stored_assessment, inventory, run, bytes(stored.figures))
     compared = replace(
-        compared_runs(inventory, read, stored.baseline_run, run, basis),
+        compared_runs(inventory, read, stored.baseline_run, run, basis_of(stored)),
         kept=figures.unpack_brief(bytes(stored.brief)),
         notices=list(baseline_notices(run, stored)),
     )
@@ -73,9 +70,3 @@ def compared_runs(
 
 def _side(run: Run) -> Side:
     return Side(run.configuration.tags, [run.id], run.commit, run.facts, stalls=stalls_of([run]))
-
-
-def _assessment(inventory: Inventory, run: Run, packed: bytes) -> Assessment:
-    keys, (own,) = list(inventory.series_of(run).values()), run_values([run.id])
-    order, _ = in_sweeps(keys, np.arange(len(keys)))
-    return Assessment([keys[row] for row in order.tolist()], figures.unpack(packed, own.value[order, 0]))

@@ -68,7 +68,9 @@ def test_a_gain_of_three_runs_that_is_undone_is_a_loss():
 def test_a_release_is_judged_against_the_one_before_it_alone():
     table = np.array([[5204.0, 5049, 4226, 4214, 5620, 6244, 6286, 5920]])
     judgements, _ = replayed(table, versions=[f"v{n}" for n in range(8)])
-    assert [one.rows["baseline"][0] for one in judgements[1:]] == table[0, :-1].tolist()
+    named = [one.baselines["configuration"][0] for one in judgements[1:]]
+    assert [one.rows["baseline"][0] for one in judgements[1:]] == table[0, named].tolist()
+    assert named[-1] == 6
 
 
 def test_earlier_configurations_join_a_baseline_once_twenty_runs_show_one_level():

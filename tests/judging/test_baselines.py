@@ -142,3 +142,16 @@ def test_a_run_that_cannot_be_a_baseline_cannot_be_pinned(nights):
     nights.post(0, fields={"branch": "try"}).post(1).exclude(1)
     for run, why in ((nights.ids[0], "try"), (nights.ids[1], "excluded"), (99999, "no run")):
         assert why in nights.do("POST", "baselines/", {"run": run}, 400)["detail"]
+
+
+@pytest.mark.parametrize("factor", [0.97, 0.85])
+def test_a_runs_page_its_alert_and_compare_agree_on_the_same_pair(nights, factor):
+    nights.api.post(*(nightly(night) for night in range(15)))
+    on_page = nights.post(15, factor, kernel="6.2").run(15)["comparison"]
+    (compared,) = nights.api.get("compare/", {"baseline.kernel": "6.1", "candidate.kernel": "6.2"})["pairs"]
+    in_alert = nights.api.get(f"alerts/{nights.alerts()[0]['id']}/")["comparison"]
+
+    def figures(pair):
+        return [(one["verdict"], round(one["change_pct"], 3)) for one in pair["workloads"]], pair["sentence"]
+
+    assert figures(on_page) == figures(compared) == figures(in_alert)

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from apps.analysis.answers.pair import PairList
+from apps.analysis.compare.judged_pairs import as_judged
 from apps.analysis.compare.pairing import Compared, Side
 from apps.analysis.compare.pools import Pool, Pooler, RunsBehind, Spreads
 from apps.analysis.compare.rounds import judged
 from apps.analysis.compare.selection import Selector, nearest, without
 from apps.analysis.compare.stalls import stalls_of
 from apps.analysis.inventory import Inventory, unmatched
-from apps.analysis.queries import CompareQuery
+from apps.analysis.queries import DEFAULT_LAST, CompareQuery
 from apps.detection.order import Segment
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
@@ -113,10 +114,11 @@ class _Sides:
             baseline = _side(old, one.baseline.only(shown), runs)
             candidate = _side(new, one.candidate.only(shown), runs)
             if baseline.runs or candidate.runs:
-                rank = partial(
-                    Ranking, narrowed(one.assessment, query.workload, query.metrics), inventory.rules
-                )
-                yield Compared(inventory, rank, baseline, candidate, asked)
+                behind = runs.of(one.baseline), runs.of(one.candidate)
+                fixed = self.old.is_dated or query.last != DEFAULT_LAST
+                whole, basis = as_judged(inventory, one.assessment, *behind, only_these=fixed)
+                rank = partial(Ranking, narrowed(whole, query.workload, query.metrics), inventory.rules)
+                yield Compared(inventory, rank, baseline, replace(candidate, basis=basis), asked)
 
     def _distinct(self, baseline: Span, candidate: Span) -> bool:
         """Whether the sides can be given different runs, or were plainly meant to have the same."""
