@@ -38,7 +38,11 @@ def replay_next_runs(
     batch = next_batch(runs.filter(runs_from(start)).order_by("place", "id"))
     in_force = stored.since(END)
     rules = rules_for(inventory, [*(run.series for run in batch.runs), *(loss.series for loss in in_force)])
-    decisions = decisions_from(inventory, history, start)
+    # Runs that only follow the stored ones meet no decision, and undo nothing.
+    appends = not history.losses_changed and not any(row.judgement__run for row in batch.rows)
+    decisions = decisions_from(
+        inventory, history, END if appends and history.last_loss < start.key else start
+    )
     replay = Replay(rules, decisions, StoredPast(history, start, rules, stored), in_force)
     rulings = _judge(replay, batch, deadline)
     finished = batch.is_last and len(rulings) == len(batch.runs)
@@ -46,11 +50,14 @@ def replay_next_runs(
     replay.apply_triage(end)
     with saving():
         save_rulings(history.track, rulings)
-        save_lineages(history, start, end, replay.family.added)
+        if not appends:
+            history.lineages.filter(first__gte=start.key, first__lt=end.key).delete()
+        save_lineages(history, replay.family.added)
         save_losses(history, stored, end, replay.losses)
         if any(start <= pin.run.position < end for pin in decisions.pins):
             history.replay_until = END.key
-        _judge_branch_runs_again(history, start, rulings)
+        if history.is_target or history.edit or history.catching_up:
+            _judge_branch_runs_again(history, start, rulings)
         history.replay_from = end.key
         if finished or (
             all(loss.ending for loss in replay.losses) and _has_met_the_stored_state(history, end)
@@ -64,9 +71,11 @@ def _start_of(history: History) -> tuple[Position, StoredLosses]:
     """A stored loss says how it stood at its last change, and ever since. To know how it stood before that
     change, the replay must go back to its opening."""
     start = Position.from_key(history.replay_from)
-    while opened := history.losses.filter(opened__lt=start.key, changed__gte=start.key).aggregate(
-        first=Min("opened")
-    )["first"]:
+    while history.last_loss >= start.key and (
+        opened := history.losses.filter(opened__lt=start.key, changed__gte=start.key).aggregate(
+            first=Min("opened")
+        )["first"]
+    ):
         start = Position.from_key(opened)
     return start, StoredLosses(history, start)
 

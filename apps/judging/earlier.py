@@ -35,7 +35,9 @@ class StoredLosses:
     def since(self, position: Position) -> list[Loss]:
         """Those in force at or after a position, but for the ones that it has given before."""
         position = min(position, self.start)
-        if self._since and position >= self._since:
+        if (self._since and position >= self._since) or (
+            self._since is None and self.history.last_loss < position.key
+        ):
             return []
         rows = self.history.losses.filter(opened__lt=self.start.key)
         if self._since:

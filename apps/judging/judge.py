@@ -17,6 +17,7 @@ from apps.judging import edits
 from apps.judging.batches import replay_next_runs
 from apps.judging.branches import judge_branch_run, run_that_makes_a_main_branch
 from apps.judging.loading import next_batch, rules_for
+from apps.judging.models import History
 from apps.judging.placing import place_runs, unplaced_runs
 from apps.judging.saving import Ruling, ruling_of, save_rulings
 from apps.results.models import IN_HISTORY, Run, RunVerdict, Track
@@ -116,6 +117,7 @@ class _Work:
         """Those of side branches, studies and bisections."""
         pending = Run.objects.filter(track=self.track, analysed_at=None, placed=True)
         rulings: list[Ruling] = []
+        targets = set()
         for run in pending.order_by("-id")[:100]:
             if run.study_id or run.bisection_id:
                 return self._leave_unjudged(
@@ -125,13 +127,22 @@ class _Work:
                 # The replay that was to reach it met the stored state first.
                 with self._saving():
                     return pending.update(placed=False)
+            targets.add(self.track.project.target_of(run.base_branch))
             rulings.append(self._judge_branch_run(run))
             if time.monotonic() >= self.deadline:
                 break
         if rulings:
             with self._saving():
                 save_rulings(self.track, rulings)
+                self._note_targets(targets)
         return len(rulings)
+
+    def _note_targets(self, targets: set[str]) -> None:
+        for branch in targets:
+            history = self.histories.get(branch) or History(track=self.track, branch=branch)
+            if not history.is_target:
+                history.is_target = True
+                history.save()
 
     def _judge_branch_run(self, run: Run) -> Ruling:
         try:

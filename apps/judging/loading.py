@@ -14,7 +14,7 @@ from apps.analysis.inventory import Inventory, keys_of_ids
 from apps.analysis.models import Pin
 from apps.detection import inputs
 from apps.detection.inputs import Decisions, Mark, Outcome, Rules, Triage
-from apps.detection.order import Position
+from apps.detection.order import END, Position
 from apps.judging.models import History
 from apps.results.models import Run, runs_from
 from apps.results.values import own_values, unpack
@@ -88,7 +88,7 @@ def rules_for(inventory: Inventory, series: Iterable[Ints]) -> Rules:
 def decisions_from(inventory: Inventory, history: History, start: Position) -> Decisions:
     """The pins of a history, and the triage that lies at or after a position."""
     branches = inventory.project.branches_of(history.branch)
-    return Decisions(_pins(history, branches), _triage(inventory, history, start))
+    return Decisions(_pins(history, branches), _triage(inventory, history, start) if start < END else [])
 
 
 def _pins(history: History, branches: Collection[str]) -> list[inputs.Pin]:

@@ -21,7 +21,12 @@ class History(models.Model):
     # Whether the replay may send news; and whether it is the silent first one after an upgrade or an import.
     announce = models.BooleanField(default=False)
     catching_up = models.BooleanField(default=False)
+    # Whether the replay has done more than add runs, so that its end must look at the alerts.
     losses_changed = models.BooleanField(default=False)
+    # No loss changed or ended after this position, so a replay that starts later need not look for any.
+    last_loss = models.TextField(default=END.key)
+    # Whether a side branch has ever been judged against it.
+    is_target = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint("track", "branch", name="history_is_unique")]

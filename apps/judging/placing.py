@@ -47,6 +47,7 @@ def place_runs(track: Track, runs: Sequence[Unplaced], histories: dict[str, Hist
         touched = _reorder(history_runs(track.project, branch, track.id), of_history)
         history.replay_from = min(history.replay_from, min(touched).key)
         history.replay_until = max(history.replay_until, max(touched).key)
+        history.losses_changed |= len(touched) > len(of_history)
         history.announce |= any(run.notify and not run.analysed_at for run in of_history)
         history.save()
 

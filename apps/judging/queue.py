@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
+from django.db import connection
 from django.db.models import F, QuerySet, TextField, Value
 from django.db.models.functions import Greatest, Least
 
@@ -28,9 +29,17 @@ def amount_waiting(track_ids: QuerySet[Track] | None = None) -> int:
 
 def waiting_tracks() -> tuple[set[int], set[int]]:
     """The tracks that have new runs, and the others that have work left."""
-    runs = Run.objects.order_by().values_list("track", flat=True).distinct()
-    new = set(runs.filter(placed=False))
-    return new, set(runs.filter(analysed_at=None).union(replaying().values_list("track", flat=True))) - new
+    # In SQL, since idle workers ask every few seconds, and building the query costs ten times running it.
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT track_id, 1 FROM results_run WHERE NOT placed"
+            " UNION SELECT track_id, 0 FROM results_run WHERE analysed_at IS NULL"
+            " UNION SELECT track_id, 0 FROM judging_history WHERE replay_from < %s",
+            [END.key],
+        )
+        rows = cursor.fetchall()
+    new = {track_id for track_id, has_new in rows if has_new}
+    return new, {track_id for track_id, _ in rows} - new
 
 
 def hold_tracks(track_ids: Collection[int] | QuerySet[Any, Any]) -> None:

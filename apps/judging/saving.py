@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from django.db.models import Count, Max, Q
 from django.utils import timezone
 
 from apps.alerts import silence
@@ -14,7 +15,7 @@ from apps.detection import inputs, verdicts
 from apps.detection.family import Member
 from apps.detection.inputs import Rules
 from apps.detection.losses import Baselines, Loss, Source
-from apps.detection.order import END, Position
+from apps.detection.order import END, START, Position
 from apps.judging.earlier import StoredLosses
 from apps.judging.loading import RunRow
 from apps.judging.models import History, Lineage, RunValues, StoredLoss
@@ -113,8 +114,7 @@ def _packed_values(ruling: Ruling) -> RunValues:
     return RunValues(run_id=ruling.row.id, values=values, spreads=spreads)
 
 
-def save_lineages(history: History, start: Position, end: Position, members: Sequence[Member]) -> None:
-    history.lineages.filter(first__gte=start.key, first__lt=end.key).delete()
+def save_lineages(history: History, members: Sequence[Member]) -> None:
     rows = (
         Lineage(
             history=history,
@@ -137,7 +137,7 @@ def save_lineages(history: History, start: Position, end: Position, members: Seq
 def save_losses(history: History, stored: StoredLosses, end: Position, losses: Sequence[Loss]) -> None:
     """Make the rows say what the replay found before `end`. What they say of later runs stays if it can."""
     in_range = history.losses.filter(opened__gte=stored.start.key, opened__lt=end.key)
-    rows = [*stored.rows.values(), *in_range]
+    rows = [*stored.rows.values(), *(in_range if history.last_loss >= stored.start.key else ())]
     by_content = {bytes(row.packed): row for row in rows}
     same = {loss: stored.rows.get(loss) or by_content.get(pack_loss(loss)) for loss in losses}
     kept = {row.id for row in same.values() if row}
@@ -157,6 +157,13 @@ def save_losses(history: History, stored: StoredLosses, end: Position, losses: S
         row.waives_pin = bool(loss.pin) and bool(loss.ending) and not loss.recovered
         row.reconciled = False
         row.save()
+    if history.losses_changed or (history.last_loss == END.key and not rows):
+        ends = history.losses.aggregate(
+            ended=Max("ended"), changed=Max("changed"), pins=Count("id", Q(waives_pin=True))
+        )
+        history.last_loss = (
+            END.key if ends["pins"] else max(ends["ended"] or START.key, ends["changed"] or START.key)
+        )
 
 
 def _note_change(history: History, *keys: str) -> None:

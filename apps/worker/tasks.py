@@ -33,7 +33,7 @@ def sweep() -> None:
 @shared_task(name="analyse", expires=EXPIRES_SECONDS)
 def analyse() -> None:
     with unit_of_work("Analysis"):
-        if take_turn():
+        if take_turn() and waiting_tracks():
             analyse.delay()
 
 

@@ -4,8 +4,9 @@
 series that stopped while the rest of their track went on. `cadence` says what is regular, and what overdue.
 """
 
-from apps.alerts.models import Alert
+from apps.alerts.models import Alert, AlertKind
 from apps.alerts.silence import series, tracks
+from apps.results.models import Layout
 
 
 def check_silence() -> None:
@@ -16,5 +17,9 @@ def check_silence() -> None:
 
 def end_silence(track_id: int) -> None:
     """After a new run: end the silences that it breaks, and open one for the series that it leaves behind."""
-    tracks.end_resumed(Alert.objects.filter(track=track_id))
-    series.review(track_id)
+    silences = Alert.objects.filter(track=track_id, kind=AlertKind.SILENCE)
+    if any_silence := silences.exists():
+        tracks.end_resumed(silences)
+    # Where every run measures the same series, none can stop alone.
+    if any_silence or len(Layout.objects.filter(track=track_id).values_list("id")[:2]) > 1:
+        series.review(track_id)
