@@ -26,6 +26,9 @@ LATE = 1.6
 # The level of a real machine moves by about this much on its own, however many runs measure it.
 WANDER = 0.005
 WANDER_RUNS = 5
+# Whether runs follow each other is told from so many histories, by values so many runs apart. Jumps count up
+# to so many deviations, and may grow by this factor with no such cause.
+MIN_PEERS, MAX_PEERS, MEMORY_RUNS, USUAL_JUMP, NO_MEMORY = 20, 200, 3, 4.0, 1.1
 # The values that show the level, and its spread, just before a step.
 JUST_BEFORE = 12
 # A level is known no better than from this many values.
@@ -79,6 +82,7 @@ def lasting_losses(histories: Histories, longest: int = SPANS[-1]) -> tuple[Ints
     haste = np.where(histories.pooled, POOLED_HASTE, HASTE)[:, None]
     needed = limit[:, None] * np.where(spans > SOON, LATE, (1 + haste / spans) / (1 + haste / SOON))
     sigma = robust_scale(histories.levelled[:, -2 * NOISE_RUNS :])
+    needed *= _typical_memory(histories.levelled, sigma)
     promising = _worth_a_look(histories, sigma, spans, needed)
     rows, tried = np.flatnonzero(promising.any(axis=1)), promising.any(axis=0)
     if len(rows):
@@ -90,6 +94,17 @@ def lasting_losses(histories: Histories, longest: int = SPANS[-1]) -> tuple[Ints
         slope *= longest > SOON
         since[rows], drift[rows] = np.where(step > 0, step, slope), (step == 0) & (slope > 0)
     return since, drift
+
+
+def _typical_memory(table: Floats, sigma: Floats) -> float:
+    """Among many histories whose runs each follow the one before, one will look like a step. The others give
+    that away: in them, values a few runs apart differ by more than neighbours do."""
+    if len(table) < MIN_PEERS or table.shape[1] <= MEMORY_RUNS + MIN_BEFORE:
+        return 1
+    standard = table[:MAX_PEERS, -2 * NOISE_RUNS :] / sigma[:MAX_PEERS, None]
+    jumps = (np.abs(standard[:, lag:] - standard[:, :-lag]).reshape(1, -1) for lag in (1, MEMORY_RUNS))
+    near, far = (float(mean(np.minimum(one, USUAL_JUMP))[0]) for one in jumps)
+    return max(far / near / NO_MEMORY, 1) ** 2 if near > 0 else 1
 
 
 def _worth_a_look(histories: Histories, sigma: Floats, spans: Ints, needed: Floats) -> Flags:

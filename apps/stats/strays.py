@@ -31,7 +31,7 @@ def beyond_strays(sides: Sides, windows: Windows, difference: Floats) -> Flags:
     unproven = lent | (count(past) < MIN_HISTORY)
     if unproven.any():
         # Of a window's points, only one need be wild; and chance is the same for all the metric's points.
-        wild = _wildest_point(sides, -np.sign(difference), windows) / np.sqrt(windows.sizes)
+        wild = _wildest_point(sides, -np.sign(difference), windows) / windows.sizes
         stray = np.where(unproven, np.maximum(stray, wild * UNHEARD_OF / BEYOND), stray)
     runs = windows.mean(sides.new["runs"])
     return np.asarray((runs >= MIN_HISTORY) | (np.abs(difference) * np.sqrt(runs) >= BEYOND * stray))
