@@ -249,6 +249,7 @@ def _fill(placed: list[tuple[Ids, Ids]], share: float = 1.0) -> list[Values]:
     # One more row, of NaN, for the cells that have no value.
     keys = np.append(keys[order], -1)
     columns = [np.append(table[name][order], np.nan) for name in ("value", "stddev", "resolution", "n")]
+    del table, order
     filled = []
     for series_ids, run_ids in placed:
         # Column by column, the keys that are sought mostly rise, which makes the search quick.

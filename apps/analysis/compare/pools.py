@@ -16,6 +16,7 @@ from apps.stats.changes import MIN_STRETCH
 from apps.stats.outliers import level
 from apps.stats.pooling import current_level, fold
 from apps.stats.samples import Floats, Rule, Sample, SeriesKey, rule_columns
+from apps.stats.sides import BLOCK_SERIES
 from apps.stats.verdicts import Assessment, assess
 
 # Reading this many runs more than are pooled shows a change that lies just before the oldest of them.
@@ -114,6 +115,11 @@ class Pooler:
     def read(
         self, segments: Sequence[Segment], branches: Collection[str] | None, commit: str | None = None
     ) -> list[Pool]:
+        return [pool for batch in self.batches(segments) for pool in self._read(batch, branches, commit)]
+
+    def _read(
+        self, segments: Sequence[Segment], branches: Collection[str] | None, commit: str | None
+    ) -> list[Pool]:
         lines = [[segment] for segment in segments]
         depth = MAX_ROUND_RUNS if self.inventory.rounds else self.last + LOOK_BACK
         found = latest_values(
@@ -131,10 +137,14 @@ class Pooler:
         if not rows.any():
             return Pool([], Sample.of(np.empty((0, 1))), np.empty((0, 1), np.int32), np.empty((0, 1)))
         keys = [self.series[series_id] for series_id in values.series_ids[rows].tolist()]
-        sample = Sample(values.value, values.stddev, values.resolution, values.n).rows(rows)
+        sample = Sample(values.value, values.stddev, values.resolution, values.n)
+        sample = sample if rows.all() else sample.rows(rows)
         by_round = self._by_round(keys, sample, values.run_ids[rows])
         sample = sample.last(self.last + LOOK_BACK)
-        current = current_level(sample.value, rule_columns(keys, self.inventory.rules)[1])
+        min_effect = rule_columns(keys, self.inventory.rules)[1]
+        # The search for changes holds a dozen copies of the values that it is given.
+        blocks = (slice(start, start + BLOCK_SERIES) for start in range(0, len(keys), BLOCK_SERIES))
+        current = np.vstack([current_level(sample.value[block], min_effect[block]) for block in blocks])
         past = np.where(current, sample.value, np.nan)
         pooled = current[:, -self.last :]
         recent = Sample(*(np.where(pooled, table, np.nan) for table in sample.last(self.last)))
@@ -166,7 +176,9 @@ class RunsBehind:
 def assess_pools(rules: Mapping[str, Rule], baseline: Pool, candidate: Pool) -> Assessment:
     keys = list(dict.fromkeys([*baseline.keys, *candidate.keys]))
     old, new = (
-        Sample(*arranged(np.stack(list(pool.sample), axis=1), pool.keys, keys).swapaxes(0, 1))
+        pool.sample
+        if pool.keys == keys
+        else Sample(*arranged(np.stack(list(pool.sample), axis=1), pool.keys, keys).swapaxes(0, 1))
         for pool in (baseline, candidate)
     )
     return assess(keys, rules, old, new, past=arranged(baseline.past, baseline.keys, keys))
