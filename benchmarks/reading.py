@@ -1,14 +1,16 @@
 """What reading costs on the production stack: wide runs, and two answers beside commit 9f387e2.
 
-python -m benchmarks.reading [--only wide,history,compare] [--alone] [--scale 0.1]
+python -m benchmarks.reading [--only wide,charts,history,compare] [--alone] [--scale 0.1]
 """
 
+import random
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from benchmarks.figures import Figure, hourly, ratio
+from benchmarks import drawing
+from benchmarks.figures import Figure, hourly, ratio, upload
 from benchmarks.metered_sites import MeteredSite, metered_sites
 from benchmarks.side_by_side import Options, against_release, main
 from tests.stack.site import Client
@@ -43,6 +45,14 @@ ANSWERS = {
     "compare's CSV": "{pages}/compare/csv/?" + KERNELS,
 }
 READS = PAGES | ANSWERS
+# Of the projects of benchmarks.drawing.
+CHART_PAGES = {
+    "explore": "wide/explore/",
+    **{view: f"wide/explore/?view={view}" for view in ("relative", "per_client", "scalability")},
+    "along kernel": "wide/explore/?along=kernel",
+    "in panels": "wide/explore/?panel=allocator",
+    "history": f"long/history/?limit={drawing.HISTORY_RUNS}",
+}
 
 
 def wide_runs(options: Options) -> Iterator[Figure]:
@@ -65,6 +75,20 @@ def wide_runs(options: Options) -> Iterator[Figure]:
             peaks[name] = site.memory_of(partial(read, name), site.server)
     yield _largest(f"Largest page at {many:,} series", {name: sizes[name] for name in PAGES}, 500, " kB")
     yield _largest("Largest server process during a read of them", peaks, 300, " MB")
+
+
+def charts(options: Options) -> Iterator[Figure]:
+    """With no worker, as judging 10,000 runs would take minutes. So the history has no alerts."""
+    draw = random.Random(1)
+    with metered_sites(with_release=False) as (site,):
+        site.worker.stop()
+        for name, runs in (("wide", drawing.wide_runs(draw)), ("long", drawing.long_runs(draw))):
+            client = site.client(name)
+            client.call("PATCH", "", {"public": True})
+            upload(client, {"runs": runs})
+        sizes = {name: len(_get(site, f"/p/{page}")) / 1000 for name, page in CHART_PAGES.items()}
+    explored = f"{drawing.KERNELS * drawing.ALLOCATORS} configurations × {drawing.WORKLOADS} workloads"
+    yield _largest(f"Largest page of {explored}, or of {drawing.HISTORY_RUNS:,} runs", sizes, 500, " kB")
 
 
 def history(options: Options) -> Iterator[Figure]:
@@ -132,4 +156,4 @@ def _largest(what: str, values: Mapping[str, float], most: float, unit: str) -> 
 
 
 if __name__ == "__main__":
-    main(__doc__, {"wide": wide_runs, "history": history, "compare": comparison})
+    main(__doc__, {"wide": wide_runs, "charts": charts, "history": history, "compare": comparison})

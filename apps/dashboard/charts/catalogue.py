@@ -1,5 +1,6 @@
 """What a project offers to choose from."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -86,9 +87,19 @@ class Catalogue(Inventory):
         """Narrowed to the main branch, unless it is to another."""
         return self if self.branches else replace(self, branches=self.project.main_branches)
 
+    def holders(self, configurations: Iterable[Span]) -> dict[SeriesKey, int]:
+        """How many of these configurations hold each series."""
+        layouts = Layout.objects.filter(configuration__in=[span.id for span in configurations])
+        held = defaultdict(set)
+        for configuration, packed in layouts.values_list("configuration", "series_ids"):
+            held[configuration].add(bytes(packed))
+        counts: Counter[int] = Counter()
+        for alike, count in Counter(map(frozenset, held.values())).items():
+            counts.update(dict.fromkeys(unpack(b"".join(alike)).tolist(), count))
+        return {
+            key: counts[series] for series, key in sorted(self.series(None, None).items()) if series in counts
+        }
+
     def measured(self, configurations: Iterable[Span]) -> list[SeriesKey]:
         """The series that any of these configurations holds, in the order of their first uploads."""
-        layouts = Layout.objects.filter(configuration__in=[span.id for span in configurations])
-        distinct = {bytes(packed) for packed in layouts.values_list("series_ids", flat=True)}
-        ids = {series for packed in distinct for series in unpack(packed).tolist()}
-        return [key for series, key in sorted(self.series(None, None).items()) if series in ids]
+        return list(self.holders(configurations))

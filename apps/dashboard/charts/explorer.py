@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.http import QueryDict
 from pydantic import Field
 
@@ -22,7 +22,8 @@ from apps.dashboard.charts.curves import CONCURRENCY, Curve, Drawing, View, swee
 from apps.dashboard.charts.facets import unmet
 from apps.dashboard.charts.looks import legend_of
 from apps.dashboard.charts.metrics import latencies_among
-from apps.dashboard.charts.model import MAX_CHARTS, Figure, Sheet, joined
+from apps.dashboard.charts.model import Figure, Sheet, joined
+from apps.dashboard.charts.paging import ChartPages, Place, chart_bytes
 from apps.dashboard.charts.shapes import latency_figures, scalability_figures
 from apps.formats.metrics import Better
 from apps.inputs.validation import Id, StudyName, Text
@@ -58,7 +59,8 @@ class ExploreQuery(ChartQuery):
     x: Literal["linear", "log"] = "log"
     last: Last = DEFAULT_LAST
     limit: Id = DEFAULT_CONFIGURATIONS
-    page: Id = 1
+    # Without one, a download or a study takes as many charts as any page may have, however large they are.
+    page: Id | None = None
 
     @classmethod
     def read_repeated(cls, parameters: QueryDict) -> Self:
@@ -76,7 +78,7 @@ class Explorer:
         self.shown = self.matching[-query.limit :]
         if along := query.along:
             self.shown.sort(key=lambda span: version_key(span.tags.get(along, "")))
-        self.measured = catalogue.measured(self.shown)
+        self.measured = catalogue.holders(self.shown)
         tags = [each.tags for each in self.shown]
         self.legend = legend_of(tags, catalogue.tags, catalogue.moving, colour=query.colour, dash=query.dash)
         self.looks = {each.id: look for each, look in zip(self.shown, self.legend.looks, strict=True)}
@@ -128,14 +130,12 @@ class Explorer:
         return list(dict.fromkeys(series.workload for series in self.measured))
 
     @cached_property
-    def page(self) -> "Page[tuple[str, str]]":
+    def page(self) -> "Page[Place]":
         """The workloads and panels to draw."""
         asked = self.query.chart.get(PANEL.removeprefix(CHART))
         panels = [panel for panel in self.arrangement.panels if asked in (None, panel)]
-        places = [(workload, panel) for workload in self._metric_of for panel in panels]
-        # A workload's panels stay on one page, if they fit.
-        size = MAX_CHARTS - MAX_CHARTS % len(panels) if 0 < len(panels) < MAX_CHARTS else MAX_CHARTS
-        return Paginator(places, size).get_page(self.query.page)
+        sizes = self._sizes if self.query.page else dict.fromkeys(self._metric_of, 0)
+        return ChartPages(sizes, panels).get_page(self.query.page)
 
     @cached_property
     def sheet(self) -> Sheet:
@@ -213,6 +213,20 @@ class Explorer:
             if self.query.workload in (None, series.workload) and self.metric in (None, series.metric):
                 of_workload[series.workload].add(series.metric)
         return {workload: by_interest(metrics)[0] for workload, metrics in of_workload.items()}
+
+    @cached_property
+    def _sizes(self) -> dict[str, int]:
+        """About how many bytes each workload's lines take."""
+        holders = defaultdict(list)
+        for series, count in self.measured.items():
+            if self._metric_of.get(series.workload) == series.metric:
+                holders[series.workload].append(count)
+        label = max((len(look.label.encode()) for look in self.legend.looks), default=0)
+        fits = self.query.view == View.SCALABILITY
+        return {
+            workload: chart_bytes(max(holders[workload]), sum(holders[workload]), label, fits)
+            for workload in self._metric_of
+        }
 
     @cached_property
     def _levels(self) -> list[int | None]:

@@ -40,6 +40,7 @@ from apps.dashboard.charts.model import (
     which_way,
     with_unit,
 )
+from apps.dashboard.charts.thinning import extremes
 from apps.dashboard.charts.zoom import around
 from apps.results.models import RunVerdict
 from apps.results.tags import Changed, Tags, in_order
@@ -50,10 +51,17 @@ ALERTS = Look("alert", "bad", marker=1, bare=True)
 NOTES = Look("note", "warn", dash=1, marker=3, bare=True)
 # Nobody reads further in a table; the CSV has them all.
 TABLE_ROWS = 200
+# More runs than this are thinned, and so are a kind's marks. A zoom shows each of them.
+MAX_DRAWN_RUNS, MAX_MARKS = 1500, 150
+# Of the latest. A zoom reaches the earlier ones.
+MAX_EVENTS = 100
 # Runs this close together were imported at once, and their times say nothing.
 SAME_TIME_S = 1
 # Enough to see the level on both sides of an event, and few enough to tap one on a phone.
 RUNS_AROUND_EVENT = 20
+
+_BANDS = "The band holds about 95% of the runs at each level"
+_THINNED = "Of each few runs, the lowest and highest are drawn: zoom in for all"
 
 
 @dataclass(frozen=True)
@@ -132,15 +140,18 @@ class HistoryChart:
             for each in history.stretches
             if ordered and each.low is not None and each.high is not None
         ]
-        runs = Line(RUNS, list(points.values()), Stroke.TRACE if ordered else Stroke.DOTS)
+        drawn = self._drawn(list(points.values()))
+        runs = Line(RUNS, drawn, Stroke.TRACE if ordered else Stroke.DOTS)
+        marks = list(self._marks(points))
+        thinned = len(drawn) < len(points) or any(len(line.points) > MAX_MARKS for line in marks)
         level = "" if series.concurrency is None else f"concurrency {series.concurrency:,}"
         plot = Plot(
             title=series.workload,
             subtitle=joined(with_unit(series.metric, series.unit), level, which_way(series.better)),
             x=self._axis(points, in_order, ordered),
             y=Axis.of(series.unit or series.metric, scale, (point.value for point in history.points)),
-            lines=[runs, *self._marks(points)],
-            key="The band holds about 95% of the runs at each level" if bands else "",
+            lines=[runs, *(replace(line, points=_thinned(line.points, MAX_MARKS)) for line in marks)],
+            key=joined(_BANDS if bands else "", _THINNED if thinned else ""),
             about=joined(self._about(), branch and f"branch {branch}", self._dates()),
             bands=bands,
             callouts=[
@@ -162,6 +173,14 @@ class HistoryChart:
     def _versions(self) -> dict[str, list[str | None]]:
         names = in_order(name for tags in self._configurations for name in tags if name not in self.shared)
         return {name: list(dict.fromkeys(tags.get(name) for tags in self._configurations)) for name in names}
+
+    def _drawn(self, points: list[Point]) -> list[Point]:
+        """A change keeps the runs on both its sides."""
+        changes = {change.run for change in self.history.changes}
+        sides = (
+            side for at, point in enumerate(points) if point.run in changes for side in (max(at - 1, 0), at)
+        )
+        return [points[at] for at in sorted({*extremes([one.y for one in points], MAX_DRAWN_RUNS), *sides})]
 
     def _version(self, run: int) -> dict[str, str | None]:
         return {name: self.tags[run].get(name) for name in self._versions}
@@ -242,6 +261,10 @@ class HistoryChart:
         return Sweep(
             0, series.tags, series.workload, series.metric, series.unit, series.better, values, None, None
         )
+
+
+def _thinned(points: list[Point], most: int) -> list[Point]:
+    return [points[at] for at in extremes([point.y for point in points], most)]
 
 
 def _in_time_order(points: Sequence[HistoryPoint]) -> bool:

@@ -1,6 +1,5 @@
 """A tool's progress reports: how a run went from second to second, beside how its baseline did."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -34,6 +33,7 @@ from apps.dashboard.charts.model import (
     joined,
     with_unit,
 )
+from apps.dashboard.charts.thinning import extremes
 from apps.formats import model, steadiness
 from apps.formats.metrics import MetricSpec, spec_of
 from apps.inputs.validation import MAX_INT, Id, Text
@@ -230,13 +230,7 @@ def _reports(timeline: Timeline, metric: str) -> list[tuple[float, float]]:
 
 
 def _thinned(reports: list[tuple[float, float]], most: int) -> list[tuple[float, float]]:
-    """The lowest and the highest of each group, so that no dip or spike is lost."""
-    if len(reports) <= most:
-        return reports
-    step = math.ceil(2 * len(reports) / most)
-    groups = (reports[start : start + step] for start in range(0, len(reports), step))
-    extremes = {end(group, key=itemgetter(1)) for group in groups for end in (min, max)}
-    return sorted({reports[0], *extremes, reports[-1]})
+    return [reports[at] for at in extremes([value for _, value in reports], most)]
 
 
 def _point(second: float, value: float, unit: str) -> Point:

@@ -13,7 +13,8 @@ from apps.projects.models import Project
 
 @project_page()
 def page(request: ProjectRequest) -> HttpResponse:
-    explorer = _explorer(request.project, request.GET)
+    query = ExploreQuery.read_repeated(request.GET)
+    explorer = Explorer(request.project, query.model_copy(update={"page": query.page or 1}))
     context = {
         "explorer": explorer,
         "query": explorer.query,
@@ -29,8 +30,4 @@ def page(request: ProjectRequest) -> HttpResponse:
 
 
 def sheet(project: Project, parameters: QueryDict) -> Sheet:
-    return _explorer(project, parameters).sheet
-
-
-def _explorer(project: Project, parameters: QueryDict) -> Explorer:
-    return Explorer(project, ExploreQuery.read_repeated(parameters))
+    return Explorer(project, ExploreQuery.read_repeated(parameters)).sheet

@@ -10,7 +10,7 @@ from apps.alerts.models import ACTIVE
 from apps.dashboard.access import ProjectRequest, project_page
 from apps.dashboard.charts.addresses import Address
 from apps.dashboard.charts.catalogue import Catalogue, Option
-from apps.dashboard.charts.history import events
+from apps.dashboard.charts.history import MAX_EVENTS, events
 from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.picks import family, unpacking_picks
 from apps.dashboard.charts.trend import Trend, TrendQuery, series_query
@@ -39,13 +39,15 @@ def page(request: ProjectRequest) -> HttpResponse:
     def option(tags: Tags) -> Option:
         return Option(urlencode(family("tag", catalogue.exact(tags))), catalogue.label(tags))
 
+    every = events(history, trend.alerts, trend.shown)
     context = {
         "trend": trend,
         "query": trend.query,
         "choice": trend.choice,
         "history": history,
         "sheet": trend.sheet.at(Address.of(request.path, request.GET)),
-        "events": events(history, trend.alerts, trend.shown),
+        "events": every[:MAX_EVENTS],
+        "earlier": {"to": str(every[MAX_EVENTS].point.run)} if len(every) > MAX_EVENTS else None,
         "configurations": [option(tags) for tags in reversed(catalogue.tags)],
         "configuration": trend.configuration and option(trend.configuration.tags),
         "limits": sorted({*LIMITS, trend.query.limit}),

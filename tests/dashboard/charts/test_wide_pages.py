@@ -71,3 +71,61 @@ def test_one_workload_with_very_many_metrics_is_divided_among_pages(project, api
         600,
         300,
     ]
+
+
+@pytest.fixture
+def crowded(project):
+    """50 configurations of 8 workloads."""
+    tags = [{"kernel": f"6.{kernel}", "hardware": f"box-{box}"} for kernel in range(10) for box in range(5)]
+    store(project, *(nightly(night, workloads=8, **each) for night, each in enumerate(tags)))
+
+
+def workloads_in(client, project, address):
+    text = client.get(project.get_absolute_url() + address).text
+    return {row["workload"] for row in csv.DictReader(io.StringIO(text))}
+
+
+@pytest.mark.parametrize("view", ["", "view=scalability", "panel=hardware"])
+def test_explore_pages_hold_fewer_charts_the_more_lines_those_have(crowded, show, view):
+    first = show(f"explore/?{view}")
+    count = first.context["explorer"].page.paginator.num_pages
+    pages = [first, *(show(f"explore/?{view}&page={number}") for number in range(2, count + 1))]
+    assert count > 1
+    assert max(len(page.html.encode()) for page in pages) < 500_000
+    every = [title for page in pages for title in titles(page)]
+    assert len(every) == len(set(every)) == (40 if "panel" in view else 8)
+    assert f" {len(every) - len(pages[-1].plots) + 1}–{len(every)} of {len(every)}" in pages[-1].html
+
+
+def test_a_page_of_explore_gives_its_own_charts_as_csv(crowded, show, client, project):
+    first = show("explore/")
+    assert 'href="csv/?page=1">This page as CSV' in first.html
+    assert workloads_in(client, project, "explore/csv/?page=1") == set(titles(first))
+    assert len(first.plots) < len(workloads_in(client, project, "explore/csv/")) == 8
+
+
+def test_a_long_history_is_thinned_but_keeps_its_dip_and_a_zoom_and_the_csv_have_each_run(
+    project, show, client, monkeypatch
+):
+    monkeypatch.setattr("apps.dashboard.charts.history.MAX_DRAWN_RUNS", 20)
+    values = [500 if night == 33 else 1000 + night % 7 + 300 * (night >= 66) for night in range(100)]
+    runs = [run.id for run in store(project, *(single(at, qps=one) for at, one in enumerate(values)))]
+    [plot] = show("history/").plots
+    drawn = [point["run"] for point in plot["lines"][0]["points"]]
+    assert len(drawn) <= 24
+    assert {runs[at] for at in (0, 33, 65, 66, 99)} <= set(drawn)
+    assert "zoom in for all" in plot["key"]
+    [plot] = show(f"history/?from={runs[30]}&to={runs[49]}").plots
+    assert [point["run"] for point in plot["lines"][0]["points"]] == runs[30:50]
+    assert "zoom in" not in plot["key"]
+    assert len(client.get(f"{project.get_absolute_url()}history/csv/").text.splitlines()) == 101
+
+
+def test_a_history_lists_its_latest_events_with_a_link_to_the_earlier(project, show, monkeypatch):
+    monkeypatch.setattr("apps.dashboard.views.history.MAX_EVENTS", 2)
+    runs = store(project, *(single(night, qps=1000) for night in range(5)))
+    for run in runs:
+        run.notes.create(author="ci", text="Rebooted")
+    page = show("history/")
+    assert [event.point.run for event in page.context["events"]] == [runs[4].id, runs[3].id]
+    assert f'to={runs[2].id}">Show the runs before them' in page.html
