@@ -1,8 +1,9 @@
 """Shares a process's threads, so that readers never keep out an upload or a probe."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 
 from django.conf import settings
 
@@ -16,6 +17,8 @@ MAX_WAITING = 64
 DOWNLOAD_THREADS = 2
 # The addresses whose cost can grow with a project's data.
 _DATA_PAGES = ("/p/", "/api/")
+# A study's report may draw pictures for most of a minute, and a process draws only one at a time.
+_REPORT = re.compile("/studies/[^/]+/report/?$")
 
 
 class Share:
@@ -44,6 +47,10 @@ class Turn:
     def __init__(self, share: Share | None, downloads: Share) -> None:
         self.share, self._downloads = share, downloads
 
+    def release(self) -> None:
+        if self.share:
+            self.share.free.release()
+
     async def move_to_downloads(self) -> None:
         """Let other reads pass a long answer, if a thread for downloads is free."""
         if self.share and not self._downloads.free.locked():
@@ -59,17 +66,21 @@ class Capacity:
         self.threads = threads + DOWNLOAD_THREADS
         self._members, self._strangers = Share(threads // 2), Share(threads // 4)
         self._downloads = Share(DOWNLOAD_THREADS)
+        # Reports take one thread of a share, and wait for it without holding another.
+        self._reports = {self._members: Share(1), self._strangers: Share(1)}
 
     @asynccontextmanager
     async def turn(self, environ: Mapping[str, str]) -> AsyncIterator[Turn]:
         turn = Turn(self._share_of(environ), self._downloads)
-        if turn.share:
-            await turn.share.acquire()
-        try:
-            yield turn
-        finally:
+        with ExitStack() as held:
+            if turn.share and _REPORT.search(environ["PATH_INFO"]):
+                reports = self._reports[turn.share]
+                await reports.acquire()
+                held.callback(reports.free.release)
             if turn.share:
-                turn.share.free.release()
+                await turn.share.acquire()
+                held.callback(turn.release)
+            yield turn
 
     def _share_of(self, environ: Mapping[str, str]) -> Share | None:
         path = environ["PATH_INFO"]

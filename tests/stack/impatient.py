@@ -50,5 +50,5 @@ if __name__ == "__main__":
     from benchsite.urls import urlpatterns
 
     processes.REQUESTS_A_PROCESS = 20
-    urlpatterns[:0] = [path("p/heavy/", heavy), path("p/rows/", rows)]
+    urlpatterns[:0] = [path("p/heavy/", heavy), path("p/rows/", rows), path("p/studies/a/report/", heavy)]
     main()

@@ -108,6 +108,21 @@ def test_strangers_past_the_capacity_get_a_503_and_keep_nobody_else_out(site, cl
     assert replies == [(200, None)] * 2 + [(503, "5")] * 14
 
 
+def test_reports_take_one_thread_and_leave_the_other_to_strangers(site):
+    release = site.directory / "data/release"
+    release.unlink(missing_ok=True)
+    with ThreadPoolExecutor(3) as pool:
+        reads = [pool.submit(site.server.request, "GET", "/p/studies/a/report/") for _ in range(3)]
+        try:
+            wait_for(lambda: sum(read.done() for read in reads) == 2, "the refusals")
+            assert site.server.request("GET", "/p/rows/?megabytes=0").status == 200
+        finally:
+            release.touch()
+    assert sorted(read.result().status for read in reads) == [200, 503, 503]
+    assert site.server.request("GET", "/p/studies/a/report/").status == 200
+    release.unlink()
+
+
 def test_an_address_may_hold_letters_that_curl_does_not_escape(client, connect):
     body = "workload,concurrency,qps\nreads,1,5\n"
     start = head(

@@ -1,5 +1,6 @@
 """A chart as a picture, drawn without a browser. It follows frontend/src/charts/ in the light theme."""
 
+import hashlib
 import io
 import math
 import re
@@ -8,9 +9,10 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import matplotlib as mpl
+from django.core.cache.backends.locmem import LocMemCache
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
@@ -29,6 +31,8 @@ PNG_DPI = 160
 MAX_LEGEND_ENTRIES, MAX_BARS = 24, 100
 MAX_TICKS = 14
 MAX_MARKED_POINTS = 400
+# The longest report, in both its forms.
+KEPT_PICTURES = 128
 
 # The design tokens of frontend/src/styles/tokens.css.
 _SERIES = ("#0072b2", "#d55e00", "#009e73", "#b8578f", "#b98100", "#5b3fb5", "#3b9fd8", "#3d4451")
@@ -64,6 +68,8 @@ _STYLE: dict[Any, Any] = {
 }
 # Matplotlib's settings and its cache of fonts belong to the whole process.
 _DRAWING = threading.Lock()
+# Drawing is nearly all of a report's cost. A picture's key is a hash of what it shows, so none goes stale.
+_KEPT = LocMemCache("pictures", {"TIMEOUT": None, "OPTIONS": {"MAX_ENTRIES": KEPT_PICTURES}})
 
 
 def svg(plot: Plot, size: tuple[float, float]) -> str:
@@ -78,6 +84,11 @@ def png(plot: Plot) -> bytes:
 
 
 def _picture(plot: Plot, size: tuple[float, float], form: Literal["svg", "png"], titled: bool) -> bytes:
+    key = hashlib.sha256(repr((plot, size, form, titled)).encode()).hexdigest()
+    return cast(bytes, _KEPT.get_or_set(key, lambda: _drawn(plot, size, form, titled)))
+
+
+def _drawn(plot: Plot, size: tuple[float, float], form: Literal["svg", "png"], titled: bool) -> bytes:
     width, height = size
     letters = int(width / LETTER)
     looks = plot.looks[:MAX_LEGEND_ENTRIES]

@@ -44,3 +44,13 @@ def test_extreme_values_are_drawn(x, values):
 def test_the_colours_are_those_of_the_pages():
     light = dict(re.findall(r"--([\w-]+): light-dark\((#\w+),", (STYLES / "styles/tokens.css").read_text()))
     assert pictures._INK.items() <= light.items()
+
+
+def test_a_picture_is_drawn_again_only_when_what_it_shows_has_changed(monkeypatch):
+    def picture(value):
+        return texts(Axis("", Scale.ORDER), Axis("kept", Scale.LINEAR), [Point(1, 0), Point(2, value)])
+
+    first = picture(5)
+    assert picture(900) != first
+    monkeypatch.delattr(pictures, "Figure")
+    assert picture(5) == first
