@@ -43,7 +43,8 @@ class Catalogue(Inventory):
     @cached_property
     def other_branches(self) -> list[str]:
         """Those that ran lately: the tracked ones in version order, and then the rest, newest first."""
-        runs = self.project.runs.filter(super().scope, excluded=False).order_by("-started_at", "-id")
+        everywhere = replace(self, branches=None).scope
+        runs = self.project.runs.filter(everywhere, excluded=False).order_by("-started_at", "-id")
         recent = dict.fromkeys(runs.values_list("branch", flat=True)[:RUNS_FOR_BRANCHES])
         others = [name for name in recent if name not in self.project.main_branches]
         tracked = sorted(filter(self.project.tracks_branch, others), key=version_key)

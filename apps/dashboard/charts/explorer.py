@@ -222,9 +222,8 @@ class Explorer:
             if self._metric_of.get(series.workload) == series.metric:
                 holders[series.workload].append(count)
         label = max((len(look.label.encode()) for look in self.legend.looks), default=0)
-        fits = self.query.view == View.SCALABILITY
         return {
-            workload: chart_bytes(max(holders[workload]), sum(holders[workload]), label, fits)
+            workload: chart_bytes(max(holders[workload]), sum(holders[workload]), label, self.query.view)
             for workload in self._metric_of
         }
 

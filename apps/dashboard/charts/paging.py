@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.paginator import Page, Paginator
 
+from apps.dashboard.charts.curves import View
 from apps.dashboard.charts.model import MAX_CHARTS
 
 # A workload and a panel.
@@ -15,15 +16,17 @@ Place = tuple[str, str]
 PAGE_BYTES = 400_000
 # As measured, each with its part of the table and of the Markdown.
 CHART_BYTES, LINE_BYTES, POINT_BYTES = 3000, 200, 175
+# These views give a point a second value.
+VIEW_POINT_BYTES = {View.PER_CLIENT: 25, View.LATENCY: 60}
 # The curve that is fitted to a line.
 FIT_BYTES = 3000
 # How often a line repeats its label and its baseline's. Each point has the baseline's once.
 LINE_LABELS = 5
 
 
-def chart_bytes(lines: int, points: int, label_bytes: int, fitted: bool) -> int:
-    line = LINE_BYTES + LINE_LABELS * label_bytes + (FIT_BYTES if fitted else 0)
-    return lines * line + points * (POINT_BYTES + label_bytes)
+def chart_bytes(lines: int, points: int, label_bytes: int, view: View) -> int:
+    line = LINE_BYTES + LINE_LABELS * label_bytes + (FIT_BYTES if view == View.SCALABILITY else 0)
+    return lines * line + points * (POINT_BYTES + VIEW_POINT_BYTES.get(view, 0) + label_bytes)
 
 
 class ChartPages(Paginator):  # type: ignore[type-arg]
