@@ -75,12 +75,12 @@ def progress_of(whole: Standing, loss: Loss, judgement: Judgement) -> Progress:
     regained = full.mean() - min(np.nanmean(compact(losses, latest_cells(since, MIN_PATIENCE))), 0)
     noisy = loss.confirmed and (proven or count(table)[0] >= POOLED_RUNS)
     patience = _patience(float(regained), noise) if noisy else MIN_PATIENCE
-    first = _first_run_back(losses, full, record.run, np.maximum(limit, record.series.least_loss()), patience)
+    back = _first_run_back(losses, full, record.run, np.maximum(limit, record.series.least_loss()), patience)
     # The run that showed a loss is likely to have overstated it, so half of that may still be a loss.
     left = np.nanmean(compact(losses, latest_cells(since, patience))[again])
     if left >= max(EFFECT_SLACK * record.series.min_effect.mean(), 2 * noise / math.sqrt(patience)):
-        first = None
-    return Progress(record.ids[:0], recovered=None if first is None else record.marks.all[first].position)
+        back = None
+    return Progress(record.ids[:0], recovered=None if back is None else record.marks.all[back].position)
 
 
 def _noise(table: Floats) -> Floats:

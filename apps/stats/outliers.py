@@ -21,13 +21,13 @@ _CLIP_BY_LENGTH = np.append(np.full(MIN_VALUES, np.inf), stdtrit(np.arange(3, 10
 MEDIAN_WIDTH = 7
 
 
-def robust_scale(table: Floats) -> Floats:
+def robust_scale(table: Floats, steps: int = 2) -> Floats:
     """Each row's standard deviation, from successive differences, so that a step hardly affects it."""
     jumps = np.abs(np.diff(table, axis=1))
     total = count(jumps)
     # One outlier makes two large jumps, so a short row never uses its two largest; nor, once it can spare
-    # them, the next two, which may be steps.
-    spared = 2 + np.minimum(np.maximum(total - 6, 0) // 3, 2)
+    # them, the next ones, which may be steps.
+    spared = 2 + np.minimum(np.maximum(total - 6, 0) // 3, steps)
     rank = np.maximum(np.minimum((SCALE_QUANTILE * total).astype(int), total - 1 - spared), 0)
     expected = np.sqrt(2) * ndtri(0.5 + (rank + 1) / (np.maximum(total, 1) + 1) / 2)
     return np.asarray(np.fmax(ranked(jumps, rank) / expected, NOISE_FLOOR))
@@ -35,8 +35,9 @@ def robust_scale(table: Floats) -> Floats:
 
 def tame(table: Floats, centre: Floats | None = None) -> Floats:
     """Clip each value to near the centre (by default its row's median), and blank the accidents."""
+    scale = robust_scale(table, steps=0) if centre is None else robust_scale(table)
     centre = median(table)[:, None] if centre is None else centre
-    limit = (_CLIP_BY_LENGTH.take(count(table), mode="clip") * robust_scale(table))[:, None]
+    limit = (_CLIP_BY_LENGTH.take(count(table), mode="clip") * scale)[:, None]
     clipped = np.clip(table, centre - limit, centre + limit)
     return np.where(np.abs(table - centre) > ACCIDENT * limit, np.nan, clipped)
 

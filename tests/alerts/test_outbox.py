@@ -16,7 +16,8 @@ def told(channel):
 
 def test_an_alerts_life_arrives_in_order_as_it_stood_each_time(api, add_channel, flush, receiver):
     add_channel()
-    api.post(*(nightly(night, 0.8 if night < 16 else 1) for night in range(12, 22)))
+    for night in range(12, 22):
+        api.post(nightly(night, 0.8 if night < 16 else 1))
     flush()
     bodies = [request.json for request in receiver.requests]
     assert [(body["type"], body["data"]["state"], body["data"]["confirmed"]) for body in bodies] == [
@@ -78,7 +79,8 @@ def test_a_channel_hears_of_an_alert_once_it_is_severe_enough_and_then_to_the_en
 def test_no_alert_is_kept_without_its_message(api, add_channel, monkeypatch):
     add_channel()
     monkeypatch.setattr(Delivery, "save", lambda *_, **__: 1 / 0)
-    api.post(nightly(12, 0.8))
+    with pytest.raises(ZeroDivisionError):
+        api.post(nightly(12, 0.8))
     assert not Alert.objects.exists()
 
 
@@ -90,7 +92,8 @@ def test_a_rise_from_zero_is_told_by_its_values(api, add_channel):
 
 def test_a_withdrawal_says_why(api, add_channel):
     channel = add_channel()
-    *_, bad = api.post(nightly(12, 0.7), nightly(13), nightly(14), nightly(15, 0.7))
+    for night, speed in enumerate([0.8, 1, 1, 0.5], 12):
+        (bad,) = api.post(nightly(night, speed))
     api.call("PATCH", f"runs/{bad['id']}/", {"excluded": True})
     api.settle()
     messages = [row.message for row in channel.deliveries.order_by("id")]

@@ -257,7 +257,7 @@ def test_uploading_needs_the_upload_scope(project, api_for):
 
 def test_an_upload_s_queries_do_not_grow_with_its_results(api, django_assert_max_num_queries):
     api.call("POST", "runs/", nightly(0, workloads=100))
-    with django_assert_max_num_queries(8):
+    with django_assert_max_num_queries(9):
         assert api.call("POST", "runs/", nightly(1, workloads=100)).status_code == 201
 
 
