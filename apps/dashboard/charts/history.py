@@ -42,11 +42,10 @@ from apps.dashboard.charts.model import (
 )
 from apps.dashboard.charts.thinning import extremes
 from apps.dashboard.charts.zoom import around
-from apps.results.models import RunVerdict
 from apps.results.tags import Changed, Tags, in_order
 
 RUNS = Look("run", "series-1")
-WATCHED = Look("watched (inconclusive)", "series-6", dash=1, bare=True)
+WATCHED = Look("watched", "series-6", dash=1, bare=True)
 ALERTS = Look("alert", "bad", marker=1, bare=True)
 NOTES = Look("note", "warn", dash=1, marker=3, bare=True)
 # Nobody reads further in a table; the CSV has them all.
@@ -115,7 +114,7 @@ class HistoryChart:
     history: History
     # By run.
     tags: Mapping[int, Tags]
-    verdicts: Mapping[int, str]
+    watched: Sequence[int]
     alerts: Sequence[Alert]
 
     @cached_property
@@ -217,9 +216,8 @@ class HistoryChart:
     @cached_property
     def _remarks(self) -> dict[Look, dict[int, list[str]]]:
         """What each kind of mark says of each run."""
-        watched = (run for run, verdict in self.verdicts.items() if verdict == RunVerdict.INCONCLUSIVE)
         return {
-            WATCHED: _by_run((run, "Watched: the run's verdict is inconclusive") for run in watched),
+            WATCHED: _by_run((run, "Being watched: slower than usual") for run in self.watched),
             ALERTS: _by_run((alert.run_id, alert.title) for alert in self.alerts),
             NOTES: _by_run((note.run, f"{note.author}: {note.text}") for note in self.history.notes),
         }

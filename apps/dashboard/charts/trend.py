@@ -120,9 +120,9 @@ class Trend:
         warnings = [notice for notice, holds in doubts.items() if holds]
         visible = replace(cropped(self.history, self.shown), warnings=warnings + self.history.warnings)
         runs = Run.objects.filter(id__in=[point.run for point in visible.points])
-        rows = list(runs.values_list("id", "configuration__tags", "verdict"))
-        tags, verdicts = {run: tags for run, tags, _ in rows}, {run: verdict for run, _, verdict in rows}
-        return HistoryChart(self.history.series, visible, tags, verdicts, self.alerts)
+        rows = list(runs.values_list("id", "configuration__tags", "judgement__watched"))
+        tags, watched = {run: tags for run, tags, _ in rows}, [run for run, _, watched in rows if watched]
+        return HistoryChart(self.history.series, visible, tags, watched, self.alerts)
 
     @cached_property
     def sheet(self) -> Sheet:

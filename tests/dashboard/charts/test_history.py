@@ -1,6 +1,7 @@
 import pytest
 from django.contrib.auth.models import User
 
+from apps.analysis.models import Judgement
 from apps.projects.creation import ensure_project
 from apps.results.models import Note
 from tests.samples import day, nightly, store
@@ -136,7 +137,8 @@ def test_a_zoom_keeps_its_runs_when_they_are_old_excluded_or_deleted(project, sh
 
 def test_a_run_that_is_being_watched_is_marked(project, show):
     runs = on_kernels(project, *"1111")
-    project.runs.filter(id=runs[2]).update(verdict="inconclusive")
+    project.runs.filter(id__in=runs[1:3]).update(verdict="inconclusive")
+    Judgement.objects.update_or_create(run_id=runs[2], defaults={"watched": True})
     _, watched = show("history/").plots[0]["lines"]
     assert watched["look"]["label"].startswith("watched")
     assert [point["run"] for point in watched["points"]] == [runs[2]]
