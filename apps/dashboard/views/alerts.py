@@ -61,7 +61,7 @@ class Move:
 MOVES = (
     Move(AlertState.ACKNOWLEDGED, "Acknowledge", "Someone is on it. The baseline stays frozen."),
     Move(AlertState.ACCEPTED, "Accept", "It is real and stays. The new level becomes the baseline."),
-    Move(AlertState.DISMISSED, "Dismiss", "A false alarm. The new level becomes the baseline."),
+    Move(AlertState.DISMISSED, "Dismiss", "A false alarm. The next run settles the baseline."),
     Move(AlertState.OPEN, "Reopen", "Puts it back in the inbox, as open."),
 )
 # A loss that is over has no level left to adopt.
