@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from apps.stats.samples import Floats
+from apps.stats.verdicts import Verdict
 from benchmarks.accuracy import KEYS
 from benchmarks.histories import NOISES
 from benchmarks.replaying import Lived, live_through
@@ -41,7 +42,7 @@ def print_false_alerts(rng: Generator, count: int) -> None:
         lived = judged(nights(rng, noise, count))
         confirmed, unchanged = (
             sum(loss.confirmed for loss in lived.losses),
-            [*lived.verdicts.values()].count("no_change"),
+            [*lived.verdicts.values()].count(Verdict.NO_CHANGE),
         )
         print(f"| {noise} | {len(lived.alerts)} | {confirmed} | {unchanged / count:.0%} |", flush=True)
 
