@@ -1,9 +1,12 @@
 """What a run's progress reports show of its rate: how steady it was, and where it stalled."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from apps.formats.metrics import Better, spec_of
 from apps.formats.model import Timeline
@@ -27,7 +30,7 @@ _MOST_SHOWN = 5
 
 
 class Interval(NamedTuple):
-    """The time that one report covers, and its value."""
+    """A stretch of a run, and its value."""
 
     start: float
     end: float
@@ -38,17 +41,37 @@ class Interval(NamedTuple):
         return self.end - self.start
 
 
-def intervals(seconds: Sequence[float], values: Iterable[float | None], warmup_s: float) -> list[Interval]:
-    """Those that lie after the warm-up. A report covers the time since the one before it."""
-    return [
-        Interval(start, end, value)
-        for start, end, value in zip([0, *seconds], seconds, values, strict=False)
-        if value is not None and math.isfinite(value) and end > start >= warmup_s - _JITTER * (end - start)
-    ]
+@dataclass(frozen=True)
+class Reports:
+    """Progress reports: the time that each covers, and its value."""
+
+    starts: NDArray[np.float64]
+    ends: NDArray[np.float64]
+    values: NDArray[np.float64]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, which: slice | NDArray[np.bool]) -> "Reports":
+        return Reports(self.starts[which], self.ends[which], self.values[which])
+
+    @property
+    def seconds(self) -> NDArray[np.float64]:
+        return self.ends - self.starts
+
+    @property
+    def mean(self) -> float:
+        return float(np.average(self.values, weights=self.seconds))
 
 
-def mean_over(reports: Sequence[Interval]) -> float:
-    return math.fsum(one.value * one.seconds for one in reports) / math.fsum(one.seconds for one in reports)
+def reports_after(
+    warmup_s: float, seconds: Sequence[float], values: Sequence[float | None] | NDArray[np.float64]
+) -> Reports:
+    """Those that have a value. A report covers the time since the one before it."""
+    times = np.array([0, *seconds], float)
+    every = Reports(times[:-1], times[1:], np.array(values, float))
+    is_late = every.starts >= warmup_s - _JITTER * every.seconds
+    return every[np.isfinite(every.values) & (every.seconds > 0) & is_late]
 
 
 def is_rate(metric: str) -> bool:
@@ -59,10 +82,10 @@ def is_rate(metric: str) -> bool:
 def variation_pct(timeline: Timeline, warmup_s: float) -> float | None:
     """The standard deviation of the rate from report to report, as a percentage of its mean."""
     _, reports = _main_rate(timeline, warmup_s)
-    if len(reports) < MIN_REPORTS or not (mean := mean_over(reports)) > 0:
+    if len(reports) < MIN_REPORTS or not reports.mean > 0:
         return None
-    squares = [one._replace(value=(one.value / mean - 1) ** 2) for one in reports]
-    return round(100 * math.sqrt(mean_over(squares)), 2)
+    variance = np.average((reports.values / reports.mean - 1) ** 2, weights=reports.seconds)
+    return round(100 * math.sqrt(variance), 2)
 
 
 def stall_warnings(timelines: Iterable[Timeline], warmup_s: float) -> list[Notice]:
@@ -75,16 +98,17 @@ def stall_warnings(timelines: Iterable[Timeline], warmup_s: float) -> list[Notic
     return [Notice(STALL, message) for message in messages]
 
 
-def _main_rate(timeline: Timeline, warmup_s: float) -> tuple[str, list[Interval]]:
+def _main_rate(timeline: Timeline, warmup_s: float) -> tuple[str, Reports]:
     """The first rate that the tool reports. Reading and writing count together."""
-    rates: Mapping[str, Sequence[float | None]] = {n: v for n, v in timeline.metrics.items() if is_rate(n)}
+    rates = {name: values for name, values in timeline.metrics.items() if is_rate(name)}
     if not rates:
-        return "", []
-    first = next(iter(rates))
-    unit = first.removeprefix("read_").removeprefix("write_")
-    columns = [rates[name] for name in (unit, f"read_{unit}", f"write_{unit}") if name in rates]
-    known = ([value for value in row if value is not None] for row in zip(*columns, strict=True))
-    return unit, intervals(timeline.seconds, (sum(row) if row else None for row in known), warmup_s)
+        return "", reports_after(warmup_s, [], [])
+    unit = next(iter(rates)).removeprefix("read_").removeprefix("write_")
+    columns = np.array(
+        [rates[name] for name in (unit, f"read_{unit}", f"write_{unit}") if name in rates], float
+    )
+    total = np.where(np.isnan(columns).all(axis=0), np.nan, np.nansum(columns, axis=0))
+    return unit, reports_after(warmup_s, timeline.seconds, total)
 
 
 def stalls_of(timeline: Timeline, warmup_s: float) -> Iterator[Interval]:
@@ -93,16 +117,15 @@ def stalls_of(timeline: Timeline, warmup_s: float) -> Iterator[Interval]:
     if len(reports) < MIN_REPORTS:
         return
     # The upper quartile holds through a stall of most of the run, and a short burst does not move it.
-    usual = sorted(one.value for one in reports)[3 * (len(reports) - 1) // 4]
-    if usual < STALL_SHARE * (mean := mean_over(reports)):
-        usual = mean
+    usual = float(np.sort(reports.values)[3 * (len(reports) - 1) // 4])
+    if usual < STALL_SHARE * reports.mean:
+        usual = reports.mean
     per_s = usual / 60 if metric == "tpm" else usual
-    for is_low, group in groupby(reports, lambda one: one.value < STALL_SHARE * usual):
-        if not is_low:
-            continue
-        low = list(group)
-        stall = Interval(low[0].start, low[-1].end, mean_over(low) / usual)
-        at_an_end = low[0] is reports[0] or low[-1] is reports[-1]
+    edges = np.flatnonzero(np.diff(reports.values < STALL_SHARE * usual, prepend=False, append=False))
+    for first, after in zip(edges[::2], edges[1::2], strict=True):
+        low = reports[first:after]
+        stall = Interval(float(low.starts[0]), float(low.ends[-1]), low.mean / usual)
+        at_an_end = first == 0 or after == len(reports)
         lasts = len(low) > 1 and stall.seconds >= MIN_STALL_AT_AN_END_S if at_an_end else True
         due = metric.endswith("mib_s") or per_s * stall.seconds >= MIN_MISSED_OPERATIONS
         if lasts and due and stall.seconds >= MIN_STALL_S:

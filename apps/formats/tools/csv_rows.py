@@ -60,18 +60,15 @@ class Row:
         return cell
 
 
-def header(*starts: str) -> str:
-    """The pattern of a header with one of these starts, such as `test,rps`, in any usual spelling."""
-    spelled = (start.replace("_", "[_ ]").split(",") for start in starts)
-    patterns = (
-        rf'{first}(?<![^\s"]{first})' + "".join(rf' ?"? ?{_DELIMITER} ?"? ?{name}' for name in others)
-        for first, *others in spelled
-    )
-    return f"(?i:{'|'.join(patterns)})"
+def header(start: str) -> str:
+    """The pattern, in lower case, of a header with a start such as `test,rps`, in any usual spelling."""
+    first, *others = start.lower().replace("_", "[_ ]").split(",")
+    return rf'{first}(?<![^\s"]{first})' + "".join(rf' ?"? ?{_DELIMITER} ?"? ?{name}' for name in others)
 
 
 def has_header(log: Log, pattern: str) -> bool:
-    return bool(re.search(pattern, log.printed))
+    """A search that ignores case is twenty times slower, and every upload is searched."""
+    return bool(re.search(pattern, log.lowered))
 
 
 def rows(log: Log, pattern: str, implied: str = "") -> Iterator[Row]:
@@ -104,7 +101,7 @@ def _rows(log: Log, pattern: str, implied: str) -> Iterator[Row | None]:
     """With None for each header, so that these count towards the limit."""
     text = log.printed
     earlier = Earlier(text)
-    headers = chain([None], re.finditer(rf"(?:{pattern})[^\n]{{0,2000}}+", text), [None])
+    headers = chain([None], re.finditer(rf"(?i:{pattern})[^\n]{{0,2000}}+", text), [None])
     for above, below in pairwise(headers):
         yield None
         delimiter, columns = _columns(above[0] if above else implied)

@@ -26,7 +26,7 @@ from apps.formats.tools.reading import Form, tool
 from apps.formats.tools.results import FailedRunError, Outcome, Result, cut_off, failed, named
 
 _KEYS = ("results", "command", "median|time_wall_clock|times")
-_CSV_HEADER = header("command,mean,stddev,median", "command,mean,stddev,user")
+_CSV_HEADER = header("command,mean,stddev,(?:median|user)")
 _TITLE = r"Benchmark #?\d++: ([^\n]*+)"
 # Windows may have replaced the signs, so any word serves for one.
 _TIME = rf"{NUMBER} (\S?s)\b"

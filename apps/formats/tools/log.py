@@ -55,6 +55,10 @@ class Log:
     def text(self) -> str:
         return single_spaced(self.printed)
 
+    @cached_property
+    def lowered(self) -> str:
+        return self.printed.lower()
+
     def has(self, *patterns: str) -> bool:
         """Whether any of the patterns is found."""
         return any(_compiled(pattern).search(self.text) for pattern in patterns)

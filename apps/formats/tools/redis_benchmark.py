@@ -32,9 +32,9 @@ _UNFINISHED = r"[A-Z][A-Z_0-9]{1,30}+(?: \([^)\n]{1,60}+\))?: [\d.,]*+(?: r[a-z 
 _ERROR = r"Error from server|Could not connect to (?:Redis|Valkey|server)"
 _SUMMARY = rf"\navg min p50 p95 p99 max\n++{NUMBER} \S++ {NUMBER} {NUMBER} {NUMBER} \d++[.,]\d{{3}}"
 # With any other column, such as a kernel, it is a table of one's own, whose rows are no repeats.
-_ONLY_LATENCIES = r'(?=(?:[ ",;\t]++(?i:(?:min|max|p\d\d)[_ ]latency[_ ]ms))*+[ ",;\t]*+(?:\n|\Z))'
+_ONLY_LATENCIES = r'(?=(?:[ ",;\t]++(?:min|max|p\d\d)[_ ]latency[_ ]ms)*+[ ",;\t]*+(?:\n|\Z))'
 # A table of one's own may have these two columns too, but has no reason to quote them.
-_CSV_HEADER = rf'{header("test,rps")}(?:[ ",;\t]++(?i:avg[_ ]latency[_ ]ms){_ONLY_LATENCIES}|(?="\s*+"))'
+_CSV_HEADER = rf'{header("test,rps")}(?:[ ",;\t]++avg[_ ]latency[_ ]ms{_ONLY_LATENCIES}|(?="\s*+"))'
 # Before version 6.2 there is no header, so the file is known by the names of the tests.
 _OLD_CSV = (
     r'\A[^"]*+(?<=\n)"(?:PING_\w++|[SG]ET|INCR|[LR]P(?:USH|OP)|[SZ]ADD|HSET|SPOP|MSET)\b[^"\n]*+"[,; ]"\d'

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 
-from apps.formats.steadiness import intervals, is_rate, mean_over
+from apps.formats.steadiness import is_rate, reports_after
 from apps.formats.tools.figures import Figure, Figures, mean_of
 from apps.formats.tools.results import Progress, Result
 from apps.inputs.errors import InputError
@@ -28,8 +29,10 @@ def after_warm_up(result: Result, repeats: Sequence[Progress], warmup_s: float) 
 
 
 def _figures(whole: Figures, progress: Progress, warmup_s: float) -> dict[str, float]:
-    reports = {name: intervals(progress.seconds, cells, warmup_s) for name, cells in progress.metrics.items()}
-    rates = {name: mean_over(found) for name, found in reports.items() if found and is_rate(name)}
+    reports = {
+        name: reports_after(warmup_s, progress.seconds, cells) for name, cells in progress.metrics.items()
+    }
+    rates = {name: found.mean for name, found in reports.items() if found and is_rate(name)}
     if not rates:
         raise WarmUpError(
             f"has no progress line after {warmup_s:g} s; its last is at {progress.seconds[-1]:g} s"
@@ -39,10 +42,11 @@ def _figures(whole: Figures, progress: Progress, warmup_s: float) -> dict[str, f
         if found and is_rate(metric) and metric not in rates:
             figures |= _in_proportion(metric, found, rates, whole)
     # A report's mean latency is that of its operations.
-    work = {one.end: one.value * one.seconds for one in reports[next(iter(rates))]}
-    weighted = [(work.get(one.end, 0), one.value) for one in reports.get(_MEAN_LATENCY, ())]
-    if total := sum(weight for weight, _ in weighted):
-        figures[_MEAN_LATENCY] = sum(weight * value for weight, value in weighted) / total
+    if latency := reports.get(_MEAN_LATENCY):
+        rate = reports[next(iter(rates))]
+        work = dict(zip(rate.ends, rate.values * rate.seconds, strict=True))
+        if any(weights := [work.get(end, 0) for end in latency.ends]):
+            figures[_MEAN_LATENCY] = fmean(latency.values, weights)
     return figures
 
 

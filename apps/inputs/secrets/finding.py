@@ -4,6 +4,7 @@ Patterns are matched against the text in lower case, and each starts with litera
 groups are the secrets. VALUE is a shell word, and CHAR one character of a bare one.
 """
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -20,6 +21,7 @@ _CLOSING = r'"(?:[,;:}\]\s]|\Z)'
 _ASSIGNED = r"""(?:=(?!>)|[ \t]*+:?=>?[ \t]*+|:[ \t]++|\\?["'][ \t]*+(?::|=>?)[ \t]*+(?=\\?["']))VALUE"""
 _NAME_BEFORE = re.compile(rb"(/|[\[(]|, )?([\w.-]{0,60})\Z")
 _NAME = re.compile(rb"[\w.-]*+")
+_DIGITS = b"0123456789"
 _FIGURE = re.compile(rb"\d++(?:[.,]\d++)?+ [A-Za-z]|\d++\.\d++\s")
 _END_OF_PARAMETER = re.compile(rb"[\]),]*+\Z")
 
@@ -130,8 +132,10 @@ def find_secrets(data: bytes, *, cells: bool) -> Iterator[Span | None]:
     """
     # To MySQL, -P is the port and -p the password.
     lowered = data.replace(b" -P", b" -_").replace(b"\t-P", b"\t-_").replace(b"\n-P", b"\n-_").lower()
+    # Most lines of a log differ only in their figures, so this is far shorter, and quick to search.
+    wording = b"".join(set(io.BytesIO(lowered.translate(None, _DIGITS))))
     for start, pattern, by_name in _patterns():
-        if start not in lowered:
+        if start not in wording:
             continue
         for found in _compiled(pattern, cells).finditer(lowered):
             for span in (found.span(group) for group, text in enumerate(found.groups(), 1) if text):
@@ -192,7 +196,7 @@ def _patterns() -> list[tuple[bytes, str, bool]]:
     """Each with the text that it starts with, and whether a name decides."""
     by_name = [ending + _ASSIGNED for ending in (*NAME_ENDINGS, "pass(?<=_pass)")]
     return [
-        (re.split(r"[(\[\\]|.\?", pattern.lstrip("("))[0].encode(), pattern, pattern in by_name)
+        (re.split(r"[(\[\\\d]|.\?", pattern.lstrip("("))[0].encode(), pattern, pattern in by_name)
         for pattern in (*by_name, *_BY_PLACE)
     ]
 
