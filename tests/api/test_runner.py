@@ -65,6 +65,18 @@ def test_a_sweep_leaves_out_a_point_that_fails(runner):
     } in Run.objects.get().warnings
 
 
+@pytest.mark.parametrize("fields", [[], ["-F", "failed="]])
+def test_a_last_point_that_fails_is_told_with_the_upload_before_it(runner, fields):
+    command = ["sh", "-c", "echo qps; echo {threads}00; test {threads} != 4"]
+    done = runner("sweep", "--each", "--threads", "1,2,4", "--repeats", "1", *fields, "--", *command)
+    assert done.returncode == 2
+    failures = [
+        [one["message"] for one in run.warnings if one["code"] == "failed_run"]
+        for run in Run.objects.order_by("id")
+    ]
+    assert failures == [[], ["The command failed with status 1 at 4 threads."]]
+
+
 def test_a_result_whose_answer_was_lost_is_kept_and_stored_once(runner, tmp_path):
     lossy = fake_curl(
         tmp_path, f'{{ echo "$@"; env; }} >{tmp_path}/seen; {shutil.which("curl")} "$@"; exit 52'

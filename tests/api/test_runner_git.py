@@ -5,6 +5,7 @@ import pytest
 from apps.projects.models import Project
 from apps.results.models import Run
 from tests.repositories import Repository
+from tests.samples import day
 
 
 @pytest.fixture
@@ -158,3 +159,28 @@ def test_a_folder_that_is_no_checkout_is_named(runner, tmp_path):
     done = runner("upload", "--git", "results.csv", GIT_CEILING_DIRECTORIES=str(tmp_path.parent))
     assert done.returncode == 2
     assert "is not a git checkout" in done.stderr
+
+
+def test_a_bisection_takes_its_workload_from_the_alert_whatever_the_tags_are_named(runner, api_for, tmp_path):
+    server = Repository(tmp_path / "server")
+    commits = [server.commit(n, speed="500" if n >= 3 else "1000") for n in range(6)]
+    tags = dict.fromkeys(("state", "next", "good", "bad", "url", "workload_mix"), 'a "}" \\')
+    api = api_for(Project.objects.get())
+    api.post(
+        *(
+            {"started_at": day(n), "commit": commit, "tags": tags}
+            | {"results": [{"workload": "reads", "metrics": {"qps": qps}}]}
+            for n, (commit, qps) in enumerate([(commits[0], 1000), (commits[0], 1001), (commits[-1], 500)])
+        )
+    )
+    (alert,) = api.get("alerts/")["results"]
+    command = ["sh", "-c", "echo qps; cat speed"]
+    done = runner("bisect", "--no-host", "--git", "server", "--alert", str(alert["id"]), "--", *command)
+    assert done.returncode == 0, done.stderr
+    assert f"{commits[3]} Day 3" in done.stdout
+
+
+def test_main_is_a_side_branch_where_the_project_names_another(origin, upload):
+    origin.git("branch", "develop", origin.head)
+    Project.objects.update(main_branch="develop")
+    assert upload(origin) == (origin.tip, "main", origin.fork, "")

@@ -53,6 +53,8 @@ class BisectionAnswer:
     alert: int | None
     good: str
     bad: str
+    # Of its series, that which lost most.
+    workload: str
     metric: str
     tags: dict[str, str]
     created_at: datetime
@@ -82,6 +84,7 @@ def describe(bisection: Bisection, origin: str, trials: Trials | None = None) ->
         alert=bisection.alert_id,
         good=bisection.good,
         bad=commits[-1],
+        workload=bisection.points[0][0],
         metric=bisection.metric,
         tags=ordered(bisection.tags),
         created_at=bisection.created_at,

@@ -55,11 +55,11 @@ read_git() {
 
 # Which branches have a history. If the site is down or names no main branch, the checkout has to tell.
 read_branch_settings() {
-    settings_known=no main_branch='' tracked=''
+    settings_known=no main_is_named=no main_branch='' tracked=''
     if [ "$(request --max-time 20 --url "$project_url" 2>/dev/null)" = 200 ]; then
         settings_known=yes main_branch=$(strings_of main_branch) tracked=$(list_of tracked_branches)
     fi
-    [ -z "$main_branch" ] || return 0
+    [ -z "$main_branch" ] || { main_is_named=yes && return; }
     remote_head=$(in_git symbolic-ref --quiet refs/remotes/origin/HEAD)
     for name in "${remote_head#refs/remotes/origin/}" main master; do
         if [ -n "$name" ] && [ -n "$(tips_of "$name")" ]; then main_branch=$name && return; fi
@@ -68,7 +68,7 @@ read_branch_settings() {
 }
 
 has_history() {
-    case $1 in main | master | "$main_branch") return ;; esac
+    case $1 in "$main_branch") return ;; main | master) [ "$main_is_named" = yes ] || return 0 ;; esac
     while IFS= read -r pattern; do
         # shellcheck disable=SC2254 # It is meant as a pattern.
         case $1 in $pattern) return 0 ;; esac

@@ -1,14 +1,19 @@
 # --- Calling the site, and reading its answers.
 
-# Prints each string that the last answer has under the JSON key $1.
+# Prints each string that the last answer has under the JSON key $1. Tags and facts may have any name, so they are
+# passed over. Once a line is cut at its quotes, every second part is a string.
 strings_of() {
-    awk -v key="\"$1\":" '{
-        while (match($0, key " ?\"([^\"\\\\]|\\\\.)*\"")) {
-            text = substr($0, RSTART + length(key), RLENGTH - length(key) - 1)
-            $0 = substr($0, RSTART + RLENGTH)
-            sub(/^ ?"/, "", text); gsub(/\\\\/, "\001", text)
-            gsub(/\\"/, "\"", text); gsub(/\\n/, "\n", text); gsub(/\001/, "\\", text)
-            print text
+    awk -v key="$1" '{
+        gsub(/\\\\/, "\001"); gsub(/\\"/, "\002")
+        parts = split($0, part, "\"")
+        for (i = 2; i < parts; i += 2) {
+            if (part[i] ~ /^(tags|facts)$/ && part[i + 1] ~ /^: ?[{]/) {
+                while (i < parts && part[i + 1] !~ /[}]/) i += 2
+            } else if (part[i] == key && part[i + 1] ~ /^: ?$/) {
+                text = part[i + 2]
+                gsub(/\\n/, "\n", text); gsub(/\002/, "\"", text); gsub(/\001/, "\\", text)
+                print text
+            }
         }
     }' "$work/answer"
 }

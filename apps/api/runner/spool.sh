@@ -16,9 +16,14 @@ open_entry() {
     printf '%s' "$fields" >>"$entry/fields"
 }
 
-# The site is told of a command that failed, so that its gate and the commit's status fail too.
+# Tells the site, with the upload $1, of a command that failed, so that its gate and the commit's status fail too.
+note_failures() {
+    [ -z "$failures" ] || grep -q '^failed=.' "$1/fields" && return
+    { grep -v '^failed=' "$1/fields"; printf 'failed=%s\n' "$failures"; } >"$work/fields" && mv "$work/fields" "$1/fields"
+}
+
 close_entry() {
-    [ -z "$failures" ] || grep -q '^failed=' "$entry/fields" || printf 'failed=%s\n' "$failures" >>"$entry/fields"
+    note_failures "$entry"
     copy_attachments "$entry/attach"
     mv "$entry" "$spool/waiting/" || die "cannot write to $spool"
     own="$own $key" entry=

@@ -59,4 +59,6 @@ sweep() {
         done
     done
     [ -z "$entry" ] || close_entry
+    # With --each, a command may have failed after the last output was queued.
+    [ -z "$own" ] || [ ! -d "$spool/waiting/$key" ] || note_failures "$spool/waiting/$key"
 }
