@@ -1,6 +1,6 @@
 """What people decide about alerts. Accepting and dismissing are inputs of the replay."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Literal, Self
 
 from django.db import transaction
@@ -32,16 +32,30 @@ class Decision(Input):
 
 
 @transaction.atomic
-def triage(alert_ids: Collection[int], project: Project, decision: Decision, actor: str) -> set[int]:
-    """Apply it to all these alerts, or raise InputError and change none. Returns the tracks to wake."""
+def triage(
+    alert_ids: Collection[int],
+    project: Project,
+    decision: Decision,
+    actor: str,
+    shown: Mapping[int, str] | None = None,
+) -> set[int]:
+    """Apply it to all these alerts, or raise InputError and change none. Returns the tracks to wake.
+
+    `shown` has the states that a page showed. A new state is about those, while a note alone suits any.
+    """
     project = lock_catalogue(project)
     alerts = Alert.objects.filter(project=project, id__in=alert_ids).defer("evidence")
     queue.hold_tracks(alerts.values("track"))
-    found, note = list(alerts.order_by("id")), decision.note.strip()
+    found, note = list(alerts.order_by("id").select_for_update(no_key=True)), decision.note.strip()
     if missing := set(alert_ids).difference(alert.id for alert in found):
         raise InputError(f"There is no alert {min(missing)} in {project.slug}.")
     for alert in found:
         if decision.state and decision.state != alert.state:
+            if shown and shown.get(alert.id, alert.state) != alert.state:
+                raise InputError(
+                    f"Nothing was changed: alert {alert.id} has become {alert.state} since that page was "
+                    "loaded. Look at it again, and then decide."
+                )
             _decide(project, alert, AlertState(decision.state), actor, note)
         elif note:
             alert.save(update_fields=["updated_at"])

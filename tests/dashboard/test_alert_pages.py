@@ -50,6 +50,15 @@ def test_a_bad_decision_is_explained_on_the_alerts_page(admin, alert, fields, ca
     assert response.context["alert"].state == "open"
 
 
+def test_one_alert_that_changed_since_its_page_was_loaded_stops_the_whole_decision(admin, project, alerts):
+    first, second = sorted(alert.id for alert in alerts)
+    project.alerts.filter(id=second).update(state="dismissed")
+    form = {"alert": [first, second], f"shown-{first}": "open", f"shown-{second}": "open"}
+    response = admin.post("/p/mysql/alerts/triage/", form | {"state": "accepted"}, follow=True)
+    assert f"alert {second} has become dismissed" in response.text
+    assert list(project.alerts.order_by("id").values_list("state", flat=True)) == ["open", "dismissed"]
+
+
 def test_deciding_on_no_alert_is_refused(admin, project):
     assert admin.post("/p/mysql/alerts/triage/", {"state": "accepted"}).status_code == 400
 

@@ -136,25 +136,14 @@ def triage_ticked(request: ProjectRequest) -> HttpResponse:
 def _decide(request: ProjectRequest, ids: list[int]) -> None:
     try:
         decision = read_form(request, Decision)
-        _refuse_if_stale(request, ids, decision)
-        wake_analysis(triage(ids, request.project, decision, request.user.get_username()))
+        shown = {id_: state for id_ in ids if (state := request.POST.get(f"shown-{id_}"))}
+        wake_analysis(triage(ids, request.project, decision, request.user.get_username(), shown))
         wake_deliveries()
     except InputError as error:
         messages.error(request, str(error))
         return
     outcome = f"marked as {decision.state}" if decision.state else "given a note"
     messages.success(request, f"{counted(len(ids), 'alert')} {outcome}.")
-
-
-def _refuse_if_stale(request: ProjectRequest, ids: list[int], decision: Decision) -> None:
-    """A decision is about the state that its page showed. A note alone suits any state."""
-    for id_, state in request.project.alerts.filter(id__in=ids).order_by("id").values_list("id", "state"):
-        shown = request.POST.get(f"shown-{id_}", state)
-        if decision.state and state not in (shown, decision.state):
-            raise InputError(
-                f"Nothing was changed: alert {id_} has become {state} since that page was loaded. "
-                "Look at it again, and then decide."
-            )
 
 
 def _tabs(alerts: QuerySet[Alert]) -> list[Tab]:
