@@ -116,6 +116,30 @@ def test_runs_outside_the_main_branch_neither_hide_nor_end_a_silence(upload, ale
     assert alerts_on(12.1) == ["open"]
 
 
+def test_a_tracked_branch_is_watched_by_itself(api, add_channel, upload, alerts_on):
+    add_channel()
+    api.call("PATCH", "", {"tracked_branches": ["10.*"]})
+    upload(range(10), branch="10.11")
+    for branch in ("main", "10.6"):
+        upload(range(13), branch=branch)
+    assert alerts_on(12.1) == ["open"]
+    assert api.get("alerts/")["results"][0]["branch"] == "10.11"
+    assert "Silence on branch 10.11: No run since 2025-01-15" in Delivery.objects.get().message["title"]
+    upload([13], branch="main")
+    assert alerts_on(13.1) == ["open"]
+    upload([13.2], branch="10.11")
+    assert alerts_on(13.3) == ["fixed"]
+
+
+def test_the_silence_of_a_branch_is_withdrawn_with_its_tracking(api, add_channel, upload, alerts_on):
+    add_channel()
+    api.call("PATCH", "", {"tracked_branches": ["10.*"]})
+    upload(range(10), branch="10.11")
+    assert alerts_on(12) == ["open"]
+    api.call("PATCH", "", {"tracked_branches": []})
+    assert (alerts_on(13), types()) == (["withdrawn"], ["alert.opened", "alert.withdrawn"])
+
+
 def test_the_check_makes_no_more_queries_for_more_runs(upload, alerts_on):
     def queries_after(days):
         upload(days)

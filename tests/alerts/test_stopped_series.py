@@ -98,3 +98,12 @@ def test_a_dismissed_alert_stays_dismissed_and_the_track_can_still_fall_silent(a
     assert arrive(*nights([10], workloads=1)) == ["dismissed"]
     silence.check_silence()
     assert Alert.objects.get(state="open").title.startswith("No run since")
+
+
+def test_a_workload_that_stops_on_a_tracked_branch_is_not_hidden_by_main(api, arrive):
+    api.call("PATCH", "", {"tracked_branches": ["10.*"]})
+    arrive(*nights(range(14)), branch="main")
+    assert arrive(*nights(range(10)), *nights(range(10, 14), workloads=1), branch="10.11") == ["open"]
+    assert Alert.objects.get().branch == "10.11"
+    assert arrive(*nights([14]), branch="main") == ["open"]
+    assert arrive(*nights([15]), branch="10.11") == ["fixed"]

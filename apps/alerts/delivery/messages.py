@@ -37,7 +37,7 @@ _HEADED = (Action.CONFIRMED, Action.FIXED, Action.WITHDRAWN, Action.ACCEPTED, Ac
 
 def about_alert(alert: Alert, event: Action, why: str = "") -> Message:
     """`why` is the reason for withdrawing it, or the note of whoever accepted or dismissed it."""
-    title = f"{(event if event in _HEADED else alert.kind).capitalize()}: {alert.title}"
+    title = _title((event if event in _HEADED else alert.kind).capitalize(), alert)
     data = to_jsonable_python(reads.describe(alert, site_origin()), by_alias=True, inf_nan_mode="null")
     lines = (
         _silence_lines(alert, event, why)
@@ -51,7 +51,7 @@ def about_bisection(alert: Alert, summary: str, bisection: object) -> Message:
     data = to_jsonable_python(
         {**vars(reads.describe(alert, site_origin())), "bisection": bisection}, inf_nan_mode="null"
     )
-    title = f"Bisected: {alert.title}"
+    title = _title("Bisected", alert)
     return _message(alert.project, "alert.bisected", title, [summary], alert.get_absolute_url(), data)
 
 
@@ -66,6 +66,10 @@ def about_test(channel: Channel) -> Message:
     project, line = channel.project, "This channel works. Alerts will arrive here."
     data = {"project": project.slug, "channel": channel.id}
     return _message(project, TEST, "Test message from Benchsite", [line], project.get_absolute_url(), data)
+
+
+def _title(news: str, alert: Alert) -> str:
+    return f"{news} on branch {alert.branch}: {alert.title}" if alert.branch else f"{news}: {alert.title}"
 
 
 def _message(

@@ -1,7 +1,8 @@
-"""Alerts for what reported regularly on the main branch, and has stopped.
+"""Alerts for what reported regularly on the main branch or a tracked one, and has stopped.
 
 `tracks` watches the clock for a track that no longer reports at all. `series` looks at each new run for
 series that stopped while the rest of their track went on. `cadence` says what is regular, and what overdue.
+Each history is watched by itself. Runs of side branches come when people push, so they have no bearing.
 """
 
 from apps.alerts.models import Alert, AlertKind
@@ -10,7 +11,8 @@ from apps.results.models import Layout
 
 
 def check_silence() -> None:
-    """The periodic job. Its work grows with the tracks, not with their runs."""
+    """The periodic job. Its queries grow with the tracks and tracked branches, not with their runs."""
+    tracks.withdraw_unwatched()
     tracks.end_resumed(Alert.objects.all())
     tracks.open_overdue()
 

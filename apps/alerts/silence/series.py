@@ -8,11 +8,12 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 
-from apps.alerts.models import ACTIVE, Alert, AlertKind
+from apps.alerts.models import ACTIVE, Action, Alert, AlertKind
 from apps.alerts.silence import cadence
-from apps.alerts.silence.tracks import IMPORTED, announce, main_runs, mark_fixed
+from apps.alerts.silence.tracks import IMPORTED, announce, end, watched_runs
 from apps.analysis.gate.missing import name_absent, series_names
 from apps.analysis.text.wording import tag_list
+from apps.projects.models import MAIN, Project
 from apps.results.models import Run
 from apps.results.passes import Pass, RunSeries, passes_of, series_of_layouts, series_of_runs
 from apps.stats.samples import SeriesKey
@@ -36,9 +37,18 @@ class _Stop:
 
 
 def review(track_id: int) -> None:
-    runs = main_runs().filter(track=track_id)
-    of_series = Alert.objects.filter(track=track_id, kind=AlertKind.SILENCE, stopped__isnull=False)
-    alerts = list(of_series.select_related("run").order_by("id"))
+    project, histories = Project.objects.get(tracks=track_id), {MAIN}
+    if project.tracked_branches:
+        newest = Run.objects.filter(track=track_id).order_by("-started_at", "-id")[:RUNS_GLANCED_AT]
+        histories |= set(map(project.target_of, newest.values_list("branch", flat=True)))
+    for history in sorted(histories):
+        _review_history(project, history, track_id)
+
+
+def _review_history(project: Project, history: str, track_id: int) -> None:
+    runs = watched_runs(project, history, track_id)
+    silences = Alert.objects.filter(track=track_id, branch=history, kind=AlertKind.SILENCE)
+    alerts = list(silences.filter(stopped__isnull=False).select_related("run").order_by("id"))
     for alert in alerts:
         if alert.state in ACTIVE:
             _end_if_back(alert, runs)
@@ -54,7 +64,7 @@ def review(track_id: int) -> None:
     latest = series_of_runs(runs[:MAX_RUNS_READ])
     passes = list(passes_of(reversed(latest)))
     if stops := list(_stops(passes)):
-        _open(stops, passes, runs.get(id=latest[0].id), alerts)
+        _open(stops, passes, history, runs.get(id=latest[0].id), alerts)
 
 
 def _end_if_back(alert: Alert, runs: QuerySet[Run]) -> None:
@@ -64,7 +74,7 @@ def _end_if_back(alert: Alert, runs: QuerySet[Run]) -> None:
     names = series_names(alert.project_id)
     back = {names[id_] for ids in set(series_of_layouts(row[0] for row in later).values()) for id_ in ids}
     if back.issuperset(stopped_series(alert)):
-        mark_fixed(alert, tell=later[0][1])
+        end(alert, Action.FIXED, tell=later[0][1])
 
 
 def stopped_series(alert: Alert) -> list[SeriesKey]:
@@ -95,7 +105,9 @@ def _stops(passes: Sequence[Pass]) -> Iterator[_Stop]:
 
 
 @transaction.atomic
-def _open(stops: Sequence[_Stop], passes: Sequence[Pass], newest: Run, earlier: Sequence[Alert]) -> None:
+def _open(
+    stops: Sequence[_Stop], passes: Sequence[Pass], history: str, newest: Run, earlier: Sequence[Alert]
+) -> None:
     """One alert for the series that stopped in one pass. None for those that an alert names already."""
     names = series_names(newest.project_id)
     reported = {key: alert.run.started_at for alert in earlier for key in stopped_series(alert)}
@@ -115,6 +127,7 @@ def _open(stops: Sequence[_Stop], passes: Sequence[Pass], newest: Run, earlier: 
             project_id=last.project_id,
             track_id=last.track_id,
             configuration_id=last.configuration_id,
+            branch=history,
             run=last,
             title=f"{title} ({tag_list(last.track.tags)})" if last.track.tags else title,
             stopped=[list(key) for key in sorted(stopped, key=lambda key: key.order)],
