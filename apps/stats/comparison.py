@@ -21,6 +21,8 @@ from apps.stats.windows import Windows
 _VERDICTS, _NOISES = list(Verdict), list(Noise)
 # Beyond this logarithm a ratio is no longer a number worth printing, and soon not a number at all.
 MAX_LOG_RATIO = 600.0
+# Two rates of one workload tell the same story if the one moved by this share of the other's move.
+SAME_REACH = 0.95
 
 
 class Estimate(NamedTuple):
@@ -107,8 +109,9 @@ class Ranking:
         # How far its furthest point moved in the direction of its verdict, in percent.
         self.reach = _reach(self._rows, self._of_points[:, 0], self._loss, self._sweeps)
         by_name = np.array(sorted(range(len(first)), key=self.names.__getitem__), np.intp)
+        workloads = _alphabetical([workload for workload, _ in self.names])
         self.worst_first = by_name[
-            worst_order(self.verdicts[by_name], self.reach[by_name], self._worse[by_name])
+            worst_order(self.verdicts[by_name], self.reach[by_name], self._worse[by_name], workloads[by_name])
         ]
         self.ranks = np.argsort(self.worst_first)
 
@@ -206,7 +209,8 @@ def leading_rows(rows: Rows, series: SeriesTable) -> Ints:
     old, new, first = rows["baseline"], rows["candidate"], sweeps.start
     changes = _percentages(old, new, rows["margin"], sweeps.points())[:, 0]
     reach = _reach(rows, changes, np.sign(new / 2 - old / 2) * worse, sweeps)
-    leader = worst_order(rows["sweep_verdict"][first].astype(np.intp), reach, worse[first])[0]
+    verdicts, workloads = rows["sweep_verdict"][first].astype(np.intp), series.workload[kept[first]]
+    leader = worst_order(verdicts, reach, worse[first], workloads)[0]
     return kept[first[leader] : sweeps.end[leader]]
 
 
@@ -221,16 +225,24 @@ def _reach(rows: Rows, changes: Floats, loss: Floats | Ints, sweeps: Windows) ->
     return np.maximum.reduceat(np.where(loss * toward < 0, -size, size), sweeps.start)
 
 
-def worst_order(verdicts: Ints, reach: Floats, worse: Ints) -> Ints:
+def worst_order(verdicts: Ints, reach: Floats, worse: Ints, workloads: Ints) -> Ints:
     """Sweeps by verdict, then by the point that moved furthest, since a loss may lie at one end of a sweep.
 
     But where a throughput has changed, the worst of those leads: a latency mostly mirrors it, and a third
     less throughput reads as half more latency. Metrics with no known direction come last in their verdict.
+
+    The sweeps are given in the order of their names. Of a workload's rates that moved alike, as qps and tps
+    do, the first leads, so that rounding does not choose.
     """
     order = np.lexsort((-reach, worse == 0, verdicts))
     leading = min(verdicts.min(initial=IMPROVEMENT), IMPROVEMENT)
-    rates = order[(verdicts[order] == leading) & (worse[order] < 0)][:1]
-    return np.concatenate([rates, order[~np.isin(order, rates)]])
+    rates = order[(verdicts[order] == leading) & (worse[order] < 0)]
+    if not len(rates):
+        return order
+    worst = rates[0]
+    alike = rates[(workloads[rates] == workloads[worst]) & (reach[rates] >= SAME_REACH * reach[worst])]
+    leader = alike.min(initial=worst)
+    return np.concatenate([[leader], order[order != leader]])
 
 
 def narrowed(assessment: Assessment, workload: str | None, metrics: Collection[str] | None) -> Assessment:

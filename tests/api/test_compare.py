@@ -337,3 +337,14 @@ def test_where_throughput_and_latency_both_regress_throughput_leads(api, pair):
     assert pair(KERNELS)["worst"]["metric"] == api.get("alerts/")["results"][0]["worst"]["metric"] == "qps"
     assert "qps fell 50.1%" in pair(KERNELS)["sentence"]
     assert "latency" not in pair(KERNELS)["sentence"]
+
+
+@pytest.mark.parametrize(("tps", "leader"), [(39.9, "qps"), (40.1, "qps"), (30, "tps")])
+def test_of_rates_that_fell_alike_the_same_one_always_leads(api, pair, tps, leader):
+    before = (single(night, qps=1000 + night, tps=50 + night / 20) for night in range(6))
+    *_, run = api.post(
+        *(on_kernel(one, "6.1") for one in before), on_kernel(single(6, qps=800, tps=tps), "6.2")
+    )
+    assert pair(KERNELS)["worst"]["metric"] == api.get("alerts/")["results"][0]["worst"]["metric"] == leader
+    assert f"{leader} fell" in pair(KERNELS)["sentence"]
+    assert Run.objects.get(id=run["id"]).judgement.metric == leader

@@ -32,11 +32,12 @@ _BROADER_PCT = 5
 
 def worst_first(workloads: Iterable[PairWorkload]) -> list[PairWorkload]:
     """In `worst_order`."""
-    listing, verdicts = list(workloads), list(Verdict)
+    listing, verdicts = sorted(workloads, key=lambda one: (one.workload, one.metric)), list(Verdict)
     order = worst_order(
         np.array([verdicts.index(one.verdict) for one in listing], np.intp),
         np.array([_reach(one, extreme_point(one)) for one in listing], float),
         np.array([Rule(one.better or "").worse for one in listing], np.intp),
+        np.unique([one.workload for one in listing], return_inverse=True)[1],
     )
     return [listing[at] for at in order.tolist()]
 
