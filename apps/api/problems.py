@@ -1,5 +1,6 @@
 """Errors as RFC 9457 problem details."""
 
+import json
 import re
 import shlex
 from collections.abc import Mapping
@@ -8,7 +9,7 @@ from http import HTTPStatus
 from typing import Any
 
 from django.core import exceptions as django
-from django.http import Http404, HttpResponse, JsonResponse, UnreadablePostError
+from django.http import Http404, HttpResponse, UnreadablePostError
 from django.http.multipartparser import MultiPartParserError
 from rest_framework.exceptions import APIException
 
@@ -38,8 +39,13 @@ class Doubt(Problem):
 
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> HttpResponse:
-    body = Problem("about:blank", HTTPStatus(status).phrase, status, detail)
-    return JsonResponse(asdict(body), status=status, content_type=MEDIA_TYPE, headers=headers)
+    return _response(Problem("about:blank", HTTPStatus(status).phrase, status, detail), headers)
+
+
+def _response(body: Problem, headers: Mapping[str, str] | None = None) -> HttpResponse:
+    """People read it as curl prints it, so only what UTF-8 cannot hold is escaped."""
+    content = json.dumps(asdict(body), ensure_ascii=False).encode(errors="backslashreplace")
+    return HttpResponse(content, MEDIA_TYPE, body.status, headers=headers)
 
 
 def handle(error: Exception, context: Mapping[str, Any]) -> HttpResponse | None:
@@ -75,8 +81,7 @@ def _doubt(error: DoubtError) -> HttpResponse:
     spelled = " ".join(shlex.quote(f"{name}={value}") for name, value in error.proposal.items())
     reading = spelled if len(spelled) <= _SPELLED_PROPOSAL_CHARS else "in `proposal`"
     detail = f"{str(error).removesuffix('.')}. The likeliest reading is {reading}"
-    body = Doubt("about:blank", HTTPStatus.BAD_REQUEST.phrase, 400, detail, dict(error.proposal))
-    return JsonResponse(asdict(body), status=400, content_type=MEDIA_TYPE)
+    return _response(Doubt("about:blank", HTTPStatus.BAD_REQUEST.phrase, 400, detail, dict(error.proposal)))
 
 
 def _plain_404(found: re.Match[str]) -> str:

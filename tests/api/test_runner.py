@@ -88,10 +88,10 @@ def test_a_result_whose_answer_was_lost_is_kept_and_stored_once(runner, tmp_path
 
 
 def test_a_refused_result_is_explained_and_set_aside(runner, tmp_path):
-    (tmp_path / "bad.csv").write_text(TABLE + "reads,2,oops\n")
+    (tmp_path / "bad.csv").write_text(TABLE + "reads,2,ööps\n")
     done = runner("upload", "bad.csv")
     assert done.returncode == 2
-    assert 'line 3: "oops"' in done.stderr
+    assert 'line 3: "ööps"' in done.stderr
     assert list(tmp_path.glob("spool/refused/*/files/*bad.csv"))
 
 
