@@ -3,10 +3,13 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, StrictBool
+from django.conf import settings
+from pydantic import AfterValidator, Field, StrictBool, ValidationInfo, field_validator
 
+from apps.formats.secrets import NameMasker
 from apps.formats.tags import FIRST_CLASS_TAGS
-from apps.inputs.validation import Input, Prose, StudyName, Text, plain
+from apps.inputs.secrets import masked
+from apps.inputs.validation import Input, Prose, StudyName, Text, clean_name, plain
 from apps.projects.models import DEFAULT_MOVING_TAGS
 
 USUAL_TAGS = frozenset({*FIRST_CLASS_TAGS, *DEFAULT_MOVING_TAGS})
@@ -28,6 +31,17 @@ def _tag_names(given: list[str]) -> list[str]:
         # A name such as `storage engine` may hold a space.
         names += words if all(word.lower() in USUAL_TAGS for word in words) else [part.strip()]
     return list(dict.fromkeys(name.lower() if name.lower() in FIRST_CLASS_TAGS else name for name in names))
+
+
+def _masked_tags(given: dict[str, str | None]) -> dict[str, str | None]:
+    """As an upload would store them. Any tag can be removed, whatever its name."""
+    removed = {name: value for name, value in given.items() if not value}
+    return removed | NameMasker().tags({name: value for name, value in given.items() if value})
+
+
+def _git_name(text: str) -> str:
+    """A commit or a branch, as an upload would store it."""
+    return clean_name(masked(text), "the name", settings.UPLOAD_LIMITS.name_chars)
 
 
 class ProjectChange(Input):
@@ -59,12 +73,20 @@ class TagRenaming(Input):
     old: Name = Field(alias="from")
     new: Text = Field(alias="to", description="Empty removes the tag.")
 
+    @field_validator("new")
+    @classmethod
+    def _masked(cls, new: str, fields: ValidationInfo) -> str:
+        (value,) = _masked_tags({fields.data.get("tag", ""): new}).values()
+        return value or ""
+
 
 class RunsChange(Input):
     """A correction of some runs. A field that is left out stays as it is."""
 
-    tags: dict[Name, Text | None] = Field({}, description="Tags to set. Null removes one; the others stay.")
-    commit: Text | None = None
-    branch: Text | None = None
+    tags: Annotated[dict[Name, Text | None], AfterValidator(_masked_tags)] = Field(
+        {}, description="Tags to set. Null removes one; the others stay."
+    )
+    commit: Annotated[Text, AfterValidator(_git_name)] | None = None
+    branch: Annotated[Text, AfterValidator(_git_name)] | None = None
     study: StudyName | None = Field(None, description="Null takes the runs out of their study.")
     excluded: StrictBool = False

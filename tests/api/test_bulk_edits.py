@@ -108,3 +108,15 @@ def test_deleting_a_study_does_with_its_runs_only_what_is_asked(
 def test_a_study_without_runs_is_just_deleted(api):
     api.call("POST", "studies/", {"name": "s"})
     assert [api.call("DELETE", "studies/s/").status_code for _ in range(2)] == [204, 404]
+
+
+def test_a_correction_stores_no_secret_and_no_name_that_an_upload_could_not(api, project):
+    (run,) = store(project, nightly(0, workloads=1))
+    dsn = "mysql://root:hunter2@db/test"
+    (changed,) = change(api, [run.id], tags={"dsn": dsn, "password": None}, branch=dsn)
+    assert changed["tags"]["dsn"] == changed["branch"] == "mysql://root:***@db/test"
+    api.call("POST", "tags/rename/", {"tag": "hardware", "from": "box", "to": dsn})
+    assert api.get(f"runs/{run.id}/")["tags"]["hardware"] == "mysql://root:***@db/test"
+    for fields, cause in (({"tags": {"password": "hunter2"}}, "secret"), ({"commit": "é" * 2000}, "limit")):
+        response = api.call("PATCH", "runs/", {"ids": [run.id], **fields})
+        assert (response.status_code, cause in response.json()["detail"]) == (400, True)
