@@ -21,7 +21,8 @@ from apps.results.tags import in_order
 from apps.results.values import SERIES_ID, unpack
 
 _BEFORE_TAGS = ("run", "started_at", "commit", "branch")
-_AFTER_TAGS = ("workload", "concurrency", "metric", "value", "stddev", "n", "study", "round", "excluded")
+_OF_MEASUREMENT = ("workload", "concurrency", "metric", "value", "stddev", "n")
+_AFTER_TAGS = (*_OF_MEASUREMENT, "study", "round", "bisection", "excluded")
 # One read holds at most this many runs, and about this many measurements or those of one run.
 _RUNS_A_READ = 500
 _MEASUREMENTS_A_READ = 20_000
@@ -86,14 +87,14 @@ class MeasurementTable:
                 cursor, tags = run_cursor(run), run.configuration.tags
                 before = [run.id, _iso(run.started_at), run.commit or None, run.branch or None]
                 before += map(tags.get, self._tag_names)
-                after = (run.study.name if run.study else None, run.round, run.excluded)
+                after = (run.study.name if run.study else None, run.round, run.bisection_id, run.excluded)
                 for series_id, *figures in values[run.id]:
                     if cursor != start or series_id > int(seen):
                         yield cursor, series_id, [*before, *self._series[series_id], *figures, *after]
 
     def _batches(self, start: str) -> Iterator[list[Run]]:
         shown = ("started_at", "commit", "branch", "round", "excluded", "configuration", "study", "project")
-        ordered = self._runs.only(*shown, "layout").order_by("-started_at", "-id")
+        ordered = self._runs.only(*shown, "layout", "bisection").order_by("-started_at", "-id")
         rest = older_runs(ordered, start, inclusive=True) if start else ordered
         while runs := list(rest[:_RUNS_A_READ]):
             layouts = Layout.objects.filter(id__in={run.layout_id for run in runs})

@@ -54,6 +54,7 @@ class RunSummary:
     verdict: RunVerdict
     study: str | None
     round: int | None
+    bisection: int | None
 
 
 @dataclass(frozen=True)
@@ -145,6 +146,7 @@ def summarise(run: Run, origin: str) -> RunSummary:
         verdict=RunVerdict(run.verdict),
         study=run.study.name if run.study else None,
         round=run.round,
+        bisection=run.bisection_id,
     )
 
 

@@ -29,7 +29,7 @@ def test_a_measurement_is_one_flat_row(api, project):
         *{"run": stored.id, "started_at": "2024-01-02T03:04:05Z", "commit": "abc", "branch": None}.items(),
         *{"kernel": "6.1", "tag.Value": "x", "tag.tag.a": "y", "workload": "w", "concurrency": 8}.items(),
         *{"metric": "qps", "value": 0.1 + 0.2, "stddev": 0.5, "n": 3}.items(),
-        *{"study": "s", "round": 2, "excluded": False}.items(),
+        *{"study": "s", "round": 2, "bisection": None, "excluded": False}.items(),
     ]
     assert exported(api) == [{name: "" if cell is None else str(cell) for name, cell in row.items()}]
 

@@ -16,6 +16,7 @@ from apps.alerts.bisection.progress import advance
 from apps.alerts.models import Alert
 from apps.analysis.inventory import Inventory
 from apps.analysis.text.wording import short_commit, tag_list
+from apps.formats.metrics import stored_name
 from apps.inputs.errors import InputError, quote
 from apps.inputs.notices import Notice
 from apps.inputs.validation import MAX_INT, Id, Input, Text, clean_name
@@ -44,7 +45,7 @@ class NewBisection(Input):
     alert: Id | None = Field(None, description="It gives `good`, the series and the tags.")
     good: Commit | None = None
     workload: Text | None = None
-    metric: Text | None = None
+    metric: Annotated[Text, AfterValidator(stored_name)] | None = None
     concurrency: Annotated[int, Field(ge=0, le=MAX_INT)] | None = Field(None, description="By default all.")
     tags: dict[Text, Text] = Field({}, description="Needed where several tracks measured `good`.")
     check_good: bool = Field(False, description="Whether `next` may be `good`, to see that it is still fast.")

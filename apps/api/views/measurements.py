@@ -36,8 +36,8 @@ class MeasurementsView(ProjectView):
         """A row for each measurement, newest run first.
 
         Its columns are `run`, `started_at`, `commit`, `branch`, one for each tag, `workload`, `concurrency`,
-        `metric`, `value`, `stddev`, `n`, `study`, `round` and `excluded`. A tag that is named like another
-        column is `tag.NAME`.
+        `metric`, `value`, `stddev`, `n`, `study`, `round`, `bisection` and `excluded`. A tag that is named
+        like another column is `tag.NAME`.
         """
         query = FormattedMeasurementQuery.read(request.query_params)
         table = MeasurementTable(self.project, query, filter_runs(self.project, query))
