@@ -20,8 +20,9 @@ from apps.projects.creation import check_slug
 from apps.projects.models import Project, Token
 from apps.results.bulk import FIGURES, as_figures, insert_measurements
 from apps.results.catalogue import Shape, series_names
-from apps.results.models import Configuration, Layout, Measurement, Series, Track
+from apps.results.models import Configuration, Layout, Measurement, Series, Study, Track
 from apps.results.values import SERIES_ID, unpack
+from benchsite.archive.chart_addresses import with_moved_charts
 from benchsite.archive.ids import reserve
 from benchsite.archive.members import add_members
 from benchsite.archive.tables import MAGIC, TABLES, VERSION, Column, Table, decoder
@@ -98,7 +99,7 @@ class _Loader:
         check_slug(slug)
         if Project.objects.filter(slug=slug).exists():
             raise InputError(f"the project {slug} exists; delete it first, or give another name with --as")
-        self.slug, self.is_copy = slug, slug != header["project"]
+        self.slug, self.old_slug, self.is_copy = slug, header["project"], slug != header["project"]
         self.version = header["version"]
         self.database = connections["default"]
         self.shifts: dict[object, int] = {
@@ -143,6 +144,8 @@ class _Loader:
         elif table.model is Track:
             # What a replay goes on from holds ids, so an archive leaves it out.
             row["needs_replay"] = True
+        elif table.model is Study and (self.is_copy or any(self.shifts.values())):
+            row["text"] = with_moved_charts(row["text"], self.old_slug, self.shifts)
         elif table.model is Layout:
             ids = (unpack(row["series_ids"]) + self.shifts[Series]).astype(SERIES_ID)
             series = [self._series[series_id] for series_id in ids.tolist()]

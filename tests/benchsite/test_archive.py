@@ -30,6 +30,8 @@ def archive(api, tmp_path):
     assert api.call("POST", "bisections/", {"alert": alert["id"], "good": "a", "commits": ["b", "c"]}).json()[
         "id"
     ]
+    api.call("PATCH", "", {"tracked_branches": ["10.*"]})
+    api.upload(TABLE, study="pool", round="1", settings="[mysqld]\npool=1G", branch="10.11")
     api.settle()
     call_command("export", "mysql", tmp_path / "mysql.gz")
     return tmp_path / "mysql.gz"
@@ -38,6 +40,7 @@ def archive(api, tmp_path):
 def everything(api):
     runs = api.get("runs/")["results"]
     routes = ["", "alerts/", "baselines/", "channels/", "metrics/", "sweeps/", "effects/", "bisections/"]
+    routes += ["studies/", "measurements/"]
     routes += [
         f"runs/{run['id']}/{part}"
         for run in runs
@@ -80,6 +83,28 @@ def test_a_copy_beside_its_original_has_its_own_ids_and_goes_on_from_there(api, 
         ("acknowledged", True)
     ]
     assert everything(api) == before
+
+
+def test_the_charts_of_a_copied_study_show_the_copies_of_their_runs(api, archive):
+    def text(project, site=""):
+        old, new = project.runs.order_by("id").values_list("id", flat=True)[5:7]
+        return "\n\n".join(
+            [
+                f"![At runs/5/]({site}compare/?baseline.run={old}&candidate.run={new})",
+                f"{site}runs/{new}/timelines/?baseline={old}",
+                f"<{site}history/?from={old}&to={new}>",
+                f"{site}alerts/{project.alerts.get().id}/charts/",
+                f"{site}bisections/{project.bisections.get().id}/",
+                f"{site}matrix/?by=pool&baseline=8",
+                "    runs/5/charts/",
+            ]
+        )
+
+    api.call("PATCH", "studies/pool/", {"text": text(api.project, "https://old.example.com/p/mysql/")})
+    call_command("export", "mysql", archive.with_name("study.gz"))
+    call_command("import", archive.with_name("study.gz"), "--as", "copy")
+    copy = Project.objects.get(slug="copy")
+    assert copy.studies.get().text == text(copy)
 
 
 def test_a_copy_has_no_token_and_tells_nobody(api, api_for, archive):

@@ -1,7 +1,7 @@
 """A study's Markdown, split at the lines that hold a chart's address."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from urllib.parse import quote, urljoin
@@ -12,7 +12,10 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 # The pages that have charts, by their paths within a project.
-_PAGES = r"(?:explore|compare|history|matrix|runs/[0-9]+/(?:charts|timelines)|alerts/[0-9]+/charts)"
+_PAGES = (
+    "(?:explore|compare|history|matrix"
+    "|runs/[0-9]+/(?:charts|timelines)|alerts/[0-9]+/charts|bisections/[0-9]+)"
+)
 _ADDRESS = re.compile(
     rf"(?:(?:https?://[^/\s]+)?/p/(?P<project>[^/\s]+)/)?(?P<page>{_PAGES})(?:/embed)?/?(?:\?(?P<query>[^\s#]*))?(?:#\S*)?"
 )
@@ -64,6 +67,16 @@ def split(text: str, slug: str, origin: str = "") -> list[Prose | ChartLine]:
             parts.append(ChartLine(tokens[at].content, tokens[at].info))
         first_token, first_line = at + 1, line + 1
     return parts
+
+
+def readdressed(text: str, slug: str, change: Callable[[str], str]) -> str:
+    """The text with each chart's address changed. `change` takes and gives one within the project."""
+    lines = re.split(r"\r\n?|\n", text)
+    for token in _MARKDOWN.parse(text, {"slug": slug}):
+        if token.type == _CHART and token.map and (found := _LINE.fullmatch(lines[token.map[0]].strip())):
+            start, end = found.span("target" if found["target"] else "bare")
+            lines[token.map[0]] = found[0][:start] + change(token.content) + found[0][end:]
+    return "\n".join(lines)
 
 
 def summary(text: str, slug: str) -> str:

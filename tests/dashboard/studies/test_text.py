@@ -1,6 +1,7 @@
 import pytest
 
 from apps.dashboard.studies.text import ChartLine, chart_markdown, split, summary
+from apps.dashboard.views.charts import SOURCES
 
 
 def charts(text):
@@ -69,3 +70,8 @@ def test_the_html_fits_the_pages_policy():
 
 def test_a_summary_is_the_first_paragraph():
     assert summary("# Head\n\nexplore/\n\nIt **halves**\nat `64`.\n\nMore.", "mysql") == "It halves at 64."
+
+
+def test_every_page_of_charts_can_be_shown_in_a_study():
+    addresses = [source.path.replace("<id:id>", "7") for source in SOURCES.values()]
+    assert charts("\n".join(addresses)) == list(map(ChartLine, addresses))
