@@ -112,3 +112,11 @@ def test_a_site_admin_may_remove_the_only_admin(owner, admin, project):
 def test_an_unknown_role_is_refused(owner, project):
     assert "must be one of" in change(owner, project, "owner", role="root").text
     assert "valid choice" in owner.post(MEMBERS, {"role": "root"}).text
+
+
+def test_saving_a_stale_row_unchanged_gives_no_role_back(owner, project):
+    person("ada", project, Role.EDITOR)
+    assert 'name="shown" value="editor"' in owner.get(MEMBERS).text
+    for role in ("viewer", "editor"):
+        change(owner, project, "ada", role=role, shown="editor")
+    assert roles(project)["ada"] == "viewer"

@@ -184,3 +184,19 @@ def test_enabling_a_user_again_revives_no_session_or_link(admin):
         admin.post(f"/people/{user.id}/standing/", {"standing": standing})
     assert (who(stolen), who(bystander)) == ("", "bob")
     assert not any(map(opens, links))
+
+
+def test_a_demoted_site_admins_reset_links_end(admin):
+    user = User.objects.create_superuser("ada")
+    link = reset_link_for(person("bob"), browser_of(user))
+    admin.post(f"/people/{user.id}/standing/", {"standing": "user"})
+    assert not opens(link)
+
+
+def test_saving_a_stale_row_unchanged_enables_nobody(admin):
+    user = person("ada")
+    assert 'name="shown" value="user"' in admin.get("/people/").text
+    for standing in ("disabled", "user"):
+        admin.post(f"/people/{user.id}/standing/", {"standing": standing, "shown": "user"})
+    user.refresh_from_db()
+    assert not user.is_active

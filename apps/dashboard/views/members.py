@@ -40,6 +40,9 @@ def change_member(request: ProjectRequest, id: int) -> HttpResponse:
         if "remove" in request.POST:
             remove_member(member, by=signed_in(request))
             messages.success(request, f"{member.user} is no longer a member.")
+        elif role in Role.values and role == request.POST.get("shown"):
+            # Saved as its page showed it, it must not undo what someone else has done since.
+            messages.success(request, f"The role of {member.user} stays {member.role}.")
         elif role in Role.values:
             change_role(member, Role(role), by=signed_in(request))
             messages.success(request, f"{member.user} now has the {role} role.")

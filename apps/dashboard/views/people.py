@@ -33,6 +33,10 @@ def set_standing(request: HttpRequest, id: int) -> HttpResponse:
     try:
         if standing not in STANDINGS:
             raise ValidationError(f"The standing must be one of {', '.join(STANDINGS)}.")
+        if standing == request.POST.get("shown"):
+            # Saved as its page showed it, it must not undo what someone else has done since.
+            messages.success(request, f"The standing of {user} stays as it is.")
+            return redirect("pages:people")
         active, site_admin = standing != "disabled", standing == "site-admin"
         change_standing(user, active=active, site_admin=site_admin, by=signed_in(request))
         messages.success(request, f"The standing of {user} is now: {STANDINGS[standing].lower()}.")

@@ -40,6 +40,9 @@ def change_standing(user: User, *, active: bool, site_admin: bool, by: User) -> 
         raise ValidationError("You can't change your own standing. Ask another site admin.")
     if not (active and user.is_active):
         _end_access(user)
+    elif not site_admin:
+        # Or a former site admin could return as someone whose password they had offered to reset.
+        ResetLink.objects.filter(created_by=user).delete()
     user.is_active, user.is_superuser = active, site_admin
     user.save(update_fields=["is_active", "is_superuser"])
 
