@@ -228,16 +228,16 @@ def _reach(rows: Rows, changes: Floats, loss: Floats | Ints, sweeps: Windows) ->
 def worst_order(verdicts: Ints, reach: Floats, worse: Ints, workloads: Ints) -> Ints:
     """Sweeps by verdict, then by the point that moved furthest, since a loss may lie at one end of a sweep.
 
-    But where a throughput has changed, the worst of those leads: a latency mostly mirrors it, and a third
+    But the worst throughput leads, unless the verdict is open: a latency mostly mirrors it, and a third
     less throughput reads as half more latency. Metrics with no known direction come last in their verdict.
 
     The sweeps are given in the order of their names. Of a workload's rates that moved alike, as qps and tps
     do, the first leads, so that rounding does not choose.
     """
     order = np.lexsort((-reach, worse == 0, verdicts))
-    leading = min(verdicts.min(initial=IMPROVEMENT), IMPROVEMENT)
+    leading = verdicts.min(initial=len(Verdict))
     rates = order[(verdicts[order] == leading) & (worse[order] < 0)]
-    if not len(rates):
+    if leading == INCONCLUSIVE or not len(rates):
         return order
     worst = rates[0]
     alike = rates[(workloads[rates] == workloads[worst]) & (reach[rates] >= SAME_REACH * reach[worst])]

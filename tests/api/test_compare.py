@@ -348,3 +348,10 @@ def test_of_rates_that_fell_alike_the_same_one_always_leads(api, pair, tps, lead
     assert pair(KERNELS)["worst"]["metric"] == api.get("alerts/")["results"][0]["worst"]["metric"] == leader
     assert f"{leader} fell" in pair(KERNELS)["sentence"]
     assert Run.objects.get(id=run["id"]).judgement.metric == leader
+
+
+def test_a_throughput_leads_where_nothing_changed(api):
+    nights = (single(night, qps=1000, latency_ms=10 + night / 100) for night in range(7))
+    *_, run = api.post(*nights)
+    judged = Run.objects.get(id=run["id"])
+    assert (judged.verdict, judged.judgement.metric) == ("no_change", "qps")
