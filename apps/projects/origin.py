@@ -1,6 +1,8 @@
 """Where the site is, for links that are made outside a request and for commands that are shown."""
 
 import shlex
+import shutil
+import sys
 from pathlib import Path
 
 from django.conf import settings
@@ -21,9 +23,18 @@ def remember_origin(origin: str) -> None:
 
 def site_command(words: str, *, show_path: bool) -> str:
     """A command that acts on this site. Without its data directory, it would start a second database."""
+    command = f"{_program() if show_path else 'benchsite'} {words}"
     if settings.DATA_DIR == settings.DEFAULT_DATA_DIR:
-        return f"benchsite {words}"
-    return f"benchsite {words} --data-dir {shlex.quote(str(settings.DATA_DIR)) if show_path else 'DIR'}"
+        return command
+    return f"{command} --data-dir {shlex.quote(str(settings.DATA_DIR)) if show_path else 'DIR'}"
+
+
+def _program() -> str:
+    """In a clone, `benchsite` is not on the PATH."""
+    installed = Path(sys.executable).with_name("benchsite")
+    return (
+        shlex.quote(str(installed)) if installed.exists() and not shutil.which("benchsite") else "benchsite"
+    )
 
 
 def _file() -> Path:

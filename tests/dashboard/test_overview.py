@@ -1,3 +1,6 @@
+import sys
+from pathlib import Path
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -96,3 +99,8 @@ def test_the_token_command_names_the_data_directory_and_only_to_a_site_admin(adm
     api.call("PATCH", "", {"public": True})
     assert f"benchsite token create mysql --data-dir {settings.DATA_DIR}<" in admin.get("/p/mysql/").text
     assert "benchsite token create mysql --data-dir DIR<" in client.get("/p/mysql/").text
+
+
+def test_the_token_command_has_its_path_where_benchsite_is_not_on_the_path(project, admin, monkeypatch):
+    monkeypatch.setenv("PATH", "/nowhere")
+    assert f"<code>{Path(sys.executable).with_name('benchsite')} token create" in admin.get("/p/mysql/").text

@@ -1,5 +1,6 @@
-"""docs/getting-started.md, as it is printed. Only the port differs, and the set-up is taken as done."""
+"""docs/getting-started.md and the README, as printed. Only the port differs, and the set-up is taken as done."""
 
+import json
 import re
 import shlex
 import shutil
@@ -13,8 +14,8 @@ PAGE = (ROOT / "docs/getting-started.md").read_text()
 PRINTED_URL = "http://127.0.0.1:8000"
 
 
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+def blocks(language, page=PAGE):
+    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
 
 
 def set_up_clone(clone):
@@ -53,3 +54,16 @@ def test_the_commands_lead_from_a_log_to_a_chart_an_alert_and_a_gate(tmp_path):
     assert "2 of 2 configurations" in chart
     assert ">Accepted<" in alert
     assert "with version 1.0 → 1.1" in alert
+
+
+def test_the_upload_in_the_readme_stores_a_run(tmp_path):
+    upload = blocks("sh", (ROOT / "README.md").read_text())[1]
+    set_up_clone(tmp_path)
+    with new_site() as site:
+        server = site.start_server(["scripts/serve"], cwd=tmp_path)
+        script = upload.replace(PRINTED_URL, server.url)
+        done = subprocess.run(
+            ["sh", "-c", script], cwd=tmp_path, env=site.env, capture_output=True, text=True
+        )
+    [run] = json.loads(done.stdout)["runs"]
+    assert (run["format"], run["tags"]["mitigations"]) == ("sysbench", "pti=on")

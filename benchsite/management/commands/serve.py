@@ -1,5 +1,6 @@
 """`benchsite serve`."""
 
+import logging
 import os
 import socket
 import sys
@@ -34,6 +35,8 @@ class Command(SiteCommand):
         with site_lock("start"):
             if demo:
                 load_demo()
+                # Judging it logs some fifty lines, which would push the sign-in link off the screen.
+                logging.getLogger("apps.worker.analysis").setLevel(logging.WARNING)
             greeting = _greet(origin)
         Server(listener, server_loops(), when_ready=lambda: print(greeting, flush=True)).run()
 
