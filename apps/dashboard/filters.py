@@ -23,6 +23,8 @@ class FilterOption:
 class Filter:
     label: str
     options: list[FilterOption]
+    # How many older options are not listed.
+    left_out: int = 0
 
 
 def choice_filter(name: str, choices: Iterable[tuple[str, object]], chosen: str | None) -> Filter:
@@ -57,6 +59,7 @@ def tag_filters(configurations: Sequence[Tags], wanted: Tags) -> list[Filter]:
                 for each in facet.values
                 if each.count or each.chosen
             ],
+            facet.left_out,
         )
         for place, facet in enumerate(offered)
         if place < MAX_TAG_FILTERS or facet.name in wanted

@@ -18,6 +18,8 @@ from apps.results.tag_values import TagUse
 T = TypeVar("T", bound=Input)
 
 LABEL_CHARS = 100
+# Of one tag, the newest. The API renames any.
+MAX_VALUES_TO_RENAME = 500
 _PUBLIC_HELP = "Anyone who can reach this site may read its results and alerts."
 
 
@@ -151,9 +153,10 @@ class RenameForm(BodyForm[TagRenaming]):
 
     def __init__(self, tags: Iterable[TagUse], data: Any) -> None:
         super().__init__(data)
+        newest = {tag.name: list(tag.values)[-MAX_VALUES_TO_RENAME:] for tag in tags}
         groups = [
-            (tag.name, [(json.dumps([tag.name, value]), f"{tag.name}: {value}") for value in tag.values])
-            for tag in tags
+            (name, [(json.dumps([name, value]), f"{name}: {value}") for value in values])
+            for name, values in newest.items()
         ]
         self.fields["value"].choices = [("", "Choose…"), *groups]  # type: ignore[attr-defined]
 

@@ -24,6 +24,8 @@ PAGE_BYTES = 300_000
 # As measured: a chart and each point on it; a row of the heat map with its row of the table, and each cell.
 CHART_BYTES, CHART_POINT_BYTES = 2500, 480
 ROW_BYTES, CELL_BYTES = 800, 260
+# A further pair's verdict, sides and legend.
+PAIR_BYTES = 4000
 # How often a chart repeats its names, in titles and addresses. A cell has them once.
 CHART_NAMES = 12
 # With fewer rows, a search is slower than a glance.
@@ -79,7 +81,7 @@ class Listing:
 def listing(compared: Sequence[Compared], query: WorkloadQuery, *, whole: bool = False) -> Listing:
     """`whole` gives what all the pages hold together."""
     rows = _matching(compared, query)
-    page = _page_of(rows, query, whole)
+    page = _page_of(rows, query, whole, PAGE_BYTES - PAIR_BYTES * len(compared[1:]))
     return Listing([_showing(one, page.items) for one in compared], page, _is_searchable(page, query))
 
 
@@ -100,15 +102,17 @@ def _is_searchable(page: Page, query: WorkloadQuery) -> bool:
     return not query.chart and (bool(query.q) or page.has_other_pages or page.total > SEARCHABLE_ROWS)
 
 
-def _page_of(rows: Mapping[_Name, tuple[int, int]], query: WorkloadQuery, whole: bool) -> Page:
+def _page_of(
+    rows: Mapping[_Name, tuple[int, int]], query: WorkloadQuery, whole: bool, room: int = PAGE_BYTES
+) -> Page:
     if whole:
         return Page(list(rows), 1, 1, len(rows))
     # A number past the end gives the last page.
-    pages = list(islice(_pages(rows), 1 if query.chart else query.workload_page))
+    pages = list(islice(_pages(rows, room), 1 if query.chart else query.workload_page))
     return Page(pages[-1], len(pages), sum(map(len, pages[:-1])) + 1, len(rows))
 
 
-def _pages(rows: Mapping[_Name, tuple[int, int]]) -> Iterator[list[_Name]]:
+def _pages(rows: Mapping[_Name, tuple[int, int]], room: int) -> Iterator[list[_Name]]:
     """A workload's metrics stay together, unless they fill more than a page."""
     of_workload = defaultdict(list)
     for name in rows:
@@ -122,12 +126,12 @@ def _pages(rows: Mapping[_Name, tuple[int, int]]) -> Iterator[list[_Name]]:
             ROW_BYTES * rows[name][0] + (CELL_BYTES + length) * rows[name][1]
             for name, length in zip(names, letters, strict=True)
         ]
-        if page and (charts == MAX_CHARTS or used + chart + sum(sizes) > PAGE_BYTES):
+        if page and (charts == MAX_CHARTS or used + chart + sum(sizes) > room):
             yield page
             page, used, charts = [], 0, 0
         used, charts = used + chart, charts + 1
         for name, size in zip(names, sizes, strict=True):
-            if page and used + size > PAGE_BYTES:
+            if page and used + size > room:
                 yield page
                 page, used, charts = [], chart, 1
             page.append(name)

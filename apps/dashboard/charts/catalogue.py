@@ -19,6 +19,8 @@ from apps.stats.samples import SeriesKey
 
 # A branch with none of the latest so many runs is left out of the lists, though an address may name it.
 RUNS_FOR_BRANCHES = 5000
+# In a list to choose from. The overview's search finds the older ones.
+MAX_LISTED_CONFIGURATIONS = 150
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,15 @@ class Catalogue(Inventory):
     def tags(self) -> list[Tags]:
         """Of each configuration, oldest first."""
         return [span.tags for span in self.configurations({})]
+
+    @property
+    def newest_tags(self) -> list[Tags]:
+        """Of as many configurations as a list offers, oldest first."""
+        return self.tags[-MAX_LISTED_CONFIGURATIONS:]
+
+    @property
+    def unlisted(self) -> int:
+        return len(self.tags) - len(self.newest_tags)
 
     @property
     def moving(self) -> list[str]:

@@ -114,7 +114,9 @@ def _legend(pairs: Sequence[Pair], sides: list[_Side], catalogue: Catalogue) -> 
     apart = baselines.isdisjoint(frozenset(pair.candidate.tags.items()) for pair in pairs)
     shown = [dict(side) for side in sides]
     legend = legend_of(shown, catalogue.tags, catalogue.moving, dash=SIDE, unlabelled=[SIDE] if apart else [])
-    return replace(legend, remark="baselines are dashed")
+    # Where only the side differs, the labels say it all.
+    names = [] if legend.names == [SIDE] else legend.names
+    return replace(legend, names=names, remark="baselines are dashed")
 
 
 def _plot(pair: Pair, result: PairWorkload, old: Look, new: Look) -> _Plotted:

@@ -23,7 +23,7 @@ from apps.dashboard.charts.facets import unmet
 from apps.dashboard.charts.looks import legend_of
 from apps.dashboard.charts.metrics import latencies_among
 from apps.dashboard.charts.model import Figure, Sheet, joined
-from apps.dashboard.charts.paging import ChartPages, Place, chart_bytes
+from apps.dashboard.charts.paging import PAGE_BYTES, ChartPages, Place, chart_bytes
 from apps.dashboard.charts.shapes import latency_figures, scalability_figures
 from apps.formats.metrics import Better
 from apps.inputs.validation import Id, StudyName, Text
@@ -58,7 +58,8 @@ class ExploreQuery(ChartQuery):
     y: Literal["linear", "log"] = "linear"
     x: Literal["linear", "log"] = "log"
     last: Last = DEFAULT_LAST
-    limit: Id = DEFAULT_CONFIGURATIONS
+    # Without one, a page shows fewer than the default if one chart of them would not fit it.
+    limit: Id | None = None
     # Without one, a download or a study takes as many charts as any page may have, however large they are.
     page: Id | None = None
 
@@ -71,11 +72,21 @@ class ExploreQuery(ChartQuery):
 
 
 class Explorer:
-    def __init__(self, project: Project, query: ExploreQuery) -> None:
-        self.query = query
-        self.catalogue = catalogue = Catalogue.of(project, query.study).on(query.branch)
+    @classmethod
+    def of(cls, project: Project, query: ExploreQuery) -> Self:
+        explorer = cls(Catalogue.of(project, query.study).on(query.branch), query)
+        if query.limit or not query.page:
+            return explorer
+        largest = max(explorer._sizes.values(), default=0) / max(len(explorer.arrangement.panels), 1)
+        if largest <= PAGE_BYTES:
+            return explorer
+        fitting = max(int(len(explorer.shown) * PAGE_BYTES / largest), 1)
+        return cls(explorer.catalogue, query.model_copy(update={"limit": fitting}))
+
+    def __init__(self, catalogue: Catalogue, query: ExploreQuery) -> None:
+        self.query, self.catalogue = query, catalogue
         self.matching = [each for each in catalogue.configurations({}) if not unmet(each.tags, query.tag)]
-        self.shown = self.matching[-query.limit :]
+        self.shown = self.matching[-(query.limit or DEFAULT_CONFIGURATIONS) :]
         if along := query.along:
             self.shown.sort(key=lambda span: version_key(span.tags.get(along, "")))
         self.measured = catalogue.holders(self.shown)
@@ -160,7 +171,7 @@ class Explorer:
             panels = on_one_scale(self._panels(self._curves(found[workload, metric]), delays))
             figures += [each for each in panels if (workload, each.name.get(PANEL, "")) in on_page]
         return Sheet(
-            [_narrowing(self._placed(figure)) for figure in figures],
+            [_narrowing(self._placed(figure), self.query.limit) for figure in figures],
             columns=len(self.arrangement.panels) if self.panel else None,
         )
 
@@ -248,8 +259,8 @@ class Explorer:
         )
 
 
-def _narrowing(figure: Figure) -> Figure:
+def _narrowing(figure: Figure, limit: int | None) -> Figure:
     """No verdict here depends on the other charts, so a figure's address can set the page's own lists."""
     name = dict(figure.name)
     own = {part: name.pop(f"{CHART}{part}") for part in ("workload", "metric")}
-    return replace(figure, name=own | name | {"page": None})
+    return replace(figure, name=own | name | {"page": None, "limit": str(limit) if limit else None})

@@ -10,6 +10,9 @@ from apps.results.tags import Tags, in_order
 # The values wanted of each tag. An empty one asks for the tag to be absent.
 Wanted = Mapping[str, Collection[str]]
 
+# Of all the tags together. A project that tags each night's build gains values without end.
+MAX_VALUES = 200
+
 
 @dataclass(frozen=True)
 class FacetValue:
@@ -24,6 +27,14 @@ class FacetValue:
 class Facet:
     name: str
     values: list[FacetValue]
+    # How many older values are not listed.
+    left_out: int = 0
+
+    def newest(self, most: int) -> "Facet":
+        """Those that some configuration has go before those that the other tags' choices leave to none."""
+        ranked = sorted(self.values, key=lambda each: each.count > 0)
+        kept = {*ranked[-most:], *(each for each in self.values if each.chosen)}
+        return Facet(self.name, [each for each in self.values if each in kept], len(self.values) - len(kept))
 
 
 def unmet(tags: Tags, wanted: Wanted) -> set[str]:
@@ -46,7 +57,17 @@ def facets(configurations: Sequence[Tags], wanted: Wanted) -> list[Facet]:
                     [FacetValue(value, value or ABSENT, counts[value], value in chosen) for value in listed],
                 )
             )
-    return found
+    most = _fair_share([len(facet.values) for facet in found], MAX_VALUES)
+    return [facet.newest(most) for facet in found]
+
+
+def _fair_share(sizes: list[int], total: int) -> int:
+    """What each of the long lists may keep of the total, after the short ones have kept all of theirs."""
+    for at, size in enumerate(sorted(sizes)):
+        if size > (share := total // (len(sizes) - at)):
+            return max(share, 1)
+        total -= size
+    return max(sizes, default=0)
 
 
 def shared_tags(configurations: Sequence[Tags]) -> dict[str, str]:

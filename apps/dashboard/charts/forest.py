@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median_high, median_low
 from typing import Self
@@ -15,6 +15,11 @@ from apps.analysis.text.wording import change_list, tag_list
 from apps.dashboard.charts.picks import family
 from apps.results.tags import fingerprint
 
+# A tag, with its old value and its new.
+Step = tuple[str, str | None, str | None]
+
+# A tag that names each night's build has an effect for each night.
+MAX_EFFECTS = 48
 # The axis reaches at least this far each way, so that a small effect looks small.
 LEAST_REACH_PCT = 10
 # An interval or a pair may run off the axis beyond this multiple of the largest estimate.
@@ -80,6 +85,18 @@ class _Axis:
         return sorted(labels.items())
 
 
+def leading_effects(effects: Sequence[Effect], changed: Collection[Step]) -> tuple[list[Effect], int]:
+    """Those to draw, led by the ones of the `changed` tags, and how many smaller ones are left out."""
+
+    def is_other(effect: Effect) -> bool:
+        return (effect.tag, effect.old, effect.new) not in changed
+
+    every = list(_once(sorted(effects, key=is_other)))
+    largest = sorted(every, key=lambda effect: (is_other(effect), -abs(_log_ratio(effect.median_pct))))
+    kept = set(map(id, largest[:MAX_EFFECTS]))
+    return [effect for effect in every if id(effect) in kept], len(every) - len(kept)
+
+
 def forest(effects: Sequence[Effect], narrowing: dict[str, str]) -> list[Tree]:
     parts: list[Effect | EffectSplit] = [*effects, *(split for effect in effects for split in effect.splits)]
     estimates = [part.change_pct for part in parts] + [effect.median_pct for effect in effects]
@@ -109,7 +126,7 @@ def forest(effects: Sequence[Effect], narrowing: dict[str, str]) -> list[Tree]:
             scale,
         )
 
-    return [tree(effect) for effect in _once(effects)]
+    return [tree(effect) for effect in effects]
 
 
 def _median(changes_pct: list[float]) -> float:
@@ -122,7 +139,7 @@ def _log_ratio(change_pct: float) -> float:
 
 
 def _once(effects: Sequence[Effect]) -> Iterable[Effect]:
-    """Tags that only change together have one effect between them, whose sentence names them all."""
+    """Tags that only change together have one effect between them, which names the others as confounders."""
     distinct: dict[str, Effect] = {}
     for effect in effects:
         distinct.setdefault(fingerprint([(pair.baseline, pair.candidate) for pair in effect.pairs]), effect)

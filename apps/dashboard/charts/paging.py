@@ -7,7 +7,7 @@ from typing import Any
 from django.core.paginator import Page, Paginator
 
 from apps.dashboard.charts.curves import View
-from apps.dashboard.charts.model import MAX_CHARTS
+from apps.dashboard.charts.model import MAX_CHARTS, Figure
 
 # A workload and a panel.
 Place = tuple[str, str]
@@ -27,6 +27,13 @@ LINE_LABELS = 5
 def chart_bytes(lines: int, points: int, label_bytes: int, view: View) -> int:
     line = LINE_BYTES + LINE_LABELS * label_bytes + (FIT_BYTES if view == View.SCALABILITY else 0)
     return lines * line + points * (POINT_BYTES + VIEW_POINT_BYTES.get(view, 0) + label_bytes)
+
+
+def figure_bytes(figure: Figure) -> int:
+    lines = figure.plot.lines
+    label = max((len(line.look.label.encode()) for line in lines), default=0)
+    points = sum(len(line.points) for line in lines)
+    return CHART_BYTES + chart_bytes(len(lines), points, label, View.ABSOLUTE)
 
 
 class ChartPages(Paginator):  # type: ignore[type-arg]

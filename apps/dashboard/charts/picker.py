@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from apps.analysis.compare.selection import selecting
 from apps.analysis.text.wording import short_commit, tag_list
 from apps.dashboard.charts.catalogue import Catalogue, Option
+from apps.dashboard.charts.facets import facets
 from apps.dashboard.charts.model import joined
 from apps.dashboard.charts.picks import family
 from apps.results.models import Run
@@ -37,12 +38,12 @@ def _picker(catalogue: Catalogue, runs: list[Run], side: str, chosen: Mapping[st
             f"run {run.id}", f"{run.started_at:%Y-%m-%d %H:%M}", catalogue.label(run.configuration.tags)
         )
 
-    values = dict.fromkeys((name, tags.get(name)) for name in catalogue.varying for tags in catalogue.tags)
+    values = [(facet.name, each.value) for facet in facets(catalogue.tags, {}) for each in facet.values]
     # With one tag that varies, its values are the configurations.
-    configurations = catalogue.tags if len(catalogue.varying) > 1 else []
+    configurations = catalogue.newest_tags if len(catalogue.varying) > 1 else []
     commits = {run.commit: run.branch for run in runs if run.commit}
     groups = {
-        "Tag": [option(selecting({name: value or ""}), tag_list({name: value})) for name, value in values],
+        "Tag": [option(selecting({name: value}), tag_list({name: value or None})) for name, value in values],
         "Configuration": [
             option(selecting(catalogue.selector(tags)), catalogue.label(tags)) for tags in configurations
         ],

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from pydantic import Field
 
+from apps.alerts.evidence import regressed_series
 from apps.alerts.models import Alert
 from apps.analysis.answers.history import History
 from apps.analysis.history.series import history
@@ -29,6 +30,8 @@ from apps.results.tags import Tags, matches
 _Part = TypeVar("_Part")
 
 _PARTS = ("workload", "metric", "concurrency")
+# About 1,000 series. A wider alert takes too long to unpack, and is marked on every history.
+_MAX_EVIDENCE_BYTES = 64_000
 _NOT_ON_BRANCH = Notice("no_match", "That configuration never ran on this branch, so this is another.")
 _REPLACED = Notice("no_match", "The series that was asked for was not measured here, so this is another.")
 _NOT_IN_VIEW = Notice(
@@ -98,7 +101,9 @@ class Trend:
 
     @cached_property
     def alerts(self) -> list[Alert]:
-        return list(Alert.objects.filter(run__in=[self.history.points[at].run for at in self.shown]))
+        """Of the runs in view, but for those that are about other workloads alone."""
+        alerts = Alert.objects.filter(run__in=[self.history.points[at].run for at in self.shown])
+        return [alert for alert in alerts if _concerns(alert, self.choice.workload)]
 
     @cached_property
     def default_x(self) -> str:
@@ -120,8 +125,10 @@ class Trend:
         warnings = [notice for notice, holds in doubts.items() if holds]
         visible = replace(cropped(self.history, self.shown), warnings=warnings + self.history.warnings)
         runs = Run.objects.filter(id__in=[point.run for point in visible.points])
-        rows = list(runs.values_list("id", "configuration__tags", "judgement__watched"))
-        tags, watched = {run: tags for run, tags, _ in rows}, [run for run, _, watched in rows if watched]
+        tags = dict(runs.values_list("id", "configuration__tags"))
+        leaders = runs.filter(judgement__watched=True).values_list("id", "judgement__workload")
+        slow = _worse_than_noise(visible)
+        watched = [run for run, workload in leaders if workload == self.choice.workload or run in slow]
         return HistoryChart(self.history.series, visible, tags, watched, self.alerts)
 
     @cached_property
@@ -195,6 +202,29 @@ def series_query(
     return urlencode(
         {**family("tag", catalogue.exact(tags)), "workload": workload, "metric": metric, **level, **branch}
     )
+
+
+def _concerns(alert: Alert, workload: str | None) -> bool:
+    if alert.stopped:
+        return any(stopped == workload for stopped, _, _ in alert.stopped)
+    if not alert.worst or alert.worst["workload"] == workload:
+        return True
+    if not 0 < len(alert.evidence) <= _MAX_EVIDENCE_BYTES:
+        return True
+    return any(key.workload == workload for key in regressed_series(alert.evidence))
+
+
+def _worse_than_noise(history: History) -> set[int]:
+    """The runs that lie beyond their band, on its bad side."""
+    place = {point.run: at for at, point in enumerate(history.points)}
+    higher = history.series and history.series.better == "higher"
+    return {
+        point.run
+        for each in history.stretches
+        if each.low is not None and each.high is not None
+        for point in history.points[place[each.first_run] : place[each.last_run] + 1]
+        if (point.value < each.low if higher else point.value > each.high)
+    }
 
 
 def _among(options: Sequence[_Part], asked: _Part | None) -> _Part | None:

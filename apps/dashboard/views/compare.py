@@ -18,7 +18,7 @@ from apps.dashboard.access import ProjectRequest, project_page
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.comparison import ComparisonCharts
 from apps.dashboard.charts.curves import View
-from apps.dashboard.charts.forest import Tree, forest
+from apps.dashboard.charts.forest import forest, leading_effects
 from apps.dashboard.charts.model import Sheet
 from apps.dashboard.charts.picker import pickers
 from apps.dashboard.charts.picks import family, unpacking_picks
@@ -29,6 +29,8 @@ from apps.projects.models import Project
 
 # They make 50 lines on a chart.
 PAIRS_PER_PAGE = 25
+# Of one workload and metric, in all the pairs of a page. With more, they alone would not fit in 500 kB.
+MAX_SWEEP_POINTS = 400
 
 
 class ComparePageQuery(CompareQuery, WorkloadQuery):
@@ -57,7 +59,7 @@ def page(request: ProjectRequest) -> HttpResponse:
         "workloads": sorted({series.workload for series in measured}),
         "metrics": metrics,
         "swapped": _swapped(request),
-        "forest": _forest(request, query, metric, shown.pairs),
+        **_effects(request, query, metric, shown.pairs),
         "effects_metric": metric,
         "warnings": comparison.warnings,
         "pages": pages,
@@ -94,7 +96,8 @@ def _compare(catalogue: Catalogue, query: CompareQuery) -> Comparison:
 
 def _page_of(comparison: Comparison, query: ComparePageQuery) -> "Page[Compared]":
     shown = [pair for pair in comparison.pairs if not query.pair or query.pair == pair_id(pair)]
-    return Paginator(shown, PAIRS_PER_PAGE).get_page(query.page)
+    longest = max((int(pair.ranking.sizes.max(initial=1)) for pair in shown), default=1)
+    return Paginator(shown, max(min(PAIRS_PER_PAGE, MAX_SWEEP_POINTS // longest), 1)).get_page(query.page)
 
 
 def _results(pairs: list[Pair], charts: ComparisonCharts, query: ComparePageQuery) -> dict[str, Any]:
@@ -107,18 +110,16 @@ def _results(pairs: list[Pair], charts: ComparisonCharts, query: ComparePageQuer
     }
 
 
-def _forest(
+def _effects(
     request: ProjectRequest, query: CompareQuery, metric: str | None, pairs: list[Pair]
-) -> list[Tree]:
-    """The effects of the tags that the comparison changes come first."""
+) -> dict[str, Any]:
     asked = PooledQuery(
         workload=query.workload, metric=metric, tag=query.tag, last=query.last, study=query.study
     )
     changed = {(name, *values) for pair in pairs for name, values in pair.changed.items()}
-    found = sorted(
-        effects(request.project, asked).effects, key=lambda e: (e.tag, e.old, e.new) not in changed
-    )
-    return forest(found, family("tag", query.tag) | ({"study": query.study} if query.study else {}))
+    found, left_out = leading_effects(effects(request.project, asked).effects, changed)
+    narrowing = family("tag", query.tag) | ({"study": query.study} if query.study else {})
+    return {"forest": forest(found, narrowing), "effects_left_out": left_out}
 
 
 def _swapped(request: ProjectRequest) -> str:

@@ -14,7 +14,7 @@ from apps.projects.models import Project
 @project_page()
 def page(request: ProjectRequest) -> HttpResponse:
     query = ExploreQuery.read_repeated(request.GET)
-    explorer = Explorer(request.project, query.model_copy(update={"page": query.page or 1}))
+    explorer = Explorer.of(request.project, query.model_copy(update={"page": query.page or 1}))
     context = {
         "explorer": explorer,
         "query": explorer.query,
@@ -30,4 +30,4 @@ def page(request: ProjectRequest) -> HttpResponse:
 
 
 def sheet(project: Project, parameters: QueryDict) -> Sheet:
-    return Explorer(project, ExploreQuery.read_repeated(parameters)).sheet
+    return Explorer.of(project, ExploreQuery.read_repeated(parameters)).sheet

@@ -39,6 +39,8 @@ def page(request: ProjectRequest) -> HttpResponse:
     def option(tags: Tags) -> Option:
         return Option(urlencode(family("tag", catalogue.exact(tags))), catalogue.label(tags))
 
+    listed = [option(tags) for tags in reversed(catalogue.newest_tags)]
+    chosen = [option(trend.configuration.tags)] if trend.configuration else []
     every = events(history, trend.alerts, trend.shown)
     context = {
         "trend": trend,
@@ -48,8 +50,8 @@ def page(request: ProjectRequest) -> HttpResponse:
         "sheet": trend.sheet.at(Address.of(request.path, request.GET)),
         "events": every[:MAX_EVENTS],
         "earlier": {"to": str(every[MAX_EVENTS].point.run)} if len(every) > MAX_EVENTS else None,
-        "configurations": [option(tags) for tags in reversed(catalogue.tags)],
-        "configuration": trend.configuration and option(trend.configuration.tags),
+        "configurations": list(dict.fromkeys([*listed, *chosen])),
+        "chosen": chosen,
         "limits": sorted({*LIMITS, trend.query.limit}),
     }
     return render(request, "charts/history.html", context)

@@ -15,6 +15,7 @@ from apps.dashboard.posted import read_form
 from apps.dashboard.studies.reports import report_response
 from apps.dashboard.studies.text import chart_address, chart_markdown, summary
 from apps.dashboard.studies.writeup import WriteUp
+from apps.dashboard.study_pages import page_of_parts
 from apps.inputs.errors import ConflictError, InputError, quote
 from apps.inputs.validation import MAX_DOCUMENT_CHARS, MAX_STUDY_CHARS, Input, StudyName
 from apps.judging.studies import RunsFate, delete_study
@@ -63,7 +64,9 @@ def study_list(request: ProjectRequest) -> HttpResponse:
 
 @project_page()
 def study_page(request: ProjectRequest, study: str) -> HttpResponse:
-    return render(request, "studies/study.html", {"writeup": WriteUp(get_study(request.project, study))})
+    writeup = WriteUp(get_study(request.project, study))
+    pages = page_of_parts(writeup.parts, request.GET.get("page"))
+    return render(request, "studies/study.html", {"writeup": writeup, "pages": pages})
 
 
 @project_page(takes_token=True)
@@ -132,7 +135,7 @@ def add_chart(request: ProjectRequest) -> HttpResponse:
     with transaction.atomic():
         study = studies.ensure_study(lock_catalogue(project), name)
         studies.add_paragraph(study, chart_markdown(address))
-    return redirect(f"{study.get_absolute_url()}#last-chart")
+    return redirect(f"{study.get_absolute_url()}?page=last#last-chart")
 
 
 urlpatterns = [

@@ -8,8 +8,8 @@ type Options = ScaleOptions<"linear" | "logarithmic">;
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
 const TIME_STEPS = [1 / 60, 1 / 6, 1, 5, 15, 60, 180, 360, 720].map((minutes) => minutes * MINUTE);
-const DATE_STEPS = [1, 2, 7, 14, 28, 91, 182, 364, 1820].map((days) => days * DAY);
-const PIXELS_PER_DATE = 110;
+const DATE_STEPS = [1, 2, 4, 7, 14, 28, 56, 91, 182, 364, 728, 1820].map((days) => days * DAY);
+const PIXELS_PER_DATE = 100;
 // Beyond this many levels their labels no longer fit, and powers of two stand in for them.
 const MAX_LEVEL_TICKS = 14;
 // An axis that reaches this far writes all its thousands as "k".

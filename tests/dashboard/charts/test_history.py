@@ -135,10 +135,11 @@ def test_a_zoom_keeps_its_runs_when_they_are_old_excluded_or_deleted(project, sh
     assert "so all are shown" in show(f"history/?from={runs[8]}&to={runs[2]}").html
 
 
-def test_a_run_that_is_being_watched_is_marked(project, show):
+def test_a_run_that_is_being_watched_is_marked_on_its_slow_workload(project, show):
     runs = on_kernels(project, *"1111")
     project.runs.filter(id__in=runs[1:3]).update(verdict="inconclusive")
-    Judgement.objects.update_or_create(run_id=runs[2], defaults={"watched": True})
+    for run, workload in (runs[1], "another"), (runs[2], "workload-0"):
+        Judgement.objects.update_or_create(run_id=run, defaults={"watched": True, "workload": workload})
     _, watched = show("history/").plots[0]["lines"]
     assert watched["look"]["label"].startswith("watched")
     assert [point["run"] for point in watched["points"]] == [runs[2]]
@@ -188,3 +189,12 @@ def test_an_old_commit_that_ran_late_is_drawn_in_commit_order(project, api, show
     page = show("history/")
     assert (runs_in(page), page.plots[0]["x"]["scale"]) == ([first, middle, last], "order")
     assert show("history/?x=time").plots[0]["lines"][0]["stroke"] == "dots"
+
+
+def test_an_alert_is_marked_only_on_the_workloads_that_it_is_about(project, api, show):
+    slow = nightly(8, workloads=3)
+    for result in slow["results"]:
+        result["metrics"]["qps"] *= {"workload-0": 0.5, "workload-1": 0.8}.get(result["workload"], 1)
+    api.post(*(nightly(night, workloads=3) for night in range(8)), slow)
+    marked = ["alert" in show(f"history/?workload=workload-{number}").lines() for number in range(3)]
+    assert marked == [True, True, False]

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from tests.samples import nightly, single, store
+from tests.samples import day, nightly, single, store
 
 COMPARE = "compare/?baseline.kernel=6.1&candidate.kernel=6.2"
 WORKLOADS = 120
@@ -94,7 +94,8 @@ def test_explore_pages_hold_fewer_charts_the_more_lines_those_have(crowded, show
     assert max(len(page.html.encode()) for page in pages) < 500_000
     every = [title for page in pages for title in titles(page)]
     assert len(every) == len(set(every)) == (40 if "panel" in view else 8)
-    assert f" {len(every) - len(pages[-1].plots) + 1}–{len(every)} of {len(every)}" in pages[-1].html
+    ends = dict.fromkeys(map(str, (len(every) - len(pages[-1].plots) + 1, len(every))))
+    assert f" {'–'.join(ends)} of {len(every)}" in pages[-1].html
 
 
 def test_a_page_of_explore_gives_its_own_charts_as_csv(crowded, show, client, project):
@@ -129,3 +130,65 @@ def test_a_history_lists_its_latest_events_with_a_link_to_the_earlier(project, s
     page = show("history/")
     assert [event.point.run for event in page.context["events"]] == [runs[4].id, runs[3].id]
     assert f'to={runs[2].id}">Show the runs before them' in page.html
+
+
+def sweeps(number, tags, workloads, levels):
+    results = [
+        {"workload": f"w{n}", "concurrency": level, "metrics": {"qps": 1000.123 * level**0.5 + number}}
+        for n in range(workloads)
+        for level in range(1, levels + 1)
+    ]
+    return {"started_at": day(number / 10), "tags": tags, "results": results}
+
+
+def test_a_thousand_configurations_leave_every_list_short(project, show, admin_client):
+    tags = [{"version": f"11.4.{n}-nightly", "allocator": ["glibc", "je"][n % 2]} for n in range(1000)]
+    for start in (0, 500):
+        store(project, *(sweeps(n, tags[n], 1, 2) for n in range(start, start + 500)))
+    pages = ("explore/", "compare/?baseline.allocator=glibc", "history/", "runs/", "alerts/", "settings/")
+    for address in pages:
+        answer = admin_client.get(project.get_absolute_url() + address)
+        assert (answer.status_code, len(answer.content) < 500_000) == (200, True), address
+    allocator, version = show("explore/?tag.version=11.4.3-nightly").context["facets"]
+    listed = [each.value for each in version.values]
+    assert (listed[0], listed[-1], len(listed) + version.left_out) == (
+        "11.4.3-nightly",
+        "11.4.999-nightly",
+        1000,
+    )
+    assert (len(allocator.values), allocator.left_out) == (2, 0)
+    assert "selected>je · 11.4.3-nightly" in show("history/?tag.version=11.4.3-nightly").html
+
+
+@pytest.fixture
+def long_sweeps(project):
+    """60 configurations of one workload at 64 levels."""
+    store(
+        project, *(sweeps(n, {"hardware": f"box-{n // 2}", "kernel": f"6.{n % 2}"}, 1, 64) for n in range(60))
+    )
+
+
+@pytest.mark.parametrize("view", ["", "along=hardware"])
+def test_a_chart_too_large_for_a_page_shows_the_newest_lines_and_says_so(long_sweeps, show, view):
+    page = show(f"explore/?{view}")
+    [figure], shown = page.context["explorer"].sheet.figures, len(page.context["explorer"].shown)
+    assert len(page.html.encode()) < 500_000
+    assert f"These are the newest {shown} of 60 configurations" in page.html
+    assert figure.name["limit"] == str(shown)
+    assert len(show(f"explore/?{view}&limit=60").context["explorer"].shown) == 60
+
+
+def test_a_page_holds_fewer_pairs_of_long_sweeps(long_sweeps, show):
+    pages = [show(f"compare/?baseline.kernel=6.0&candidate.kernel=6.1&page={n}") for n in (1, 5)]
+    assert max(len(page.html.encode()) for page in pages) < 500_000
+    assert "Pairs 25–30 of 30" in pages[1].html
+    assert "This page as CSV" in pages[0].html
+
+
+def test_a_study_of_many_large_charts_is_paged_with_nothing_left_out(project, show):
+    store(project, *(sweeps(n, {"kernel": f"6.{n}"}, 20, 16) for n in range(8)), study="s")
+    project.studies.update(text="Before.\n\n![](explore/?study=s)\n\nAfter.")
+    first, last = show("studies/s/"), show("studies/s/?page=last")
+    assert max(len(page.html.encode()) for page in (first, last)) < 500_000
+    assert titles(first) + titles(last) == [f"w{n}" for n in range(20)]
+    assert ["Before." in first.html, "After." in first.html, "After." in last.html] == [True, False, True]
