@@ -116,6 +116,16 @@ def test_a_crash_and_missing_results_follow_the_rules_of_the_gate(api, channel, 
         assert "Missing, though the baseline has them: workload-3." in text
 
 
+def test_a_status_does_not_stay_pending_when_an_edit_came_before_it_was_sent(api, github, flush):
+    api.post(proposed(6, 0.8))
+    api.call("PATCH", "metrics/qps/", {"min_effect_pct": 3})
+    flush()
+    api.settle()
+    Delivery.objects.update(due_at=timezone.now())
+    flush()
+    assert [status["state"] for status in github.statuses] == ["pending", "failure"]
+
+
 def test_a_rerun_can_settle_a_noisy_verdict(api, github, flush):
     for run in (proposed(6, 0.96), proposed(7, 1.04)):
         api.post(run)

@@ -77,6 +77,9 @@ class GitHubTarget(Target):
                 # A late run of an earlier commit must not replace the report on the latest.
                 if pull["state"] == "open" and pull["head"]["sha"] == sha:
                     self._comment(pull["number"], context, gate)
+            if gate.status == rules.WAITING:
+                # Only a first verdict makes a new message, and the run may be waiting to be judged again.
+                raise DeliveryError("The status is pending until all the commit's runs are judged.")
 
     def summary(self) -> str:
         return self.repository
