@@ -3,8 +3,10 @@
 import difflib
 import json
 import re
+from itertools import islice
 
 from apps.formats import json_text
+from apps.formats.edited_csv import edited_format
 from apps.formats.json_runs import JSON, ResultInput, RunInput
 from apps.formats.model import Format, Limits
 from apps.formats.source import Source
@@ -41,6 +43,8 @@ def formats_of(source: Source, limits: Limits) -> list[Format]:
         return trackers[:1]
     if is_json:
         json_text.check_depth(source.text, limits)
+    if not is_json and (edited := edited_format(source, limits)):
+        return [edited]
     if tools := [tool for tool in TOOLS if tool.detects(source)]:
         return tools
     if is_json:
@@ -75,7 +79,12 @@ def _is_foreign(text: str, limits: Limits) -> bool:
     result = _first(run.get("results")) if isinstance(run, dict) else None
     if isinstance(result, dict) and result:
         return "metrics" not in result and not _has_keys_of(result, ResultInput)
-    return isinstance(run, dict) and not _has_keys_of(run, RunInput, ResultInput)
+    if not isinstance(run, dict):
+        return isinstance(run, list) and bool(run)
+    # With no results, only a slip in that very word, or a result that stands alone, is ours.
+    if not difflib.get_close_matches("results", [key[:100] for key in islice(run, 20)], cutoff=0.7):
+        return not run.keys() <= {*RunInput.__annotations__, *ResultInput.__annotations__}
+    return not _has_keys_of(run, RunInput, ResultInput)
 
 
 def _first(value: object) -> object:

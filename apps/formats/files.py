@@ -6,13 +6,14 @@ from itertools import filterfalse
 
 from apps.formats import vmstat
 from apps.formats.detection import format_named, formats_of, unknown_format
+from apps.formats.edited_csv import edited_format
 from apps.formats.fields import Fields
 from apps.formats.folders.archives import is_archive
 from apps.formats.json_runs import JSON
 from apps.formats.metrics import MetricSpec, merge_specs
 from apps.formats.model import Format, Parsed, ParsedRun
 from apps.formats.source import Source
-from apps.formats.tables import CSV, LOADERS
+from apps.formats.tables import CSV, LOADERS, WORKBOOKS
 from apps.formats.tables.reading import Loader
 from apps.formats.tools import TOOLS
 from apps.formats.tools.warm_up import WarmUpError
@@ -77,7 +78,7 @@ def first_table(sources: Sequence[Source], fields: Fields) -> Loader | None:
             formats = _formats(source, fields, "")
         except InputError:
             continue
-        if formats and formats[0].name in LOADERS:
+        if formats and formats[0] in (CSV, *WORKBOOKS):
             return LOADERS[formats[0].name](source, fields.hints.limits)
     return None
 
@@ -86,6 +87,8 @@ def _formats(source: Source, fields: Fields, place: str) -> list[Format]:
     with located(place):
         if fields.named.format:
             format = format_named(fields.named.format)
+            if edited := edited_format(source, fields.hints.limits, format):
+                return [edited]
             return [] if not format.detects(source) and vmstat.detects(source) else [format]
         formats = formats_of(source, fields.hints.limits)
         if not formats and not vmstat.detects(source):

@@ -100,12 +100,16 @@ def read_upload(
         raise InputError(f"there is no usable value in the upload. {causes}".strip())
     if sum(len(run.values) for run in runs) > limits.measurements:
         raise TooLargeError(f"there are over {limits.measurements:,} measurements; split the upload")
+    stored = [scrub(source, reader.masker.known, limits) for source in folder.files]
+    if any(sent.is_binary and not kept.is_binary for sent, kept in zip(folder.files, stored, strict=True)):
+        message = "A workbook holds a secret, so only the text of its sheets is kept, with the secret masked."
+        reader.warnings.append(Notice("workbook_not_kept", message))
     return Submission(
         runs=runs,
         metrics=reader.specs(contents.metrics),
         warnings=contents.warnings
         + _distinct([*(one for run in made for one in run.warnings), *reader.warnings]),
-        files=[scrub(source, reader.masker.known) for source in folder.files],
+        files=stored,
         dry_run=fields.named.dry_run,
         notify=fields.named.notify,
         study=folder.study,

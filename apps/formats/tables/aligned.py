@@ -3,21 +3,23 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from apps.formats.tables.grid import MAX_COLUMNS, Row
 from apps.formats.tables.numbers import is_number
 
 # Where two spaces part the columns, one may stand within a name.
 SPACES = {"  ": re.compile(r"\s{2,}|\t"), " ": re.compile(r"\s+")}
+_WORD = re.compile(r'"([^"]{0,300}+)"(?!\S)|(\S+)')
 
 
 def rows(text: str, spaces: str) -> Iterator[Row]:
     """The last comment before the data is their header, if it has a word for each column."""
-    cut, comment, begun = SPACES[spaces].split, None, False
+    comment, begun = None, False
     for line, content in enumerate(map(str.strip, io.StringIO(text)), 1):
         if not content.strip("-=+ "):
             continue
-        cells = cut(content.lstrip("# \t"), maxsplit=MAX_COLUMNS)
+        cells = _cells(content.lstrip("# \t"), spaces)
         if content.startswith("#"):
             comment = Row(line, cells) if any(cells) else comment
             continue
@@ -25,6 +27,13 @@ def rows(text: str, spaces: str) -> Iterator[Row]:
             yield comment
         begun = True
         yield Row(line, cells)
+
+
+def _cells(line: str, spaces: str) -> list[str]:
+    """gnuplot takes a name with a space in quotation marks."""
+    if '"' not in line:
+        return SPACES[spaces].split(line, maxsplit=MAX_COLUMNS)
+    return [word[1] or word[2] or "" for word in islice(_WORD.finditer(line), MAX_COLUMNS + 1)]
 
 
 def is_table(head: Sequence[Row]) -> bool:

@@ -7,16 +7,23 @@ from statistics import median
 from apps.formats.model import Hints
 from apps.formats.tables import synonyms, wide
 from apps.formats.tables.columns import Column
-from apps.formats.tables.headers import MAX_CHARS, Role, is_repeat, metric_named, snake, thread_count
+from apps.formats.tables.headers import (
+    MAX_CHARS,
+    TAG_WORDS,
+    Role,
+    is_repeat,
+    metric_named,
+    snake,
+    thread_count,
+)
 from apps.formats.tables.layout import Table
 from apps.formats.tables.numbers import split
 from apps.formats.tables.units import unit_named
-from apps.formats.tags import FIRST_CLASS_TAGS
 
 # With nothing else to go by, figures from here up are more often a rate than a time in seconds.
 LEAST_RATE = 100
 
-_TAG_WORDS = (*FIRST_CLASS_TAGS, "database", "version", "release", "filesystem", "compiler", "engine")
+_REPEAT = re.compile(r"#\d+|\d+(st|nd|rd|th)|(run|trial|repeat) [a-z]", re.IGNORECASE)
 _DATABASES = (
     "mysql|mariadb|percona|postgres|pg|sqlite|duckdb|clickhouse|mongo|redis|valkey|rocksdb|myrocks|oracle"
     "|sql ?server|cockroach|tidb|cassandra|scylla|timescale|neo4j"
@@ -70,7 +77,13 @@ def _metric(table: Table, block: Sequence[int]) -> str:
             return f"time_{unit.suffix}" if unit.size <= 1e9 else f"time ({unit.suffix})"
     if re.search(r"\b(time|latency|elapsed|duration)", title):
         return "latency_ms" if "latency" in title else "time_s"
-    return "qps" if median(table.numbers(block[0]) or [0]) >= LEAST_RATE else "time_s"
+    largest = max(median(table.numbers(index) or [0]) for index in block)
+    return "qps" if largest >= LEAST_RATE else "time_s"
+
+
+def look_like_repeats(values: Sequence[str]) -> bool:
+    count_up = list(values) == [str(number + 1) for number in range(len(values))]
+    return len(values) > 1 and (count_up or all(map(_REPEAT.fullmatch, values)))
 
 
 def _headers_may_be(values: Sequence[str], title: str) -> list[str]:
@@ -78,19 +91,21 @@ def _headers_may_be(values: Sequence[str], title: str) -> list[str]:
     names = []
     if all(thread_count(value) and not value.startswith("0") for value in values):
         names.append(str(Role.CONCURRENCY))
+    if look_like_repeats(values):
+        names.append(str(Role.REPEATS))
     if synonyms.are_dates(values):
         names.append(str(Role.STARTED_AT))
     if len(first := {snake(re.split(r"[ =:]", value)[0]) for value in values}) == 1 and first <= set(
-        _TAG_WORDS
+        TAG_WORDS
     ):
         names += first
     words = re.findall(r"[a-z]+", title[: MAX_CHARS * 3].lower())
     names += [
         name for name, look in _LOOKS.items() if sum(map(bool, map(look.match, values))) * 2 > len(values)
     ]
-    names += [name for name in _TAG_WORDS if name in words or f"{name}s" in words]
-    if all(map(_LINUX_RELEASE.fullmatch, values)):
-        names.append("kernel")
-    if all(re.match(r"v?\d", value) for value in values):
-        names.append("version")
+    names += [name for name in TAG_WORDS if name in words or f"{name}s" in words]
+    # The others may turn out to be computed.
+    versions = [value for value in values if re.match(r"v?\d", value)]
+    if len(versions) >= min(len(values), 2):
+        names += ["kernel", "version"] if all(map(_LINUX_RELEASE.fullmatch, versions)) else ["version"]
     return [*names, "variant", "tag.column header"]

@@ -50,6 +50,11 @@ class Column:
         return self.role is Role.VALUE and (self.label is not None or self.metric is None)
 
 
+def labels(columns: Iterable[Column]) -> list[Column]:
+    """Those that say which measurement a row is, or which repeat of it."""
+    return [column for column in columns if column.role in LABELS or column.reason == SERIAL]
+
+
 def tells_rows_apart(table: Table, index: int, others: Iterable[Column]) -> bool:
     """Whether without this column, rows that differ in it would be taken for repeats."""
     groups = table.groups(tuple(column.index for column in others if column.index != index))

@@ -15,11 +15,13 @@ from apps.formats.tables.numbers import estimate
 SAMPLE_ROWS = 50
 # Results of one benchmark lie within this factor of each other. A ratio or a difference seldom does.
 ALIKE_FACTOR = 3
+# A column must fit a formula in this many digits to rule out chance, or in the second if it has other marks.
+SURE_DIGITS, LIKELY_DIGITS = 6, 2
 
 _COMPARISON = (
     "ratio|change|diff|difference|delta|δ|speed_?up|slow_?down|loss|gain|improvement|overhead|regression|drop"
     "|degradation|reduction|increase|decrease|penalty|impact|relative|normali[sz]ed|efficiency|factor"
-    "|winner|faster|slower|pct|percent|percentage"
+    "|winner|faster|slower|pct|percent|percentage|rel"
 )
 _STATISTIC = (
     "total|sum|average|avg|mean|median|min|max|minimum|maximum|best|worst|geomean|geo_mean|geometric_mean"
@@ -30,7 +32,7 @@ _ONLY_COMPARISON = re.compile(
     rf"(({_FILLER}|{_STATISTIC})_)*({_COMPARISON})(_({_COMPARISON}|{_FILLER}))*(_(vs|over|from|to)_.+)?"
 )
 _ONLY_STATISTIC = re.compile(rf"(({_FILLER})_)*({_STATISTIC})(_({_FILLER}|pct|\d+))*")
-_SOME_COMPARISON = re.compile(rf"(^|_)({_COMPARISON}|{_STATISTIC})(_|$)")
+_SOME_COMPARISON = re.compile(rf"(^|_)({_COMPARISON}|{_STATISTIC}|scaling)(_|$)")
 _VERSUS = re.compile(r"(^|_)(vs|versus)(_|$)")
 _PROPORTION = re.compile(r"[-+−~]? ?[\d.,]+ ?[%x×]( .*)?|[x×][\d.,]+")
 _FORMULAS: Sequence[Callable[[float, float], float]] = (
@@ -41,6 +43,7 @@ _FORMULAS: Sequence[Callable[[float, float], float]] = (
     lambda a, b: (a / b - 1) * 100,
     lambda a, b: (1 - a / b) * 100,
     lambda a, b: a - b,
+    lambda a, b: (a + b) / 2,
 )
 
 
@@ -54,7 +57,8 @@ def names_comparison(header: str, cells: Sequence[str]) -> bool:
 
 
 def names_statistic(header: str) -> bool:
-    return bool(_ONLY_STATISTIC.fullmatch(snake(header)))
+    """`Avg 4.4` does not: it holds the results of 4.4."""
+    return bool(_ONLY_STATISTIC.fullmatch(snake(header))) and not re.search(r"\d\.\d", header)
 
 
 def all_proportions(cells: Sequence[str]) -> bool:
@@ -82,13 +86,15 @@ def _follows_from(header: str, cells: Sequence[str], earlier: Sequence[Sequence[
     numbers = list(map(estimate, cells))
     if len(earlier) < 2:
         return False
-    if _SOME_COMPARISON.search(snake(header)) and not _alike(numbers, earlier[0]):
+    sounds_computed, unlike = _SOME_COMPARISON.search(snake(header)), not _alike(numbers, earlier[0])
+    if sounds_computed and unlike:
         return True
     # Round figures such as 10, 20 and 30 fit a formula by chance, so a version's name counts for more.
     if re.search(r"\d", header) and not re.search(r"/| - ", header):
         return False
     sources = earlier if len(earlier) <= 3 else [earlier[0], *earlier[-2:]]
-    return any(_fits(formula, cells, a, b) for a, b in permutations(sources, 2) for formula in _FORMULAS)
+    fit = max(_digits_that_fit(one, cells, a, b) for a, b in permutations(sources, 2) for one in _FORMULAS)
+    return fit >= (LIKELY_DIGITS if sounds_computed or unlike else SURE_DIGITS)
 
 
 def _alike(numbers: Sequence[float | None], others: Sequence[float | None]) -> bool:
@@ -96,19 +102,19 @@ def _alike(numbers: Sequence[float | None], others: Sequence[float | None]) -> b
     return not ratios or 1 / ALIKE_FACTOR <= median(ratios) <= ALIKE_FACTOR
 
 
-def _fits(
+def _digits_that_fit(
     formula: Callable[[float, float], float],
     cells: Sequence[str],
     first: Sequence[float | None],
     second: Sequence[float | None],
-) -> bool:
-    """To the last digit of each cell, on rows that have enough digits between them to rule out chance."""
+) -> int:
+    """None do unless each cell fits to its last digit."""
     digits = 0
     for cell, a, b in zip(cells, first, second, strict=True):
         if (number := estimate(cell)) is None or a is None or not b:
             continue
         decimals = len(fraction[1]) if (fraction := re.search(r"[.,](\d+)", cell)) else 0
         if abs(formula(a, b) - number) > max(0.51 * 10.0**-decimals, 1e-9 * abs(number)):
-            return False
+            return 0
         digits += min(len(re.sub(r"\D", "", cell).strip("0")), 3)
-    return digits >= 6
+    return digits

@@ -28,7 +28,7 @@ _BINARY = re.compile("[\x00-\x08]")
 
 def detects(source: Source) -> bool:
     """A header with rows of numbers in step below it, or one whose names leave no doubt."""
-    _, rows = _sniff(source)
+    rows = head(source)
     at = find_header(rows) if rows else 0
     if not rows or any(_BINARY.search("".join(row.cells)) for row in rows[: at + 1]):
         return False
@@ -51,14 +51,19 @@ def loader(source: Source, limits: Limits) -> Callable[[Hints], Grid]:
     return lambda hints: grid
 
 
+def head(source: Source) -> list[Row]:
+    """The first rows."""
+    return _sniff(source)[1]
+
+
 def _sniff(source: Source) -> tuple[str, list[Row]]:
     """The delimiter that gives the most telling header, and the first rows as it cuts them."""
-    head = source.text.lstrip("\n")[:HEAD_CHARS]
-    cuts = {delimiter: _head(head, delimiter) for delimiter in DELIMITERS}
+    start = source.text[: len(source.text) - len(source.text.lstrip("\n")) + HEAD_CHARS]
+    cuts = {delimiter: _head(start, delimiter) for delimiter in DELIMITERS}
     best = max(cuts.items(), key=lambda cut: _fit(cut[1]))
     if sum(len(row.cells) > 1 for row in best[1]) * 2 <= len(best[1]) and not vmstat.detects(source):
         for spaces in aligned.SPACES:
-            if aligned.is_table(rows := _head(head, spaces)):
+            if aligned.is_table(rows := _head(start, spaces)):
                 return spaces, rows
     return best
 

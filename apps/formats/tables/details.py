@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from apps.formats.tables.columns import COMPUTED, DETAILS, Column
-from apps.formats.tables.headers import Role, snake
+from apps.formats.tables.columns import COMPUTED, DETAILS, Column, labels, tells_rows_apart
+from apps.formats.tables.headers import MAYBE_REPEATS, Role, snake
 from apps.formats.tables.layout import Table
 from apps.formats.tables.numbers import split
 from apps.formats.tables.units import unit_named, unit_of
@@ -17,10 +17,14 @@ def attach_details(table: Table, columns: Sequence[Column]) -> list[Column]:
     has_spreads = any(column.role is Role.STDDEV for column in columns)
     last_spread = -1
     for detail in (column for column in columns if column.role in DETAILS):
-        header = table.headers[detail.index]
-        # `n` is as often the size of a problem, so it counts repeats only beside a spread.
-        is_bare_n = snake(header) == "n" and not detail.chosen
-        if is_bare_n and not (has_spreads or _has_spread_cells(table, list(values))):
+        if (
+            snake(table.headers[detail.index]) in MAYBE_REPEATS
+            and not detail.chosen
+            and (
+                not (has_spreads or _has_spread_cells(table, list(values)))
+                or tells_rows_apart(table, detail.index, labels(columns))
+            )
+        ):
             attached[detail.index] = Column(detail.index, Role.DOUBTFUL)
             continue
         owners = _named(detail, values) or _unnamed(table, detail, list(values), last_spread)

@@ -44,6 +44,8 @@ class Metric(NamedTuple):
     stated: MetricSpec = MetricSpec()
 
 
+# Usual names of tags.
+TAG_WORDS = (*FIRST_CLASS_TAGS, "database", "version", "release", "filesystem", "compiler", "engine")
 _THREADS = "threads?|clients?"
 _SYNONYMS = {
     Role.CONCURRENCY: re.compile(rf"concurrency|((n|no|num|number)_?(of_)?)?({_THREADS})(_count)?"),
@@ -57,12 +59,15 @@ _SYNONYMS = {
 WORKLOAD_NAMES = [
     re.compile(rf"({words})(_?(name|id|no|num|number))?")
     for words in ("workloads?", "query|queries", "benchmarks?|bench", "tests?|test_?case", "case|scenario")
-] + [re.compile("operation|op|endpoint")]
+] + [re.compile("operation|op|endpoint|command|function|task")]
 _THREAD_COUNT = re.compile(
     rf"(?:(?:{_THREADS}|concurrency|[tc])[ =:_-]*)?(\d{{1,9}})(?:\.0+)?"
     rf"(?:[ _-]?(?:{_THREADS}|conn(?:ection)?s?|users?|jobs?|vus?|thr|[tc]))?"
 )
-_REPEAT = re.compile(r"(?:run|repeat|rep|trial|try|iteration|iter|pass|round)_?\d{1,4}")
+_REPEAT_WORDS = "run|repeat|rep|trial|try|attempt|sample|iteration|iter|pass|round"
+_REPEAT = re.compile(rf"(?:{_REPEAT_WORDS})_?\d{{1,4}}|\d{{1,2}}(?:st|nd|rd|th)_(?:{_REPEAT_WORDS})")
+# These count repeats only beside a spread. `n` is as often the size of a problem.
+MAYBE_REPEATS = ("n", "runs", "trials", "samples")
 _SPREAD = "stddev|std_dev|stdev|std|sd|standard_deviation"
 _DETAIL = re.compile(rf"(?:(.+?)_)??(?:({_SPREAD})|repeats|n)(?:_(.+))?")
 # `pool 4 GB` is a setting, not a metric in GB.
@@ -74,7 +79,7 @@ _LATENCY = re.compile(
     rf"(?:latency|lat)(?:_({_STATISTIC}))?|({_STATISTIC})_(?:latency|lat)|(p\d+|\d+th_percentile)"
 )
 # `ops/ms` is a rate, though it ends like a time.
-_PER_MOMENT = re.compile(r"(.*\w) ?(?:/|\bper )\s?([nuμm]s(?:ec)?)[)\]]?")
+_PER_MOMENT = re.compile(r"(.*\w) ?(?:/|\bper )\s?([nuμm]s(?:ec)?|min(?:ute)?|h(?:our|r)?)[)\]]?")
 _STATISTICS = {"average": "avg", "mean": "avg", "median": "p50"}
 _RATES = {
     "queries_per_s": "qps",
@@ -89,8 +94,11 @@ _RATES = {
 }
 # `ops_s` and `rows_sec` are rates, though they end like a time.
 _COUNTED_PER_SECOND = re.compile(
-    r"(^|_)(ops?|reqs?|requests|queries|rows|txns?|trx|msgs?|events|tokens)_s(ec)?$"
+    r"(^|_)(ops?|reqs?|requests|queries|rows|records|docs|items|txn?s?|trx|transactions|msgs?|messages|events"
+    r"|tokens|frames|packets|bytes|inserts|updates|deletes|reads|writes|commits)_s(ec)?$"
 )
+# Alone, these are a time. `Min` is a statistic.
+_ONLY_TIME = re.compile(r"[(\[]?((?:[nuμm]s|\w*sec(?:ond)?s?|minutes|hours)(?:/\w+)?|s/\w+)[)\]]?")
 _MS, _SECOND, _MIB_S = (unit_named(name) for name in ("ms", "s", "MiB/s"))
 
 
@@ -139,6 +147,8 @@ def detail(header: str) -> tuple[Role, str] | None:
     for role, prefix in ((Role.STDDEV, "stddev"), (Role.REPEATS, "n")):
         if name := prefixed(header, prefix):
             return role, name
+    if snake(header) in MAYBE_REPEATS:
+        return Role.REPEATS, ""
     found = _DETAIL.fullmatch("stddev" if header in ("±", "+/-") else snake(header))
     if not found:
         return None
@@ -152,6 +162,8 @@ def metric_named(header: str) -> Metric | None:
     text = _DIRECTION.sub("", _folded(header[:MAX_CHARS]))
     if rate := _PER_MOMENT.fullmatch(text):
         return Metric(metric_of_unit(f"{rate[1]}/{rate[2]}").removeprefix("throughput_"))
+    if (alone := _ONLY_TIME.fullmatch(text)) and (unit := unit_named(alone[1])):
+        return _in_unit("time", unit)
     if underscored := text == snake(text):
         text = _COUNTED_PER_SECOND.sub(r"\1\2_per_s", text)
         if spec_of(text):
@@ -160,8 +172,10 @@ def metric_named(header: str) -> Metric | None:
     if _AMOUNT.search(text):
         return None
     words, unit = split_unit(text)
-    if unit:
-        return _in_unit(snake(words), unit)
+    return _in_unit(snake(words), unit) if unit else _rate_named(text, underscored=underscored)
+
+
+def _rate_named(text: str, *, underscored: bool) -> Metric | None:
     # In `Throughput (ops/s)` the brackets hold the name, and in `QPS (queries/s)` they repeat it.
     names = [_rate(text)]
     if bracketed := _BRACKETED.fullmatch(text):
@@ -170,7 +184,7 @@ def metric_named(header: str) -> Metric | None:
             names.insert(0, inner)
         elif outer in ("avg", "average", "mean") or inner in ("avg", "average", "mean"):
             names = [outer, inner]
-    plain = re.sub("^(avg|average|mean|throughput)_", "", names[0])
+    plain = re.sub("^(avg|average|mean|throughput)_|_(avg|average|mean)$", "", names[0])
     names.insert(
         0 if underscored and names[0].startswith("throughput_") else len(names), _RATES.get(plain, plain)
     )

@@ -29,9 +29,18 @@ HEAD_ROWS = 40
 # A header is known by its first cells, which keeps the search quick in a wide grid.
 HEAD_COLUMNS = 100
 
-_TOTALS = {"total", "totals", "grand total", "subtotal", "overall", "average", "geomean", "geometric mean"}
-_SUMMARIES = _TOTALS | {"sum", "avg", "mean", "median", "min", "max", "stddev", "stdev", "std dev"}
-_SUMMARIES |= {f"{word}:" for word in _SUMMARIES}
+_TOTALS = {"total", "totals", "grand total", "subtotal", "overall", "aggregated", "average"}
+_TOTALS |= {"geomean", "geo mean", "geo. mean", "geometric mean", "harmonic mean"}
+# Of the rows above them. Each may as well be a workload or a metric.
+_COMPARISONS = {
+    word + unit
+    for word in ("slowdown", "speedup", "loss", "gain", "difference", "diff", "change", "ratio", "overhead")
+    for unit in ("", " %", " (%)")
+}
+SUMMARIES = (
+    _TOTALS | _COMPARISONS | {"sum", "avg", "mean", "median", "min", "max", "stddev", "stdev", "std dev"}
+)
+SUMMARIES |= {f"{word}:" for word in SUMMARIES}
 _TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?(\s?[AaPp][Mm])?")
 _REMARK = re.compile(r"[#*†]|.*:$")
 
@@ -149,9 +158,10 @@ def find_table(grid: Grid, hints: Hints) -> Table:
         is_data = not hints.header and any(map(is_number, header.cells)) and not known_names(header.cells)
         raise DoubtError(message, {"header": "none"}) if is_data else InputError(message)
     _join_times(headers, rows)
+    headers[0], across = _split_corner(headers)
     headers = _turned(headers, rows)
     warnings = _skipped_rows(grid, [row for row in above if any(map(is_number, row.cells))], summaries, notes)
-    return Table(grid, headers, rows, notes, warnings, header, _title(grid, above))
+    return Table(grid, headers, rows, notes, warnings, header, f"{across}\n{_title(grid, above)}".strip())
 
 
 def _header_at(grid: Grid, hints: Hints) -> int:
@@ -193,6 +203,19 @@ def _grouped(above: Sequence[str], headers: Sequence[str]) -> list[str] | None:
             joined.append(f"{group} ({header})" if metric_named(header) else f"{header} ({group})")
     changed = [new for new, old in zip(joined, headers, strict=True) if new != old]
     return joined if len(set(changed)) == len(changed) >= 4 else None
+
+
+def _split_corner(headers: Sequence[str]) -> tuple[str, str]:
+    """`Threads \\ Kernel` names both what the rows are, and what the other headers are."""
+    corner, *others = headers
+    parts = [part.strip() for part in re.split(r"[\\/]", corner[:MAX_CHARS])]
+    if len(parts) != 2 or metric_named(corner) or not any(label_role(p) or names_workload(p) for p in parts):
+        return corner, ""
+    down, across = parts
+    if [label_role(part) for part in parts].count(Role.CONCURRENCY) == 1:
+        is_across = None not in map(thread_count, others[:2])
+        return (across, down) if is_across == (label_role(down) is Role.CONCURRENCY) else (down, across)
+    return (down, across) if "\\" in corner else (corner, "")
 
 
 def _turned(headers: list[str], rows: Sequence[Row]) -> list[str]:
@@ -254,7 +277,7 @@ def _sort_rows(
             continue
         if _is_note(row, width):
             notes.append(row)
-        elif rows and not _SUMMARIES.isdisjoint(lowered) and _is_summary(row, rows[-1], summaries):
+        elif rows and not SUMMARIES.isdisjoint(lowered) and _is_summary(row, header, rows[-1], summaries):
             summaries.append(row)
         elif corner is not None and _repeats_corner(lowered, names, corner):
             raise InputError(f"{grid.place(row)} starts a second table. Upload each table on its own.")
@@ -282,18 +305,26 @@ def _is_note(row: Row, width: int) -> bool:
     return bool(looks_like_text) and not any(map(is_number, row.cells))
 
 
-def _is_summary(row: Row, data_above: Row, summaries: Sequence[Row]) -> bool:
+def _is_summary(row: Row, header: Sequence[str], data_above: Row, summaries: Sequence[Row]) -> bool:
     """A word such as `sum` may be a workload's name too, so the row must also be unlike the data."""
     texts, texts_above = (
-        {at for at, cell in enumerate(cells) if cell not in EMPTY and not is_number(cell)}
+        {at for at, cell in enumerate(cells) if cell not in EMPTY and not is_figure(cell.rstrip("%x× "))}
         for cells in (row.cells, data_above.cells)
     )
-    words = {at for at in texts if row.cells[at].lower() in _SUMMARIES}
+    words = {at for at in texts if row.cells[at].lower() in SUMMARIES}
     if any(is_number(cell) for at, cell in enumerate(data_above.cells) if at in words):
         return True
     is_total = any(row.cells[at].lower().rstrip(":") in _TOTALS for at in words)
+    is_of_tag = any(label_role(name) is Role.TAG for at, name in enumerate(header) if at in words)
+    compares = any(row.cells[at].lower().rstrip(":") in _COMPARISONS for at in words) and (
+        is_of_tag or (_has_proportion(row) and not _has_proportion(data_above))
+    )
     follows_one = bool(summaries) and summaries[-1].line > data_above.line
-    return texts == words and (len(texts_above) > len(texts) or is_total or follows_one)
+    return texts == words and (len(texts_above) > len(texts) or is_total or compares or follows_one)
+
+
+def _has_proportion(row: Row) -> bool:
+    return any(cell.endswith(("%", "x", "×")) and is_number(cell[:-1].strip()) for cell in row.cells)
 
 
 def _skipped_rows(

@@ -43,7 +43,9 @@ def scale_from(unit: str, metric: Metric) -> float:
 
 def header_unit(header: str, name: str) -> str:
     """The unit in a header, which its cells keep when their metric is given another name."""
-    written = split_unit(header.lower())[1] or unit_of(snake(header))
+    # `Min` and `Setup B` have none.
+    in_name = None if snake(header).split("_")[-1] in ("min", "b", "h") else unit_of(snake(header))
+    written = split_unit(header.lower())[1] or in_name
     metric = metric_named(name)
     wanted = unit_of(metric.name) if metric else written
     return written.text if written and wanted and written.quantity == wanted.quantity else ""

@@ -24,6 +24,10 @@ _CELL = re.compile(
     rf"(?: ?\(?(?:±|\+/?-) ?(?P<spread>{_DIGITS}) ?(?P<spread_unit>%|[a-zμ][a-zμ/]*)?\)?)?",
     re.IGNORECASE | re.ASCII,
 )
+# As in `9100 (-6.6%)`, it is worked out from another cell.
+_COMPARED = re.compile(r"(?<=[\w.]) ?\((?:[-+]? ?\d[\d.,]* ?[%x×]|baseline)\)$")
+# `1m2.5s` and `1:02.5`, as `time` prints them. With no fraction, the second could be a time of day.
+_MINUTES = re.compile(r"(\d{1,4})(?:m ?([0-5]?\d)(\.\d+)? ?s|:([0-5]\d)(\.\d+))")
 # Thousands come in threes, or in India in twos before the last three.
 _SHAPE = r"[+-]?(?:\d*|[1-9]\d{0,2}(?:[G '’]\d{3})+|[1-9]\d?(?:G\d\d)+G\d{3})(?:D\d*)?(?:e[+-]?\d+)?"
 _SHAPES: dict[Decimal, re.Pattern[str]] = {
@@ -62,7 +66,11 @@ def split(cell: str) -> Quantity | None:
     if isinstance(cell, Stored):
         return Quantity(cell)
     text = unicodedata.normalize("NFKC", cell).replace("−", "-").removeprefix("'")
-    found = _CELL.fullmatch(text)
+    if time := _MINUTES.fullmatch(text):
+        return Quantity(
+            Stored(f"{int(time[1]) * 60 + int(time[2] or time[4])}{time[3] or time[5] or ''}"), "s"
+        )
+    found = _CELL.fullmatch(_COMPARED.sub("", text))
     return Quantity(*found.groups("")) if found else None
 
 

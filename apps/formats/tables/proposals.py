@@ -7,8 +7,16 @@ from statistics import median
 from apps.formats.model import Hints
 from apps.formats.tables import block_guesses, computed, synonyms, wide
 from apps.formats.tables.choices import column_keys
-from apps.formats.tables.columns import DETAILS, LABELS, Column, tells_rows_apart
-from apps.formats.tables.headers import Role, names_workload, snake, thread_count
+from apps.formats.tables.columns import DETAILS, LABELS, Column, labels, tells_rows_apart
+from apps.formats.tables.headers import (
+    MAYBE_REPEATS,
+    TAG_WORDS,
+    Role,
+    metric_named,
+    names_workload,
+    snake,
+    thread_count,
+)
 from apps.formats.tables.layout import Table, known_names
 from apps.formats.tables.numbers import estimate, is_number, split
 from apps.formats.tables.units import unit_named
@@ -22,7 +30,7 @@ _HIGHER = re.compile(r"throughput|bandwidth|score|speed|(^|_)(ops|qps|tps|rps|io
 _LOWER = re.compile(
     r"times?(_|$)|elapsed|latency|(^|_)(lat|p\d+|err|errors?|fail\w*|retries|mem|memory|rss)(_|$)"
 )
-_COUNT = re.compile(r"(^|_)(ok|total|count|success\w*)(_|$)")
+_COUNT = re.compile(r"(^|_)(ok|total|count|samples|success\w*|\d+_pct)(_|$)")
 _LOAD = re.compile(r"c|t|j|(num_)?(workers|jobs|users|procs|processes|parallelism)")
 # What becomes of the second column with one of these roles.
 _SECOND_CHOICE = {Role.CONCURRENCY: "tag", Role.WORKLOAD: "tag", Role.STARTED_AT: "ignore"}
@@ -64,8 +72,8 @@ def propose(table: Table, columns: Sequence[Column], hints: Hints) -> dict[str, 
     if "columns" in fields:
         # That changes what the other columns are.
         return fields
-    if metric := _long_form_metric(table, columns):
-        return {"metric": metric}
+    if long_form := _long_form(table, columns):
+        return long_form
     guesser = _Guesser(table, columns, hints)
     for column in columns:
         if column.role is Role.DOUBTFUL and column.index not in block:
@@ -77,17 +85,27 @@ def propose(table: Table, columns: Sequence[Column], hints: Hints) -> dict[str, 
             yields_first = second.chosen or (
                 not first.chosen and "thread" in snake(table.headers[first.index])
             )
-            fields[f"column.{keys[(first if yields_first else second).index]}"] = role
+            at = (first if yields_first else second).index
+            # As a tag, a number of threads that only follows the clients would cut their sweep into runs.
+            only_follows = len(table.filled(at)) > 1 and not tells_rows_apart(table, at, labels(columns))
+            fields[f"column.{keys[at]}"] = (
+                "ignore" if only_follows and first.role is Role.CONCURRENCY else role
+            )
     return fields
 
 
-def _long_form_metric(table: Table, columns: Sequence[Column]) -> str:
-    """For the columns `value` and `unit` with no `metric` beside them."""
+def _long_form(table: Table, columns: Sequence[Column]) -> dict[str, str]:
+    """For a column such as `value` or `Result`, and one of units, with no `metric` beside them."""
     at = {snake(table.headers[column.index]): column for column in columns if not column.chosen}
-    if "value" not in at or "unit" not in at or at["value"].role is not Role.DOUBTFUL:
-        return ""
+    name = next((name for name in ("value", "result", "score") if name in at), "")
+    if not name or "unit" not in at or at[name].role is not Role.DOUBTFUL:
+        return {}
     units = map(unit_named, table.filled(at["unit"].index))
-    return "time_ms" if all(unit and unit.quantity == "time" for unit in units) else "value"
+    fields = {"metric": "time_ms" if all(unit and unit.quantity == "time" for unit in units) else name}
+    if name != "value":
+        keys = column_keys(table.headers)
+        fields |= {f"column.{keys[at[name].index]}": "value", f"column.{keys[at['unit'].index]}": "unit"}
+    return fields
 
 
 def _block(table: Table, columns: Sequence[Column]) -> list[int]:
@@ -111,14 +129,17 @@ def _block(table: Table, columns: Sequence[Column]) -> list[int]:
         and not column.in_block
         and not computed.names_statistic(wide.split_header(table.headers[column.index])[0])
     ]
-    if not all(wide.split_header(table.headers[column.index])[1] for column in results) or (
-        results and not all(wide.split_header(table.headers[index])[1] for index in block)
+    parts = [wide.split_header(table.headers[column.index]) for column in results]
+    say_metric = all(wide.split_header(table.headers[index])[1] for index in block)
+    if not all(what and not wide.names_result(value) for value, what in parts) or (
+        results and not say_metric
     ):
         return []
     # Beside `Mean (ms)`, other numbers are likelier settings or metrics.
     measured = [column.index for column in columns if column.role is Role.VALUE]
     values = [wide.split_header(table.headers[index])[0] for index in block]
-    if measured and not results and not all(wide.is_version(value.split()[-1]) for value in values):
+    are_versions = all(wide.is_version(value.split()[-1]) for value in values)
+    if measured and not (results or say_metric or are_versions or block_guesses.look_like_repeats(values)):
         return []
     if len(block) == 1 and not (wide.is_version(values[0].split()[-1]) or is_number(values[0])):
         return []
@@ -129,7 +150,7 @@ def _may_be_value(header: str) -> bool:
     value, _ = wide.split_header(header)
     name = snake(value)
     names_figure = any(pattern.search(name) for pattern in (_HIGHER, _LOWER, _COUNT))
-    is_setting = wide.names_setting(value) or name in ("n", "value", "id", "no", "")
+    is_setting = wide.names_setting(value) or name in (*MAYBE_REPEATS, *TAG_WORDS, "value", "id", "no", "")
     return not (names_figure or is_setting or computed.names_statistic(value))
 
 
@@ -138,6 +159,7 @@ class _Guesser:
 
     def __init__(self, table: Table, columns: Sequence[Column], hints: Hints) -> None:
         self.table, self.columns, self.wide = table, columns, bool(hints.columns)
+        self.labels = [column for column in columns if column.role in LABELS]
         self.taken = {str(column.role) for column in columns} | {hints.columns}
         self.taken |= {Role.WORKLOAD} if hints.workload else set()
         results = [column.index for column in columns if column.role is Role.VALUE]
@@ -150,13 +172,17 @@ class _Guesser:
             return {"column": self._take(Role.STARTED_AT, "ignore")}
         if not any(estimate(cell.removesuffix("%")) is not None for cell in cells):
             return {"column": self._take(Role.WORKLOAD, "tag")}
+        if snake(header).split("_")[-1] in TAG_WORDS:
+            return {"column": "tag"}
         if self._is_setting(index):
             return {"column": self._setting(index)}
         if self.wide:
             return {"column": "ignore"}
         name, fields = snake(header), {"column": "metric"}
-        if name.endswith("_pct") or cells[0].endswith("%"):
+        if re.search(r"(?<!\d)_pct$", name) or cells[0].endswith("%"):
             fields["unit"] = "%"
+        elif (first := split(cells[0])) and unit_named(first.unit):
+            fields["unit"] = first.unit
         if better := ("lower" if _LOWER.search(name) else "higher" if _HIGHER.search(name) else ""):
             fields["better"] = better
         return fields
@@ -169,15 +195,18 @@ class _Guesser:
         ):
             return False
         whole = all(re.fullmatch(r"\d+(,\d{3})*", cell) for cell in cells)
+        if (metric := metric_named(header)) and wide.may_name_setting(metric.name):
+            return True
+        if (first := split(cells[0])) and first.unit:
+            return wide.names_setting(header)
         if index >= self.first_result and not self.wide:
             return wide.names_setting(header) and whole and index != self.first_result
         if header:
-            labels = [column for column in self.columns if column.role in LABELS]
             before_results = any(column.role is Role.VALUE for column in self.columns)
             return (
                 whole
                 or wide.names_setting(header)
-                or (before_results and tells_rows_apart(self.table, index, labels))
+                or (before_results and tells_rows_apart(self.table, index, self.labels))
             )
         return whole and (Role.CONCURRENCY not in self.taken or len(cells) < len(self.table.rows))
 
@@ -186,8 +215,7 @@ class _Guesser:
         if name in ("id", "no", "nr"):
             return self._take(Role.WORKLOAD, "tag")
         counts = [thread_count(cell) or MAX_LIKELY_THREADS + 1 for cell in self.table.filled(index)]
-        labels = [column for column in self.columns if column.role in LABELS]
-        is_load = not name or (_LOAD.fullmatch(name) and tells_rows_apart(self.table, index, labels))
+        is_load = not name or (_LOAD.fullmatch(name) and tells_rows_apart(self.table, index, self.labels))
         return (
             self._take(Role.CONCURRENCY, "tag") if is_load and median(counts) <= MAX_LIKELY_THREADS else "tag"
         )

@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from apps.formats.folding import WIDE_SPREAD
 from apps.formats.model import Hints
 from apps.formats.tables import computed, headers, remarks, synonyms, wide
 from apps.formats.tables.choices import Choice, chosen_column, read_choices
-from apps.formats.tables.columns import COMPUTED, LABELS, NO_CELLS, SERIAL, Column, tells_rows_apart
+from apps.formats.tables.columns import COMPUTED, LABELS, NO_CELLS, SERIAL, Column, labels, tells_rows_apart
 from apps.formats.tables.details import attach_details
 from apps.formats.tables.escaping import SHOWN
 from apps.formats.tables.headers import Role, metric_named, snake
 from apps.formats.tables.layout import Table
-from apps.formats.tables.numbers import is_failure, is_number, split
+from apps.formats.tables.numbers import is_failure, is_figure, is_number, split
 from apps.formats.tables.units import unit_named
 
 _LONG_FORM = {role.value: role for role in (Role.METRIC, Role.VALUE, Role.UNIT, Role.BETTER)}
@@ -138,26 +139,79 @@ def _measured(index: int, header: str, cells: Sequence[str]) -> Column | None:
         metric = metric_named(f"{header} (ms)")
     if metric is None and unit and unit.quantity == "size" and _FOOTPRINT.fullmatch(snake(header)):
         metric = metric_named(f"{header} (MiB)")
+    if metric is None and unit and unit.quantity == "size" and snake(header) == "allocated":
+        metric = metric_named("allocated_bytes")
     if metric and (has_numbers or not _MAYBE_TEXT.fullmatch(metric.name)):
         return Column(index, Role.VALUE, metric=metric)
     return None
 
 
 def _reconsidered(table: Table, column: Column, columns: Sequence[Column]) -> Column:
-    """A column is not set aside if rows would be averaged that are no repeats."""
+    """What the other columns show of one. None is set aside if rows would be averaged that are no repeats."""
+    if column.chosen:
+        return column
     if column.role is Role.NOTE:
         return remarks.as_tag_if_needed(table, column, columns)
-    header, cells = table.headers[column.index], table.filled(column.index)
-    if column.reason == COMPUTED and not any(other.label for other in columns):
-        # `Loss` may be that of packets, and a `Factor` that of scale.
-        labels = [other for other in columns if other.role in LABELS or other.reason == SERIAL]
-        results = [other.index for other in columns if other.role in (Role.VALUE, Role.DOUBTFUL)]
-        is_setting = column.index < min(results, default=0) or tells_rows_apart(table, column.index, labels)
-        return Column(column.index, Role.DOUBTFUL) if is_setting else column
-    if column.reason != SERIAL or synonyms.numbers_repeats(header, cells) or (not header and cells[0] == "0"):
-        return column
-    # Rows that are numbered from 1 may be queries, or threads.
-    labels = [other for other in columns if other.role in LABELS]
-    if not labels and len(cells) > 1 and tells_rows_apart(table, column.index, labels):
+    if column.role is Role.IGNORED:
+        is_doubtful = _may_be_needed(table, column, columns)
+    elif column.role is Role.VALUE:
+        is_doubtful = _may_be_setting(table, column, columns)
+    else:
+        is_doubtful = column.role is Role.TAG and _may_be_result(table, column, columns)
+    if is_doubtful:
         return Column(column.index, Role.DOUBTFUL)
+    if column.role in (Role.TAG, Role.DOUBTFUL):
+        return remarks.as_note_if_needless(table, column, columns)
     return column
+
+
+def _may_be_needed(table: Table, column: Column, columns: Sequence[Column]) -> bool:
+    header, cells = table.headers[column.index], table.filled(column.index)
+    if column.reason == COMPUTED:
+        # `Loss` may be that of packets, and a `Factor` that of scale.
+        results = [other.index for other in columns if other.role in (Role.VALUE, Role.DOUBTFUL)]
+        comes_first = column.index < min(results, default=0)
+        if any(other.label for other in columns):
+            return comes_first and tells_rows_apart(table, column.index, labels(columns))
+        return comes_first or tells_rows_apart(table, column.index, labels(columns))
+    if column.reason != SERIAL or synonyms.numbers_repeats(header, cells) or (not header and cells[0] == "0"):
+        return False
+    # Rows that are numbered from 1 may be queries, or threads.
+    return len(cells) > 1 and not any(other.role in LABELS for other in columns)
+
+
+def _may_be_setting(table: Table, column: Column, columns: Sequence[Column]) -> bool:
+    """`Buffer pool (GB)` with 4 and 16, before the results of rows that are otherwise alike."""
+    header = table.headers[column.index]
+    if not column.metric or column.label or headers.prefixed(header, "metric"):
+        return False
+    if not wide.may_name_setting(column.metric.name):
+        return False
+    numbers = table.numbers(column.index)
+    return (
+        any(other.role in (Role.VALUE, Role.DOUBTFUL) for other in columns[column.index + 1 :])
+        and all(number.is_integer() for number in numbers)
+        and max(numbers, default=0) > (1 + WIDE_SPREAD) * min(numbers, default=0)
+        and tells_rows_apart(table, column.index, labels(columns))
+    )
+
+
+def _may_be_result(table: Table, column: Column, columns: Sequence[Column]) -> bool:
+    """Figures such as `0.31 us` that differ from row to row, and that look measured."""
+    header, cells = table.headers[column.index], table.filled(column.index)
+    if headers.label_role(header) or len(cells) < 2 or not all(map(is_figure, cells)):
+        return False
+    results = [other.index for other in columns if other.role in (Role.VALUE, Role.DOUBTFUL)]
+    if not results:
+        later = (other for other in columns[column.index + 1 :] if other.role in LABELS)
+        return all(is_figure(table.filled(other.index)[0]) for other in later)
+    numbers = table.numbers(column.index)
+    if column.index > results[0]:
+        return not all(number.is_integer() for number in numbers)
+    # People set times such as 0.5 s and 250 ms, and measure 604 ms.
+    is_time = all(
+        (unit := unit_named(one.unit)) and unit.quantity == "time" for one in map(split, cells) if one
+    )
+    return is_time and any(
+        re.fullmatch(r"\d{2,}[1-46-9]", f"{n:g}".replace(".", "").strip("0")) for n in numbers
+    )

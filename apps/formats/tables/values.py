@@ -64,8 +64,8 @@ class ValueReader:
             spec = spec_of(column.metric.name if column.metric else self.hints.metric.lower())
             if self.decimals[column.index] or not spec or spec.better is not Better.HIGHER:
                 continue
-            cells = self.table.filled(column.index)
-            if cell := next((cell for cell in cells if "." in cell and not isinstance(cell, Stored)), None):
+            dotted = (c for c in self.table.filled(column.index) if "." in c and not isinstance(c, Stored))
+            if cell := next((cell for cell in dotted if "." in "".join(split(cell) or ".")), None):
                 message = (
                     f"{quote(cell)} in {self.table.name(column.index)} was read with a decimal point. "
                     "If the point marks thousands, send decimal=comma; if not, send decimal=point."

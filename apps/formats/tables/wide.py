@@ -16,16 +16,24 @@ from apps.inputs.errors import InputError, quote
 # What results in a unit are called where nothing else names them.
 _QUANTITIES = {"time": "time", "size": "size", "bandwidth": "throughput"}
 _SETTING = re.compile(
-    r"(\w+_)?(scale(_factor)?|sf|size|rows|tables|warehouses|cores|cpus|nodes|shards|batch|depth|duration"
+    r"(\w+_)?(scale|scal(e|ing)_factor|sf|size|rows|tables|warehouses|cores|cpus|nodes|shards|batch|depth|duration"
     r"|workers|jobs|users|iterations|records|seed)"
 )
+_SIZED_SETTING = re.compile(
+    r"(^|_)(size|pool|cache|buffers?|block|page|payload|heap|ram|memory|limit|duration|timeout|interval|delay)_"
+)
 _RESULT = re.compile(r"(\w+_)?(time|latency|lat|throughput|bandwidth|memory|mem|rss|cpu|p\d+|errors?)(_\w+)?")
+_WORD_FIRST = re.compile(r"([^ _]+)[ _,:@]+(?:\((.+)\)|(.+))")
+# `qps_read` and `TPS per core` are metrics of their own.
+_PART_OF_NAME = re.compile(
+    r"(read|write|other|insert|update|delete|select|scan|per)s?(?![a-z])|/", re.IGNORECASE
+)
 # `99.9` is a percentile.
 _VERSION = re.compile(r"(?!9\d\.)v?\d+(\.\d+)+\S*", re.IGNORECASE)
 
 
 def split_header(header: str) -> tuple[str, str]:
-    """`4.4 (qps)` is the value 4.4, and what its cells are: a metric or a unit. `4.4 (PTI)` is one value."""
+    """`4.4 (qps)` or `QPS 4.4` is the value 4.4, and its cells' metric or unit. `4.4 (PTI)` is one value."""
     header = " ".join(header[:MAX_CHARS].split())
     brackets = [found.start() for found in re.finditer(r"[(\[]", header)] if header[-1:] in ")]" else []
     for at in brackets[:3]:
@@ -36,6 +44,10 @@ def split_header(header: str) -> tuple[str, str]:
         value, what = last_word.groups()
         if metric_named(what) or (what in ("ns", "us", "µs", "ms", "sec") and not is_number(value)):
             return value, what
+    if (first_word := _WORD_FIRST.fullmatch(header)) and metric_named(what := first_word[1]):
+        value = first_word[2] or first_word[3]
+        if computed.names_statistic(value) or not (metric_named(header) or _PART_OF_NAME.match(value)):
+            return value, what
     return header, ""
 
 
@@ -45,6 +57,11 @@ def is_version(text: str) -> bool:
 
 def names_setting(header: str) -> bool:
     return bool(_SETTING.fullmatch(snake(header)))
+
+
+def may_name_setting(metric: str) -> bool:
+    """`buffer_pool_gb` may be what was set, as well as what was measured."""
+    return bool(_SIZED_SETTING.search(metric)) and not metric.endswith(("_per_s", "b_s"))
 
 
 def names_result(header: str) -> bool:

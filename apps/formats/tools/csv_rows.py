@@ -23,7 +23,7 @@ _DELIMITER = "[,;\t]"
 _DECIMAL = re.compile(r"(?:\d[\d.,\s]{0,40}?(?!.\d{3}\Z)|0)([.,])\d++")
 _UNCLEAR = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 # The column of a parameter, as JMH and hyperfine write it, and as a row names it.
-_PREFIX = "parameter_"
+PARAMETER_PREFIX = "parameter_"
 _PARAMETER = re.compile(r"(param: |parameter[_ ])(.*)", re.IGNORECASE)
 
 
@@ -50,8 +50,8 @@ class Row:
 
     @property
     def parameters(self) -> dict[str, str]:
-        given = (name for name, cell in self.cells.items() if cell and name.startswith(_PREFIX))
-        return {name.removeprefix(_PREFIX): self.cells[name] for name in given}
+        given = (name for name, cell in self.cells.items() if cell and name.startswith(PARAMETER_PREFIX))
+        return {name.removeprefix(PARAMETER_PREFIX): self.cells[name] for name in given}
 
     def _matching(self, column: str, fits: Callable[[str], object]) -> str:
         cell = self.text(column)
@@ -83,7 +83,7 @@ def rows(log: Log, pattern: str, implied: str = "") -> Iterator[Row]:
 
 def _ungroup(table: list[dict[str, str]]) -> None:
     """Takes out the marks between thousands, where other numbers show which mark is the decimal one."""
-    numeric = [(row, name) for row in table for name in row if not name.startswith(_PREFIX)]
+    numeric = [(row, name) for row in table for name in row if not name.startswith(PARAMETER_PREFIX)]
     marks = {found[1] for row, name in numeric if (found := _DECIMAL.fullmatch(row[name]))}
     if len(marks) > 1 and (unclear := next((row[n] for row, n in numeric if _UNCLEAR.fullmatch(row[n])), "")):
         raise InputError(f"it has decimal points and decimal commas, so {quote(unclear)} is unclear; use one")
@@ -119,13 +119,13 @@ def _columns(names: str) -> tuple[str, list[str]]:
     if not between:
         return "", []
     cells = _cells(re.sub(r'^([^",;\t]*+)"', r"\1", names), between[0])
-    return between[0], [_column(cell) for cell in cells if cell]
+    return between[0], [column_name(cell) for cell in cells if cell]
 
 
-def _column(cell: str) -> str:
+def column_name(cell: str) -> str:
     """A parameter's name keeps its case, unless its prefix shows that the whole header's was changed."""
     if found := _PARAMETER.fullmatch(cell):
-        return _PREFIX + (found[2] if found[1] in ("Param: ", "parameter_") else found[2].lower())
+        return PARAMETER_PREFIX + (found[2] if found[1] in ("Param: ", "parameter_") else found[2].lower())
     return cell.lower().replace(" ", "_")
 
 

@@ -30,14 +30,16 @@ _SHORT_OPTIONS = {
     rf"-a{_BLANK}": "redis-benchmark redis-cli valkey-benchmark valkey-cli keydb-benchmark keydb-cli "
     "memtier_benchmark",
     "-p": "mysql(?:admin|dump|slap|check|import|pump|sh)? mariadb(?:-(?:admin|dump|slap|check|import))?",
-    rf"-p{_BLANK}": "mongo(?:sh|dump|restore|import)? mydumper myloader cqlsh tpcc_(?:start|load)",
-    rf"-_{_BLANK}": "sqlcmd",
-    rf"(?:-u|--user){_BLANK}['\"]?[\w.@-]++:": "curl",
+    rf"-p{_BLANK}": "mongo(?:sh|dump|restore|import)? mydumper myloader cqlsh tpcc_(?:start|load) "
+    "go-tpc tiup",
+    rf"-_{_BLANK}": r"sqlcmd bcp(?<![\w-]bcp)",
+    rf"(?:-[fksvil]{{0,5}}u|--user)(?:{_BLANK})?['\"]?[\w.@-]++:": "curl",
+    rf"-[a_]{_BLANK}['\"]?[\w.@-]++:|-c{_BLANK}['\"]?[\w.-]++=": r"ab(?<![\w-]ab) hey(?<![\w-]hey)",
     rf"-b{_BLANK}(?=\S*=)": "curl",
 }
 # The search for an option ends at the next such command, so that no text is read twice.
 _BY_OPTION = [
-    rf"{command}(?:{_BLANK}(?:(?!{command}\s)[^\s|;&])++){{0,60}}?{_BLANK}{option}VALUE"
+    rf"{command}(?:{_BLANK}(?:(?!{command}\s)[^\s|;&])++){{0,60}}?{_BLANK}(?:{option})VALUE"
     for option, commands in _SHORT_OPTIONS.items()
     for command in commands.split()
 ]
@@ -53,6 +55,11 @@ _BY_PLACE = (
     rf" -(?:pass(?:word|wd)|token){_BLANK}(?!-)VALUE",
     rf"docker{_BLANK}login(?:{_BLANK}\S{{1,100}}+){{0,5}}?{_BLANK}-p{_BLANK}VALUE",
     rf"redis-cli(?:{_BLANK}\S{{1,100}}+){{0,8}}?{_BLANK}auth{_BLANK}VALUE",
+    rf"setuser{_BLANK}(?:[^\s>]{{1,100}}+{_BLANK}){{1,8}}+['\"]?>VALUE",
+    rf"echo{_BLANK}VALUE(?=[ \t]*+\|[ \t]*+(?:sudo -s |[^\n|]{{0,200}}--password-stdin))",
+    rf"env{_BLANK}\w{{0,60}}(?:password|token|secret){_BLANK}(?![=-])VALUE",
+    rf"aws_(?:secret_access_key|session_token){_BLANK}(?!=)VALUE",
+    rf"connect{_BLANK}to{_BLANK}\S++{_BLANK}user{_BLANK}\S++{_BLANK}using{_BLANK}VALUE",
     rf"sshpass{_BLANK}-p[ \t]*+VALUE",
     rf"requirepass{_BLANK}(?![=-])VALUE",
     rf"masterauth{_BLANK}(?![=-])VALUE",
@@ -93,6 +100,7 @@ _BY_PLACE = (
     r"(akia(?<!\w....)[a-z2-7]{16})(?!\w)",
     r"(sk(?<![\w/-]..)(?:-(?:ant|proj)-[\w-]{30,}+|[-_](?:live_|test_)?[a-z0-9]{24,}+))",
     r"(hf_(?<!\w...)[a-z]{34})(?!\w)",
+    r"(aiza(?<!\w....)[\w-]{35})(?![\w-])",
     r"(npm_[a-z0-9]{36})(?!\w)",
     r"(eyj(?<![\w-]...)[\w-]{10,}+\.eyj[\w-]{10,}+\.[\w-]*+)",
     r"private key-----(?:\s|\\[nr])++((?:[a-z0-9+/=]{16,}+(?:\s|\\[nr])*+)++"
@@ -105,6 +113,9 @@ _BY_VAGUE_NAME = [
         b"KEY",
         b"AUTH",
         b"PASS",
+        b"JWT",
+        b"BEARER",
+        b"_PAT",
         rb"PASSWORD\w{1,30}+",
         rb"TOKEN\w{1,30}+",
         rb"SECRET\w{1,30}+",

@@ -293,3 +293,111 @@ def test_fields_say_where_the_header_and_the_oldest_run_are():
 )
 def test_a_choice_that_cannot_hold_is_refused(fields, words):
     assert words in refusal("threads,qps\n1,5\n", fields=fields)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Status", ["ok", "ok", "slow"]),
+        ("Author", ["ann", "ann", "bob"]),
+        ("Run", ["A", "B", "C"]),
+        ("Build", ["101", "102", "103"]),
+        ("Kommentar", ["gut", "gut", "Neustart"]),
+        ("Poznámka", ["", "", "rebooted"]),
+        ("What happened", ["the first night", "nothing at all", "a new kernel"]),
+    ],
+)
+def test_what_is_said_of_each_night_does_not_cut_its_history(header, cells):
+    rows = "".join(f"2025-03-0{day},100,{cell}\n" for day, cell in enumerate(cells, 1))
+    runs = parse(f"date,qps,{header}\n{rows}").runs
+    assert [(run.tags, "".join(run.notes)) for run in runs] == [({}, cell) for cell in cells]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Build", ["debug", "release", "debug"]),
+        ("Compiler", ["", "", "clang"]),
+        ("CPU", ["Xeon Gold 6130"] * 3),
+    ],
+)
+def test_a_set_up_in_a_history_stays_a_tag(header, cells):
+    rows = "".join(f"2025-03-0{day},100,{cell}\n" for day, cell in enumerate(cells, 1))
+    assert parse(f"date,qps,{header}\n{rows}").runs[-1].tags == {header.lower(): cells[-1]}
+
+
+def test_text_after_the_results_does_not_cut_a_sweep():
+    (run,) = parse("threads,qps,Limit\n1,100,client\n8,700,disk\n").runs
+    assert run.notes == ["client (concurrency 1)", "disk (concurrency 8)"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Threads,QPS 4.4,QPS 4.9\n1,100,90\n8,800,700\n",
+        "Threads,QPS (4.4),QPS (4.9),QPS diff\n1,100,90,-10\n8,800,700,-100\n",
+        "Threads,4.4,4.9\n1,100,90 (-10%)\n8,800,700 (0.88x)\n",
+        "Threads,4.4,4.9,4.9/4.4\n1,100,90,0.9\n8,800,700,0.88\n",
+        "Threads,4.4,4.9,Cost,Mean of both\n1,100,90,10,95\n8,800,700,100,750\n",
+        "Threads \\ Kernel,4.4,4.9\n1,100,90\n8,800,700\n",
+        "Kernel / Threads,1,8\n4.4,100,800\n4.9,90,700\n",
+        "Kernel,1,8\n4.4,100,800\n4.9,90,700\nSlowdown,10%,12.5%\n",
+        "Kernel,1,8\n4.4,100,800\n4.9,90,700\nDifference,-10,-100\nGeo. mean,95,748\n",
+        '# "threads" "Kernel 4.4" "Kernel 4.9"\n1 100 90\n8 800 700\n',
+    ],
+)
+def test_a_sheet_of_two_kernels_is_the_same_in_any_layout(table):
+    assert [(tags["kernel"], *rest) for tags, _, *rest in read(table, fields=proposal(table))] == [
+        ("4.4", 1, "qps", 100), ("4.4", 8, "qps", 800), ("4.9", 1, "qps", 90), ("4.9", 8, "qps", 700),
+    ]  # fmt: skip
+
+
+def test_the_average_of_one_kernel_is_its_result():
+    assert kernels("threads,Avg 4.4,Avg 4.9,Loss 4.9\n1,1000,900,100\n") == ["Avg 4.4", "Avg 4.9"]
+
+
+def test_a_loss_may_be_a_workload():
+    assert [line[1] for line in read("workload,time_ms\nforward,5\nloss,2\n")] == ["forward", "loss"]
+
+
+@pytest.mark.parametrize("names", ["1st,2nd", "#1,#2", "Trial A,Trial B", "qps_1,qps_2"])
+def test_numbered_columns_are_proposed_as_repeats(names):
+    assert proposal(f"threads,{names},Average QPS\n1,100,102,101\n")["columns"] == "repeats"
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "reading"),
+    [
+        ("Transactions/min", "600", ("transactions_per_min", 600)),
+        ("inserts_sec", "600", ("inserts_per_s", 600)),
+        ("tps_avg", "600", ("tps", 600)),
+        ("ns/op", "600", ("time_ns", 600)),
+        ("Seconds", "1.5", ("time_s", 1.5)),
+        ("Elapsed", "1m2.5s", ("elapsed_ms", 62500)),
+        ("Elapsed", "1:02.5", ("elapsed_ms", 62500)),
+    ],
+)
+def test_a_unit_is_understood(header, cell, reading):
+    assert readings(f"workload,{header}\na,{cell}\n")[0][:2] == reading
+
+
+def test_a_minimum_is_not_in_minutes():
+    assert readings("workload,Min\na,20\n", fields={"column.Min": "metric"})[0][:2] == ("min", 20)
+
+
+@pytest.mark.parametrize(
+    ("table", "fields"),
+    [
+        ("Buffer pool (GB),threads,qps\n4,8,1000\n16,8,1200\n", {"column.buffer_pool_gb": "tag"}),
+        ("workload,N,qps,stddev\na,10,900,5\na,1000,90,5\n", {"column.N": "tag"}),
+        ("Version,workload,qps\n1.9,a,900\n1.10,a,800\n", {"column.Version": "tag"}),
+        ("Clients,Threads,TPS\n10,2,204\n50,4,164\n", {"column.Threads": "ignore"}),
+        ("workload,prove,qps\na,604 ms,9\nb,1.2 s,8\n", {"column.prove": "metric", "unit.prove": "ms"}),
+        (
+            "Test,Result,Unit\na,1.5,s\n",
+            {"metric": "time_ms", "column.Result": "value", "column.Unit": "unit"},
+        ),
+    ],
+)
+def test_a_setting_is_not_taken_for_a_result_nor_a_result_for_a_setting(table, fields):
+    assert proposal(table) == fields

@@ -173,6 +173,8 @@ def test_benchers_version_1_has_parameters():
         {"Title": "x", "Rows": []},
         {"version": 2, "commit": "a", "results": [{"name": "a", "mean": 5, "stddev": 1}]},
         [{"test": "a", "seconds": 5}],
+        [[1, 2], [3, 4]],
+        {"name": "a", "metrics": {"seconds": 5}, "tags": {}},
         '{"type": "Point", "metric": "vus", "data": {}}\n{"type": "Point"}\n',
     ],
 )

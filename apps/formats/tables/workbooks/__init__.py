@@ -4,18 +4,21 @@ python-calamine would read all three kinds, but it gives `#DIV/0!` as an empty c
 5.1, and two cells far apart make it abort the process (tafia/calamine#693).
 """
 
+import html
+import io
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import NamedTuple
 
 from apps.formats.model import Hints, Limits
 from apps.formats.source import Source
-from apps.formats.tables.grid import Grid
+from apps.formats.tables.grid import Grid, Row
 from apps.formats.tables.layout import find_header, known_names
 from apps.formats.tables.numbers import is_number
 from apps.formats.tables.workbooks import ods, xls, xlsx
-from apps.formats.tables.workbooks.sheets import Sheet
+from apps.formats.tables.workbooks.sheets import Sheet, check_size
 from apps.inputs.errors import DoubtError, InputError, quote
 from apps.inputs.notices import Notice
 
@@ -52,6 +55,31 @@ def loader(source: Source, limits: Limits) -> Callable[[Hints], Grid]:
             return _read_sheet(sheets, name, source.name)
 
     return lambda hints: load(hints.sheet)
+
+
+def all_rows(source: Source, limits: Limits) -> dict[str, Sequence[Row]]:
+    """Of each sheet, hidden ones too. Of one that cannot be read whole, the first."""
+    kind = kind_of(source) or "xlsx"
+    with _refusing_damage(kind):
+        sheets = KINDS[kind].sheets(source.data, limits)
+    found = {sheet.name: sheet.head for sheet in sheets}
+    for sheet in sheets:
+        with suppress(InputError), _refusing_damage(kind):
+            found[sheet.name] = sheet.rows()
+    return found
+
+
+def strings(source: Source, limits: Limits) -> bytes:
+    """All the text in a workbook, with its comments, links and connections, and much else."""
+    if not source.is_zip:
+        # Its text has one byte a letter, or two.
+        return source.data.replace(b"\0", b"")
+    with _refusing_damage(kind_of(source) or "xlsx"):
+        check_size(archive := zipfile.ZipFile(io.BytesIO(source.data)), limits)
+        xml = b"".join(
+            archive.read(one) for one in archive.infolist() if one.filename.endswith((".xml", ".rels"))
+        )
+    return html.unescape(xml.decode(errors="replace").replace("<", "\n").replace(">", "\n")).encode()
 
 
 @contextmanager
