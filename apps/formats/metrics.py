@@ -60,12 +60,18 @@ _COSTS = {f"_{unit.lower()}": unit for unit in ("KiB", "MiB", "GiB", "kB", "MB",
 _FAULTS = re.compile(r"(^|_)(errors?|failures?|failed|timeouts?|reconnects?|retries|misses)(_|$)")
 # So is time that is spent, as in `gc_ms_per_s`.
 _TIME_SPENT = re.compile(r"(^|_)([num]s|sec|seconds)_per_")
+# `ops_ms` and `rows_s` are rates that have lost their slash. `queries_ms` is likelier their time.
+_COUNTED = re.compile(
+    r"(?:^|_)(?:ops_(?=[num]?s$)|(?:reqs|requests|queries|rows|txns|msgs|events|tokens)_(?=s$))"
+)
 
 
 def spec_of(name: str) -> MetricSpec | None:
     """The unit and direction of a known metric name, or of one that ends in a unit; else None."""
     if name in _NAMED:
         return _NAMED[name]
+    if counted := _COUNTED.search(name):
+        return spec_of(f"{name[: counted.end()]}per_{name[counted.end() :]}")
     is_time = bool(_TIME_SPENT.search(name))
     for suffix, unit in _ALL_RATES:
         if f"_{name}".endswith(suffix):

@@ -8,6 +8,10 @@ from apps.formats.tables.headers import metric_named
     ("name", "unit", "better"),
     [
         ("ops_per_ms", "1/ms", "higher"),
+        ("ops_ms", "1/ms", "higher"),
+        ("written_rows_s", "1/s", "higher"),
+        ("failed_requests_s", "1/s", "lower"),
+        ("stops_ms", "ms", "lower"),
         ("rows_per_us", "1/µs", "higher"),
         ("orders_per_min", "1/min", "higher"),
         ("errors_per_ms", "1/ms", "lower"),

@@ -1,5 +1,6 @@
 """BenchBase: its summary.json, and its log."""
 
+import re
 from collections.abc import Iterator
 
 from pydantic import BaseModel, Field
@@ -17,7 +18,7 @@ from apps.formats.tools.figures import (
 )
 from apps.formats.tools.log import Section
 from apps.formats.tools.reading import Form, json_form, tool
-from apps.formats.tools.results import FailedRunError, Result, cut_off, failed
+from apps.formats.tools.results import FailedRunError, Result, cut_off, failed, named
 
 _LATENCIES = {"Average": "avg", "Median": "p50", "95th Percentile": "p95", "99th Percentile": "p99"}
 _BENCHMARK = r"\nBenchmark: (\w{1,50}+) \{com\.oltpbenchmark\."
@@ -74,12 +75,15 @@ def _read_log(run: Section) -> Iterator[Result]:
         raise cut_off()
     throughput, goodput, scale = figure(results[1]), figure(results[2]), run.word(rf"Scale Factor: {NUMBER}")
     work = _work(run.word(_BENCHMARK), number(scale) if scale else None, run.word(r"\nIsolation: (\w++)"))
-    rate = run.word(rf"\[Rate={NUMBER}\]")
+    rate, mix = run.word(rf"\[Rate={NUMBER}\]"), re.findall(NUMBER, run.word(r"\[Ratios=\[([^\]\n]{1,500}+)"))
     yield Result(
         {"requests_per_s": throughput, "goodput_per_s": goodput},
         concurrency=run.count(rf"(?:\nTerminals:|Creating) {COUNT}(?:\n| virtual terminals)"),
         work=work,
-        setup=[rate and f"rate {number(rate):g}"],
+        options=[
+            rate and f"rate {number(rate):g}",
+            named("mix", ":".join(f"{number(one):g}" for one in mix)),
+        ],
         caveat=_caveat(throughput, goodput),
     )
 

@@ -17,6 +17,8 @@ _TIMESTAMP = re.compile(
 _JOB_AND_STEP = re.compile(r"\n(?=.{8})[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t\ufeff?(?=\d{4}-\d\d-\d\dT)")
 # What containerd and CRI-O put after the time, and sbt, Maven and Ant before a program's lines.
 _STREAM_OR_BUILD_TOOL = re.compile(r"\n(?:std(?:out|err) [FP](?: |(?=\n))|\[(?:info|INFO|java|exec)\] ?)")
+# Google Cloud Build names a step in quotes, which no label that is learnt may hold.
+_BUILD_STEP = re.compile(r'\nStep #\d{1,4}+ - "[^"\n]{1,200}+": ?')
 # What Compose does.
 _CONTAINER = re.compile(r"\n\w[\w.-]{1,80}+(?<=\d) ++\|(?: |(?=\n))")
 # A line of Docker's own log file.
@@ -27,7 +29,7 @@ _OTHER_BLANKS = "\t\xa0\ufeff\x00"
 def as_printed(text: str) -> dict[str, str]:
     """What each host printed, with a line feed before the first line as before every other."""
     text = _ESCAPE.sub("", _DOCKER_LINE.sub(_unwrapped, "\n" + text))
-    text = _without(text, _JOB_AND_STEP, _TIMESTAMP, _STREAM_OR_BUILD_TOOL)
+    text = _without(text, _JOB_AND_STEP, _TIMESTAMP, _BUILD_STEP, _STREAM_OR_BUILD_TOOL)
     sources = by_source(text)
     # Behind a label there may be a time, and the other containers of Compose still have theirs.
     rest = (_CONTAINER,) if sources == {"": text} else (_CONTAINER, _TIMESTAMP, _STREAM_OR_BUILD_TOOL)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from pydantic import BaseModel
@@ -35,6 +36,8 @@ _LATENCIES = ("http_req_duration", "grpc_req_duration", "iteration_duration")
 _RATES = {"http_reqs": "requests_per_s", "iterations": "iterations_per_s"}
 _SCRIPT = r"\nscript: (?:[^\n]{0,500}[/\\])?([^\n]{1,200}+)"
 _REPORT = rf"\nrunning \(([\dhms.]{{1,20}}+)\), \d++/\d++ VUs, {COUNT} complete"
+_TARGET_RATE = rf"\n\* [\w-]{{1,100}}+: (?:Up to )?{NUMBER} iterations/s for "
+_MAX_SCENARIOS = 20
 # As Go prints a duration, such as 1m2.5s.
 _DURATION = re.compile(rf"{NUMBER}([nµum]?s|m|h)")
 
@@ -74,6 +77,9 @@ def _read_text(run: Section) -> Iterator[Result]:
         figures | _latencies({name: _duration(text) for name, text in statistics.items()}),
         concurrency=run.count(rf"{_line('vus_max')}{COUNT} ") or run.count(rf", {COUNT} max VUs"),
         work=run.word(_SCRIPT),
+        options=[
+            f"rate {number(found[1]):g}/s" for found in islice(run.find_all(_TARGET_RATE), _MAX_SCENARIOS)
+        ],
         progress=lambda: _progress(run),
         caveat=_caveat(requests, failing, passing, dropped),
     )
@@ -157,5 +163,8 @@ def _caveat(requests: int, failing: float, passing: float, dropped: int) -> str:
 
 
 FORMAT = tool(
-    "k6", json_form(_read_json, "metrics", "iteration_duration"), Form(_detects, _split, _read_text)
+    "k6",
+    json_form(_read_json, "metrics", "iteration_duration"),
+    Form(_detects, _split, _read_text),
+    work_lasts=True,
 )

@@ -1,4 +1,4 @@
-from tests.formats.tools.sample_files import parse, points, readings, sample, warnings
+from tests.formats.tools.sample_files import parse, points, readings, repeats, sample, warnings
 
 SUMMARY, RATES = sample("benchbase/summary.json"), {"requests_per_s": 1250.4991, "goodput_per_s": 1238.2158}
 
@@ -21,3 +21,12 @@ def test_the_log_gives_the_rates_of_the_same_work():
 
 def test_many_transactions_that_did_not_complete_are_a_warning():
     assert "completed only 40.0%" in warnings(SUMMARY.replace("1238.2158", "500"))
+
+
+def test_another_mix_of_transactions_is_other_work():
+    log = sample("benchbase/run.log")
+    both = log + log.replace("45.0, 43.0, 4.0, 4.0, 4.0", "100.0, 0.0, 0.0, 0.0, 0.0")
+    assert [one.details.options for one in repeats(both, "requests_per_s")] == [
+        ("rate 10000", "mix 45:43:4:4:4"),
+        ("rate 10000", "mix 100:0:0:0:0"),
+    ]

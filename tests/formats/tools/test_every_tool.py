@@ -48,6 +48,7 @@ SAVED = {
     "Jenkins timestamps": each_line("[2025-03-01T10:00:00.123Z] {}\n"),
     "ts timestamps": each_line("Mar 01 10:00:00 {}\n"),
     "sbt": each_line("[info] {}\n"),
+    "Cloud Build": each_line('Step #1 - "bench": {}\n'),
     "Compose": each_line("bench-1  | {}\n"),
     "Compose with times": each_line("bench | 2025-03-01T10:00:00.123456789Z {}\n"),
     "pdsh": each_line("db1.example.org: {}\n"),

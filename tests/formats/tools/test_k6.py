@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.formats.tools.sample_files import parse, points, readings, sample, warnings
+from tests.formats.tools.sample_files import parse, points, readings, repeats, sample, warnings
 
 SUMMARY = sample("k6/summary.log")
 
@@ -64,3 +64,12 @@ def test_its_count_of_iterations_gives_a_timeline():
     )
     (timeline,) = parse(text).runs[0].timelines
     assert (timeline.seconds, timeline.metrics) == ([1, 3], {"iterations_per_s": [10, 30]})
+
+
+def test_another_arrival_rate_is_other_work():
+    log = sample("k6/summary.log")
+    both = "".join(log.replace("2 looping VUs", f"{rate} iterations/s") for rate in ("100.00", "120.00"))
+    assert [one.details.options for one in repeats(both, "iterations_per_s")] == [
+        ("rate 100/s",),
+        ("rate 120/s",),
+    ]
