@@ -21,6 +21,11 @@ def named(old, new, **tags):
         ({"maxmemory": "1g"}, {"maxmemory": "1gb"}, "maxmemory 1g → 1gb"),
         ({"save": "60 1"}, {"save": "", "flush": "2"}, "save 60 1 → (empty) and flush (not set) → 2"),
         ({"o": f"{SWITCHES},mrr=on"}, {"o": f"{SWITCHES},mrr=off"}, "o mrr=on → mrr=off"),
+        (
+            {"datadir": "/a", "pool": "1G"},
+            {"datadir": "/b", "pool": "2G"},
+            "pool 1G → 2G and datadir /a → /b",
+        ),
         ({}, {"pool": "1G"}, ""),
         ({"pool": "1G"}, LISTING | {"pool": "1073741824"}, ""),
     ],

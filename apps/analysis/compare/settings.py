@@ -16,7 +16,7 @@ _SIZE = re.compile(r"(\d{1,20}) ?(?:([kmgt])(b?))?")
 
 
 def changed_settings(old: Tags, new: Tags, changed_tags: Collection[str]) -> Changed:
-    """Those with another value come first, and then those that only one side has."""
+    """Those with another value come first, then those that only one side has, and paths last."""
     if old == new:
         return {}
     before, after = ({name for name in facts if name.startswith(SETTING)} for facts in (old, new))
@@ -24,6 +24,8 @@ def changed_settings(old: Tags, new: Tags, changed_tags: Collection[str]) -> Cha
     added = sorted(before ^ after) if before and after else []
     if len(added) <= MOST_ADDED and not (changed_tags and len(after) > MOST_IN_A_FILE):
         names += added
+    # A server in another folder changes many paths, which would crowd the rest out of a sentence.
+    names.sort(key=lambda name: new.get(name, "").startswith("/"))
     # A server's version is what a tag that changed with it stands for.
     return {
         name: (old.get(name), new.get(name)) for name in names if not (changed_tags and "version" in name)
