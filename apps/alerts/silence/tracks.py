@@ -86,7 +86,7 @@ def _last_runs_of_quiet_histories(now: datetime) -> QuerySet[Run]:
     )
 
 
-def _last_on_main() -> QuerySet[Track, dict[str, Any]]:
+def _last_on_main() -> QuerySet[Track, Any]:
     """The id of each track's newest run, as a subquery."""
     named = Q(branch="") | Q(branch=F("project__main_branch"))
     by_default = Q(project__main_branch="", branch__in=DEFAULT_MAIN_BRANCHES)
