@@ -50,7 +50,11 @@ def share_its_cause(whole: Standing, loss: Loss, rows: Ints, findings: Findings)
     )
     # A series that has not been measured since the cause is the rest of a sweep sent point by point.
     with_sudden = same_setup & (on_its_way | (active & ((runs_between == 0) | (near & broad))))
-    drifting = (loss.onset == Onset.DRIFT) | ((runs_between == 0) & (findings["onset"] == DRIFT))
+    # A sweep's points do not slide apart for two causes at once.
+    its_sweep = whole.record.series.in_same_sweep(whole.record.rows_in([loss.series]))[rows]
+    drifting = (loss.onset == Onset.DRIFT) | (
+        (runs_between == 0) & ((findings["onset"] == DRIFT) | its_sweep)
+    )
     shared = np.where(sudden, with_sudden, near | (active & (drifting | on_its_way)))
     if active and not shared.all():
         last = median(np.where(latest_cells(~began, RECENT_RUNS), table, np.nan))

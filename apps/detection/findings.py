@@ -20,6 +20,8 @@ from apps.stats.windows import Windows
 FURTHER_DROP, DRIFT_DROPS = 0.02, 2.5
 # A further drop must mostly come between so many runs before it and as many after.
 ABRUPT_RUNS = 3
+# If the run before a sudden loss shows this share of it, a step at that run fits the two better.
+BEGUN = 2**0.5 - 1
 # The typical series of a metric is tested too, if it has this many sweeps.
 MIN_SWEEPS = 4
 # With this many series, it is safe from wild values.
@@ -45,6 +47,7 @@ def find_losses(standing: Standing, judgement: Judgement) -> Findings:
     least = record.series.least_loss(FURTHER_DROP * (standing.held + DRIFT_DROPS * drifting))
     sudden = _sudden(standing, judgement, least)
     findings["began"], findings["masked"] = np.where(sudden, record.run[:, -1], NO_RUN), judgement.masked
+    _date_back(findings, standing, sudden & ~standing.held & ~standing.under_pin & ~judgement.masked)
     eligible = record.alerting & record.measured & (record.series.worse != 0) & ~drifting
     eligible &= ~record.series.in_same_sweep(sudden)
     _add_lasting(findings, standing, standing, eligible, least)
@@ -66,7 +69,26 @@ def _sudden(standing: Standing, judgement: Judgement, least: Floats) -> Flags:
         standing.judge(known, standing.past, record.now)["regressed"] & found & ~is_unsettled(standing, known)
     )
     loss = standing.badness.now - standing.badness.of(known["value"])
-    return np.where(reported, further & (sweep_mean(record.series, loss, further) >= least), found)
+    # An open alert covers what its series go on losing bit by bit, though their level lags behind that.
+    latest = standing.badness.table[:, -ABRUPT_RUNS - 1 : -1]
+    drop = np.where(standing.held, standing.badness.now - np.fmin(median(latest), latest[:, -1]), loss)
+    size = sweep_mean(record.series, np.fmin(loss, drop), further)
+    return np.where(reported, further & (size >= least), found)
+
+
+def _date_back(findings: Findings, standing: Standing, sudden: Flags) -> None:
+    """The run that proves a loss need not be its first: those just before it may have been slow too."""
+    setups = [mark.configuration for mark in standing.record.marks.all[-3:]]
+    # A new configuration, where those are rare, is the likelier cause.
+    if not sudden.any() or setups[-1] != setups[0] == setups[1]:
+        return
+    rows, past = np.flatnonzero(sudden), standing.past
+    most = min(SOON, past.since_loss[rows].min(), past.since_gain[rows].min())
+    level = standing.badness.of(past.level["value"][rows], rows)
+    lost = np.mean(standing.badness.table[rows, -max(most, 1) :] - level[:, None], axis=0)[::-1]
+    least = max(BEGUN * lost[0], standing.record.series.least_loss()[rows].mean())
+    if (slow := int(np.logical_and.accumulate(lost >= least).sum())) > 1:
+        findings["began"][rows], findings["onset"][rows] = standing.record.run[rows, -slow], STEP
 
 
 def _add_lasting(

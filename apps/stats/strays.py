@@ -26,7 +26,8 @@ BROAD_CHANGE = 0.08
 def beyond_strays(sides: Sides, windows: Windows, difference: Floats) -> Flags:
     """Whether each window's difference is larger than the noise of its own past can explain."""
     past, lent = windows.mean(sides.past), windows.mean(sides.lent) > 0
-    stray = furthest_stray(past)
+    gain = difference * sides.series.worse[windows.start] < 0
+    stray = furthest_stray(np.where(_repeated(past, difference) & gain[:, None], median(past)[:, None], past))
     stray[lent] = _furthest_zigzag(past[lent])
     unproven = lent | (count(past) < MIN_HISTORY)
     if unproven.any():
@@ -35,6 +36,20 @@ def beyond_strays(sides: Sides, windows: Windows, difference: Floats) -> Flags:
         stray = np.where(unproven, np.maximum(stray, wild * UNHEARD_OF / BEYOND), stray)
     runs = windows.mean(sides.new["runs"])
     return np.asarray((runs >= MIN_HISTORY) | (np.abs(difference) * np.sqrt(runs) >= BEYOND * stray))
+
+
+def is_luck(sides: Sides, windows: Windows, difference: Floats, spiky: Flags) -> Flags:
+    """Whether each window's gain is of one run, and is a spike or no larger than its strays have been."""
+    past = windows.mean(sides.past)
+    return np.asarray(
+        (spiky | (np.abs(difference) <= furthest_stray(past))) & ~_repeated(past, difference).any(axis=1)
+    )
+
+
+def _repeated(past: Floats, difference: Floats) -> Flags:
+    """The latest values, as far as they all show most of today's difference."""
+    alike = (past - median(past)[:, None]) * np.sign(difference)[:, None] > np.abs(difference)[:, None] / 2
+    return np.logical_and.accumulate(alike[:, ::-1], axis=1)[:, ::-1]
 
 
 def _furthest_zigzag(past: Floats) -> Floats:

@@ -12,7 +12,7 @@ from scipy.special import ndtri, stdtr, stdtrit
 from apps.stats.noise import HISTORY, MIN_HISTORY, Uncertainty, uncertainty
 from apps.stats.samples import Flags, Floats, Ints, Rule, Sample, Scale, SeriesKey, within_step
 from apps.stats.sides import SeriesTable, Sides, levels_of
-from apps.stats.strays import beyond_strays, may_be_spikes
+from apps.stats.strays import beyond_strays, is_luck, may_be_spikes
 from apps.stats.windows import Windows
 
 
@@ -170,19 +170,23 @@ class _Test:
     def verdicts(self) -> Ints:
         changed = self.stands_out.copy()
         if changed.any():
-            deviation = np.sqrt(self.noise.variance[: len(self.sides.series)])
-            changed &= self.windows.mean(may_be_spikes(self.sides, deviation) | ~self._moved) < 1
+            changed &= ~self._spiky
             changed[changed] = beyond_strays(self.sides, self.windows[changed], self.difference[changed])
         verdicts = np.where(self.unchanged & ~self.stands_out, NO_CHANGE, INCONCLUSIVE)
         verdicts[changed] = np.where(self.difference * self.worse > 0, REGRESSION, IMPROVEMENT)[changed]
+        lucky = (verdicts == INCONCLUSIVE) & (self.difference * self.worse < 0) & self._one_more_run
+        if lucky.any():
+            lucky[lucky] = is_luck(
+                self.sides, self.windows[lucky], self.difference[lucky], self._spiky[lucky]
+            )
+            verdicts[lucky] = NO_CHANGE
         return np.where(self.worse == 0, INCONCLUSIVE, verdicts)
 
     @cached_property
     def stands_out(self) -> Flags:
         """Whether it is too large for the estimated noise."""
         significant = (self.size >= self.min_effect) & (self.chance < ALPHA / self.chances)
-        unproven = (self.noise.source != HISTORY) | (self.windows.mean(self.sides.lent) > 0)
-        obvious = unproven & (self.size >= np.maximum(OBVIOUS, self.min_effect))
+        obvious = ~self._own_history & (self.size >= np.maximum(OBVIOUS, self.min_effect))
         return np.asarray(significant | (obvious & ~self._within_repeats()) if obvious.any() else significant)
 
     @cached_property
@@ -194,8 +198,7 @@ class _Test:
         """Its interval is narrow; or it looks usual, and its sweep's is narrow or its history is known."""
         narrow = np.maximum(self._size(self.margin), self._size(-self.margin)) <= self.equivalent
         usual = ~self.suspicious & (self.size < np.maximum(OBVIOUS, self.min_effect))
-        one_more_run = (self.noise.source == HISTORY) & (self.windows.mean(self.sides.new["runs"]) == 1)
-        known = narrow | (usual & (narrow[self.whole_sweep] | one_more_run))
+        known = narrow | (usual & (narrow[self.whole_sweep] | self._one_more_run))
         small = (self.size < self.min_effect) | (self.difference == 0)
         return np.asarray(np.where(np.isnan(self.margin), small, known))
 
@@ -242,6 +245,20 @@ class _Test:
     def _size(self, shift: Floats | float) -> Floats:
         shifted = self.difference + shift
         return np.abs(np.where(self._plain, shifted, np.expm1(np.minimum(shifted, 100)))) + TOLERANCE
+
+    @cached_property
+    def _own_history(self) -> Flags:
+        return np.asarray((self.noise.source == HISTORY) & (self.windows.mean(self.sides.lent) == 0))
+
+    @cached_property
+    def _one_more_run(self) -> Flags:
+        return np.asarray(self._own_history & (self.windows.mean(self.sides.new["runs"]) == 1))
+
+    @cached_property
+    def _spiky(self) -> Flags:
+        """Whether all its points that moved may be wild values."""
+        deviation = np.sqrt(self.noise.variance[: len(self.sides.series)])
+        return np.asarray(self.windows.mean(may_be_spikes(self.sides, deviation) | ~self._moved) == 1)
 
     @cached_property
     def _plain(self) -> Flags:

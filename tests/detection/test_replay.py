@@ -98,3 +98,26 @@ def test_a_run_judged_in_blocks_has_one_loss(monkeypatch):
     monkeypatch.setattr(sides, "BLOCK_SERIES", 10)
     (loss,) = replayed(noisy([1] * 8 + [0.8] * 2, 40), levels=5)[1]
     assert (len(loss.series), loss.confirmed) == (40, True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_quick_drift_of_a_quiet_benchmark_is_one_loss(seed):
+    table = noisy(0.992 ** np.maximum(np.arange(55) - 14, 0), noise=0.005, seed=seed)
+    assert [loss.onset for loss in replayed(table)[1]] == ["drift"]
+
+
+def test_a_loss_is_dated_to_the_slow_runs_before_the_one_that_proved_it():
+    table = noisy([1] * 30, noise=0.012)
+    table = np.hstack([table, [[962, 925]]])
+    assert story(replayed(table)[1]) == [(30, 31, False)]
+
+
+def test_a_gain_is_an_improvement_until_it_is_the_level():
+    judgements, _ = replayed(noisy([1] * 12 + [1.2] * 4))
+    assert [one.verdict for one in judgements[12:]] == [*["improvement"] * 3, "no_change"]
+
+
+def test_a_lucky_run_of_a_series_that_has_had_them_is_no_change():
+    table = noisy([1] * 31)
+    table[0, [8, 19, 30]] *= [1.2, 1.2, 1.15]
+    assert replayed(table)[0][30].verdict == "no_change"
