@@ -6,15 +6,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from apps.detection.order import Position, Segment
 from apps.inputs.versions import version_key
 
 # A parent is sought among this many of the latest configurations, and as many older ones that are alike.
 CANDIDATES = 100
-# "MariaDB 10.6" of "MariaDB 10.6.25".
-_MAJOR_MINOR = re.compile(r"\D*\d+\.\d+")
+# "MariaDB 10" and ".6" of "MariaDB 10.6.25"; and ".25", which PostgreSQL's "16.3" lacks.
+_VERSION = re.compile(r"(.*?\d)(\.\d+)(\.\d)?")
+_V_PREFIX = re.compile(r"\bv(?=\d)")
 # The hash of a build says nothing of its order. A date does.
 _HASH = re.compile(r"[-+._~]g?(?!20\d{6,12}\b)[0-9a-f]{7,40}\b")
 
@@ -46,7 +47,7 @@ class StoredMembers(Protocol):
 
 def traits_of(tags: Mapping[str, str]) -> frozenset[str]:
     """What can make another configuration a good parent: an equal tag, or a version of the same series."""
-    series = {f"{name}~{found}" for name, value in tags.items() if (found := _version(value)[0])}
+    series = {f"{name}~{found}" for name, value in tags.items() for found in _version(value).series}
     return frozenset({f"{name}={value}" for name, value in tags.items()} | series)
 
 
@@ -81,16 +82,11 @@ class Family:
             next_one = None if next_one.parent is None else self.member(next_one.parent)
 
     def choose_parent(self, tags: Mapping[str, str], before: Position) -> Member | None:
-        """Of those with the fewest differing tags: the nearest lower version of the same major.minor,
-        else one with the same mitigations, else the most recent."""
+        """Of those with the fewest differing tags, the closest kin, and of those the most recent."""
         candidates = [(differing(tags, one.tags), one) for one in self._candidates(tags, before)]
         fewest = min((len(names) for names, _ in candidates), default=0)
-
-        def merit(names: set[str], member: Member) -> tuple[Any, ...]:
-            return _lower_versions(member.tags, tags, names), "mitigations" not in names, member.first
-
-        nearest = [candidate for candidate in candidates if len(candidate[0]) == fewest]
-        return max(nearest, key=lambda candidate: merit(*candidate))[1] if nearest else None
+        nearest = [one for names, one in candidates if len(names) == fewest]
+        return max(nearest, key=lambda one: (kinship(one.tags, tags), one.first), default=None)
 
     def _candidates(self, tags: Mapping[str, str], before: Position) -> list[Member]:
         end = bisect_left(self.added, before, key=lambda member: member.first)
@@ -105,15 +101,25 @@ class Family:
         return [*stored, *(self.added[index] for index in sorted(indexes))][-CANDIDATES:] + latest
 
 
-def _lower_versions(old: Mapping[str, str], new: Mapping[str, str], names: set[str]) -> tuple[Any, ...]:
-    """Sorts higher, the more of the tags hold a lower version of the same series, and the nearer it is."""
-    versions = [(name, _version(old.get(name, "")), _version(new.get(name, ""))) for name in sorted(names)]
-    lower = [(name, a[1]) for name, a, b in versions if a[0] and a[0] == b[0] and a[1] <= b[1]]
-    return len(lower), lower
+def kinship(old: Mapping[str, str], new: Mapping[str, str]) -> tuple[Any, ...]:
+    """Sorts the better parent higher: the nearest lower version of the same major.minor, else one with the
+    same mitigations, else one of the same series at all."""
+    names = sorted(differing(old, new))
+    versions = [(name, _version(old.get(name, "")), _version(new.get(name, ""))) for name in names]
+    kin = [(name, a, b) for name, a, b in versions if not set(a.series).isdisjoint(b.series)]
+    lower = [(name, a.rank) for name, a, b in kin if a.series[0] == b.series[0] and a.rank <= b.rank]
+    return len(lower), lower, "mitigations" not in names, len(kin)
+
+
+class _Version(NamedTuple):
+    # Its major.minor, and its major too if it has only two parts. Empty if it is no version.
+    series: tuple[str, ...] = ()
+    rank: tuple[Any, ...] = ()
 
 
 @lru_cache(maxsize=4096)
-def _version(value: str) -> tuple[str, tuple[Any, ...]]:
-    """Its major.minor, empty if it is no version, and its rank among versions."""
-    found = _MAJOR_MINOR.match(value.casefold())
-    return (found[0], version_key(_HASH.sub("", value))) if found else ("", ())
+def _version(value: str) -> _Version:
+    if not (found := _VERSION.match(_V_PREFIX.sub("", value.casefold()))):
+        return _Version()
+    major, minor, patch = found.groups()
+    return _Version((major + minor,) if patch else (major + minor, major), version_key(_HASH.sub("", value)))

@@ -20,8 +20,12 @@ def parent_of(tags, earlier):
         (["10.6.24", "11.4.9"], "12.0.1", "11.4.9"),
         (["8.0.36-gf1a2b3c", "8.0.36-g0a1b2c3"], "8.0.36-gffe1234", "8.0.36-g0a1b2c3"),
         (["10.6.24", *(f"11.{n}.0" for n in range(300))], "10.6.25", "10.6.24"),
+        (["16.2", "17.0"], "16.3", "16.2"),
+        (["v1.2.3", "2.0.0"], "1.2.4", "v1.2.3"),
+        (["sqlite3-3.45.1", "sqlite3-3.46.0"], "sqlite3-3.45.2", "sqlite3-3.45.1"),
+        (["10.6.24", "11.4.9"], "10.6.23", "10.6.24"),
     ],
-    ids=["own series", "nearest lower", "pre-release", "new series", "hashes", "long ago"],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_version_follows_the_nearest_lower_one_of_its_series(earlier, version, parent):
     assert parent_of({"version": version}, [{"version": one} for one in earlier]) == {"version": parent}

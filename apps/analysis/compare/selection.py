@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from django.db.models import Q
 from pydantic import TypeAdapter, ValidationError
 
-from apps.analysis.compare.causes import COMMIT, MITIGATIONS, real_changes
+from apps.analysis.compare.causes import COMMIT, meaning, real_changes
 from apps.analysis.inventory import Inventory
+from apps.detection.family import kinship
 from apps.detection.order import Position
 from apps.inputs.errors import InputError, located, quote
 from apps.inputs.validation import Id
@@ -115,11 +116,12 @@ def without(spans: Sequence[Span], others: Sequence[Span]) -> list[Span]:
 
 
 def nearest(candidate: Span, baselines: Sequence[Span], moving: Collection[str]) -> Span:
-    """The fewest differing tags; then the same track, the same mitigations, and the latest before it."""
+    """The fewest differing tags; then the same track, the closest kin, and the latest before it."""
 
-    def distance(baseline: Span) -> tuple[int, int, bool, bool]:
+    def merit(baseline: Span) -> tuple[Any, ...]:
         differing = real_changes(baseline.tags, candidate.tags)
         fixed = sum(name not in moving for name in differing)
-        return len(differing), fixed, MITIGATIONS in differing, baseline.first > candidate.first
+        kin = kinship(dict(meaning(baseline.tags)), dict(meaning(candidate.tags)))
+        return -len(differing), -fixed, kin, baseline.first <= candidate.first, baseline.first
 
-    return min(sorted(baselines, key=lambda span: span.first, reverse=True), key=distance)
+    return max(baselines, key=merit)
