@@ -2,16 +2,20 @@
 
 import json
 import zlib
+from collections.abc import Sequence
 
 import numpy as np
 
+from apps.analysis.text.basis import OtherBaseline
 from apps.stats.samples import SeriesKey
 from apps.stats.verdicts import ROW, Assessment
 
 
-def pack_evidence(evidence: Assessment) -> bytes:
+def pack_evidence(evidence: Assessment, others: Sequence[OtherBaseline] = ()) -> bytes:
     rows = {name: evidence.rows[name].tolist() for name in ROW.names or ()}
-    return zlib.compress(json.dumps({"keys": evidence.keys, "rows": rows}).encode(), level=1)
+    return zlib.compress(
+        json.dumps({"keys": evidence.keys, "rows": rows, "others": others}).encode(), level=1
+    )
 
 
 def unpack_evidence(packed: bytes | memoryview) -> Assessment:
@@ -20,6 +24,11 @@ def unpack_evidence(packed: bytes | memoryview) -> Assessment:
     for name, column in stored["rows"].items():
         rows[name] = column
     return Assessment([SeriesKey(*key) for key in stored["keys"]], rows)
+
+
+def other_baselines(packed: bytes | memoryview) -> list[OtherBaseline]:
+    stored = json.loads(zlib.decompress(packed)).get("others", ()) if packed else ()
+    return [OtherBaseline(list(map(tuple, sweeps)), tags) for sweeps, tags in stored]
 
 
 def regressed_series(packed: bytes | memoryview) -> set[SeriesKey]:

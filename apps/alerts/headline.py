@@ -39,7 +39,8 @@ def write_headline(alert: Alert, inventory: Inventory) -> None:
     alert.change_pct = workload.change_pct
     alert.severity = _severity(outcome, inventory.rules)
     changes = change_list(with_settings(pair.changed, pair.facts_changed))
-    cause = changes and f" with {changes}"
+    drift = compared.candidate.basis.drift
+    cause = f" with {changes}" if changes else drift and f" {drift}"
     alert.title = f"{workload.workload} {workload.metric} {_movement(alert, workload, point)}{cause}"
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from django.db.models import Q, QuerySet
 from pydantic import Field
 
-from apps.alerts.evidence import unpack_evidence
+from apps.alerts.evidence import other_baselines, unpack_evidence
 from apps.alerts.models import ACTIVE, Action, Alert, AlertKind, AlertState, Onset, Severity
 from apps.analysis.answers.pair import NextRun, Pair, WorstPoint
 from apps.analysis.compare import causes
@@ -16,6 +16,7 @@ from apps.analysis.compare.pairing import Compared
 from apps.analysis.inventory import Inventory
 from apps.analysis.judgements import compared_runs
 from apps.analysis.text.basis import Basis
+from apps.analysis.text.wording import short_commit
 from apps.inputs.validation import Id
 from apps.projects.models import Project
 from apps.results.models import Configuration, Run
@@ -146,7 +147,20 @@ def compared_of(alert: Alert, inventory: Inventory) -> Compared | None:
 
 
 def basis_of(alert: Alert) -> Basis:
-    return Basis(pooled_runs=alert.pooled_runs, shared=alert.shared)
+    others = other_baselines(alert.evidence)
+    return Basis(alert.pooled_runs, alert.shared, others=others, drift=_drift_range(alert))
+
+
+def _drift_range(alert: Alert) -> str:
+    """By commits, dates or runs: the first that tells its two ends apart."""
+    if alert.onset != Onset.DRIFT or not alert.previous_run:
+        return ""
+    old, new = alert.previous_run, latest_suspect(alert)
+    if "" != old.commit != new.commit != "":
+        return f"from commit {short_commit(old.commit)} to {short_commit(new.commit)}"
+    if old.started_at.date() < new.started_at.date():
+        return f"from {old.started_at:%Y-%m-%d} to {new.started_at:%Y-%m-%d}"
+    return f"from run {old.id} to run {new.id}"
 
 
 def events_of(alert: Alert) -> list[AlertEvent]:

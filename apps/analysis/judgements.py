@@ -12,7 +12,7 @@ from apps.analysis.compare.stalls import stalls_of
 from apps.analysis.inventory import Inventory
 from apps.analysis.models import BaselineKind, Judgement
 from apps.analysis.run_notices import baseline_notices, why_no_baseline
-from apps.analysis.text.basis import Basis
+from apps.analysis.text.basis import Basis, OtherBaseline
 from apps.inputs.notices import Notice
 from apps.results.models import Run, RunVerdict
 from apps.stats.comparison import Ranking
@@ -51,10 +51,15 @@ def judgement_of(run: Run, inventory: Inventory | None = None) -> Judged:
     if run.verdict == RunVerdict.PENDING or not stored or not stored.figures:
         return Judged(None, [])
     read = partial(stored_assessment, inventory, run, bytes(stored.figures))
+    apart = list(run.sweep_baselines.select_related("baseline_run__configuration").order_by("id"))
+    named = (stored.baseline_run or run).configuration.tags
+    others = [
+        OtherBaseline.of(map(tuple, one.sweeps), one.baseline_run.configuration.tags, named) for one in apart
+    ]
     compared = replace(
-        compared_runs(inventory, read, stored.baseline_run, run, basis_of(stored)),
+        compared_runs(inventory, read, stored.baseline_run, run, replace(basis_of(stored), others=others)),
         kept=figures.unpack_brief(bytes(stored.brief)),
-        notices=list(baseline_notices(run, stored)),
+        notices=list(baseline_notices(run, stored, apart)),
     )
     return Judged(compared, compared.brief.warnings, BaselineKind(stored.baseline_kind), stored.baseline_runs)
 

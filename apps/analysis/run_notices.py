@@ -1,9 +1,9 @@
 """What a run's page and its gate say of its baseline: why there is none, or which it was."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from apps.analysis.inventory import Inventory
-from apps.analysis.models import BaselineKind, BaseMatch, Judgement
+from apps.analysis.models import BaselineKind, BaseMatch, Judgement, SweepBaseline
 from apps.analysis.text.wording import change_list, listed, place, short_commit, tag_value
 from apps.detection.family import differing
 from apps.detection.order import Position
@@ -14,7 +14,7 @@ from apps.results.tags import changed
 _KINDS = {
     BaselineKind.LINE: "the level up to run {run}",
     BaselineKind.FROZEN: "run {run}, the level that an open alert has frozen",
-    BaselineKind.PINNED: "run {run}, which is pinned",
+    BaselineKind.PINNED: "the pinned level, up to run {run}",
 }
 
 
@@ -51,10 +51,10 @@ def why_no_baseline(run: Run, inventory: Inventory) -> str:
     )
 
 
-def baseline_notices(run: Run, judgement: Judgement) -> Iterator[Notice]:
+def baseline_notices(run: Run, judgement: Judgement, apart: Iterable[SweepBaseline]) -> Iterator[Notice]:
     if judgement.base_match:
         yield from _of_branch(run, judgement)
-    for one in run.sweep_baselines.select_related("baseline_run__configuration").order_by("id"):
+    for one in apart:
         if one.kind != BaselineKind.LINE or one.baseline_run_id != judgement.baseline_run_id:
             names, old = listed(place(*sweep) for sweep in one.sweeps), one.baseline_run.configuration.tags
             since = change_list(changed(old, run.configuration.tags))

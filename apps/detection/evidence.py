@@ -11,8 +11,10 @@ from apps.detection.levels import MAX_RUNS, POOLED_RUNS, past_before
 from apps.detection.line import NO_RUN
 from apps.detection.losses import HALFWAY, RECENT_RUNS, Baselines, Evidence, Loss, Onset
 from apps.detection.verdicts import call
+from apps.stats.comparison import leading_rows
 from apps.stats.outliers import level
 from apps.stats.samples import Flags, Floats, Ints, compact, latest_cells, mean
+from apps.stats.sides import SeriesTable
 from apps.stats.verdicts import INCONCLUSIVE, REGRESSION, Rows, compared
 
 # For each series: its slow level, the noise that its slow runs shared, and the last of those among the marks.
@@ -38,14 +40,18 @@ def measure(standing: Standing, loss: Loss, joining: Ints) -> Loss:
     ids, kept = record.ids[shown], held[shown] & compared(rows)
     if not kept.any():
         return loss
-    absent, lead = ~np.isin(loss.series, ids[kept]), np.flatnonzero(kept)[frozen["run"][kept].argmax()]
+    absent = ~np.isin(loss.series, ids[kept])
     suspect = loss.cause if own_runs else record.marks.all[int(measured["last_run"][kept].max())]
-    before = loss.evidence
+    last_good = _last_good(rows[kept], frozen[kept], part.record.series.rows(kept))
+    # The series that did not regress are shown only if they are of the two configurations that are named.
+    alike = frozen["configuration"] == last_good["configuration"]
+    alike &= record.marks.configurations[measured["last_run"]] == suspect.configuration
+    listed, before = compared(rows) & (alike | part.record.series.in_same_sweep(kept)), loss.evidence
     stale = ~np.isin(before.series, ids[compared(rows)]) if before else np.zeros(0, bool)
     evidence = Evidence(
-        series=np.concatenate([before.series[stale] if before else ids[:0], ids[compared(rows)]]),
-        rows=np.concatenate([before.rows[stale] if before else rows[:0], rows[compared(rows)]]),
-        last_good=int(frozen["run"][lead]),
+        series=np.concatenate([before.series[stale] if before else ids[:0], ids[listed]]),
+        rows=np.concatenate([before.rows[stale] if before else rows[:0], rows[listed]]),
+        last_good=int(last_good["run"]),
         last_suspect=suspect.position.run_id,
         pooled_runs=int(np.max(frozen["runs"] * frozen["pooled"] * kept)),
         shared=float(np.mean(measured["shared"][kept])) if loss.masked else None,
@@ -62,6 +68,16 @@ def measure(standing: Standing, loss: Loss, joining: Ints) -> Loss:
         slow=np.concatenate([loss.slow[absent], measured["slow"][kept]]),
         evidence=evidence,
     )
+
+
+def _last_good(rows: Rows, frozen: Baselines, series: SeriesTable) -> np.void:
+    """The latest baseline of the configuration that the leading sweep is set against."""
+    setups = frozen["configuration"]
+    if (setups != setups[0]).any():
+        lead = frozen[leading_rows(rows, series)]
+        frozen = frozen[setups == lead["configuration"][lead["run"].argmax()]]
+    latest: np.void = frozen[frozen["run"].argmax()]
+    return latest
 
 
 def _cause_shows_it(standing: Standing, loss: Loss, held: Flags) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from apps.detection.baselines import Pinned
 from apps.detection.family import Family, Member, StoredMembers
 from apps.detection.inputs import Decisions, Pin, Rules, Run
-from apps.detection.line import DEPTH, NO_RUN, Line
+from apps.detection.line import DEPTH, NO_RUN, Line, Marks
 from apps.detection.losses import Loss, Source, as_baselines, decide
 from apps.detection.order import END, Position, Segment
 from apps.detection.step import State, step
@@ -110,4 +110,9 @@ def _pinned(pin: Pin, line: Line, rules: Rules) -> Pinned:
     rows = np.flatnonzero((line.run[:, -1:] != NO_RUN).any(axis=1))
     baselines = as_baselines(line.latest[rows], pin.run.position.run_id, pin.run.configuration)
     baselines["source"] = Source.PINNED
+    # A series that the pin's configuration has not measured is named by the run that did.
+    marks, last = Marks(line.marks), line.run[rows, -1:].ravel()
+    older = marks.configurations[last] != pin.run.configuration
+    baselines["run"][older] = marks.run_ids[last[older]]
+    baselines["configuration"][older] = marks.configurations[last[older]]
     return Pinned(pin.id, rules.ids[rows], baselines)

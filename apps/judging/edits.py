@@ -16,7 +16,7 @@ from apps.formats.tags import clean_tags
 from apps.inputs.errors import InputError, quote
 from apps.inputs.notices import Notice
 from apps.judging import queue
-from apps.judging.alert_moves import before_deleting, follow_runs
+from apps.judging.alert_moves import before_deleting, follow_runs, keep_decisions, retitle
 from apps.judging.models import StoredLoss
 from apps.projects.models import Project
 from apps.results.catalogue import lock_catalogue
@@ -55,6 +55,7 @@ def change_runs(project: Project, ids: Collection[int], change: RunsChange) -> s
     changed.update(**given)
     retag(project, tags)
     queue.judge_again(changed)
+    keep_decisions(project, changed)
     follow_runs(project, changed)
     tracks = {run.track_id for run in runs} | set(changed.values_list("track", flat=True))
     only_excluded = change.model_fields_set == {"excluded"}
@@ -155,7 +156,9 @@ def rename_tag_value(project: Project, renaming: TagRenaming) -> set[int]:
         if new and channel.tags.get(tag) == renaming.old:
             channel.tags[tag] = new.strip()
             channel.save(update_fields=["tags"])
-    return _replay_whole(project, regroup(project, new_tags), f"A value of {tag} was renamed.")
+    tracks = _replay_whole(project, regroup(project, new_tags), f"A value of {tag} was renamed.")
+    retitle(project, renaming.old)
+    return tracks
 
 
 def _hold_all(project: Project) -> Project:

@@ -5,18 +5,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 from django.db.models import Q
 
 from apps.alerts.delivery import outbox
-from apps.alerts.evidence import pack_evidence, regressed_series
+from apps.alerts.evidence import pack_evidence, regressed_series, unpack_evidence
 from apps.alerts.headline import write_headline
 from apps.alerts.models import ACTIVE, ADOPTED, Action, Alert, AlertKind, AlertState, Onset, Severity
 from apps.analysis.inventory import Inventory, keys_of_ids
+from apps.analysis.text.basis import OtherBaseline
+from apps.analysis.text.wording import listed
 from apps.detection.losses import Evidence, Loss
 from apps.detection.order import END, Position, time_of
 from apps.judging.models import History, StoredLoss
 from apps.judging.packing import unpack_ending, unpack_loss
-from apps.results.models import Run
+from apps.results.models import Configuration, Run
 from apps.stats.samples import SeriesKey
 from apps.stats.verdicts import Assessment
 
@@ -32,7 +35,9 @@ def reconcile(inventory: Inventory, history: History) -> None:
     # Those that stand for no loss now, and those whose loss has changed.
     free = alerts.exclude(id__in=history.losses.filter(reconciled=True, alert__isnull=False).values("alert"))
     found = alerts.filter(Q(id__in=free) | Q(id__in=decided)).defer("evidence").order_by("id")
-    unmatched = {alert.id: alert for alert in found.select_related("run", "opened_by", "closed_by")}
+    unmatched = {
+        alert.id: alert for alert in found.select_related("run", "previous_run", "opened_by", "closed_by")
+    }
     matches = _match(shown, unmatched)
     for row in rows:
         if row in shown:
@@ -42,9 +47,8 @@ def reconcile(inventory: Inventory, history: History) -> None:
     StoredLoss.objects.bulk_update(rows, ["alert", "reconciled"])
     for alert in unmatched.values():
         if alert.state not in ADOPTED and not alert.retracted:
-            _retract(
-                alert, _why_void(inventory, history, alert), tell=bool(history.edit) or _is_loud(history)
-            )
+            why = _why_void(inventory, history, alert, shown)
+            _retract(alert, why, tell=bool(history.edit) or _is_loud(history))
 
 
 @dataclass(frozen=True)
@@ -62,8 +66,39 @@ class _Shown:
         return Assessment([keys[id_] for id_ in ids], self.evidence.rows)
 
     @cached_property
-    def series(self) -> set[SeriesKey]:
-        return set(self.assessment.only(self.assessment.regressed).keys)
+    def moves(self) -> set[tuple[SeriesKey, bool]]:
+        return _moves(self.assessment)
+
+    def is_like(self, alert: Alert) -> bool:
+        """Whether some series moved the same way in both. A metric's direction may have been changed."""
+        return not self.moves.isdisjoint(_moves(unpack_evidence(alert.evidence)))
+
+    def began_with(self, alert: Alert) -> bool:
+        """Whether its first slow run is the alert's, or came between that and the alert's last good one."""
+        cause, first = self.loss.cause.position, Position.of(alert.run)
+        return cause == first or bool(alert.previous_run and Position.of(alert.previous_run) < cause < first)
+
+    def other_baselines(self) -> list[OtherBaseline]:
+        """Of its series that the configuration of the last good run did not measure."""
+        frozen, series = self.loss.frozen, self.loss.series
+        if len(ids := np.unique(frozen["configuration"]).tolist()) == 1:
+            return []
+        named = Configuration.objects.filter(runs=self.evidence.last_good).first()
+        keys = dict(zip(self.evidence.series.tolist(), self.assessment.keys, strict=True))
+
+        def sweeps(other: Configuration) -> list[tuple[str, str]]:
+            return [keys[id_][:2] for id_ in series[frozen["configuration"] == other.id].tolist()]
+
+        others = Configuration.objects.filter(id__in=ids).order_by("id")
+        return [
+            OtherBaseline.of(sweeps(one), one.tags, named.tags) for one in others if named and one != named
+        ]
+
+
+def _moves(assessment: Assessment) -> set[tuple[SeriesKey, bool]]:
+    """Each series that regressed, and whether it rose."""
+    slow = assessment.only(assessment.regressed)
+    return set(zip(slow.keys, (slow.rows["candidate"] > slow.rows["baseline"]).tolist(), strict=True))
 
 
 def _match(shown: Mapping[StoredLoss, _Shown], alerts: dict[int, Alert]) -> dict[StoredLoss, Alert]:
@@ -100,10 +135,11 @@ def _likeness(shown: _Shown, row: StoredLoss, alert: Alert) -> tuple[float, ...]
         return None
     same_cause = alert.run_id == loss.cause.position.run_id
     same_setup = alert.configuration_id == loss.cause.configuration
-    if shown.series.isdisjoint(regressed_series(alert.evidence)):
+    if not shown.is_like(alert):
         return None
     apart = abs(time_of(began.place) - time_of(loss.cause.position.place)).total_seconds()
-    return 0, same_cause, not alert.retracted, alert.state != AlertState.OPEN, same_setup, -apart, -alert.id
+    standing = not alert.retracted, alert.state != AlertState.OPEN
+    return 0, shown.began_with(alert), *standing, same_cause, same_setup, -apart, -alert.id
 
 
 def _update(alert: Alert, shown: _Shown, history: History) -> Alert:
@@ -131,7 +167,7 @@ def _describe(alert: Alert, shown: _Shown) -> None:
     alert.confirmed, alert.confirmed_by_id = loss.confirmed, loss.confirmed_by and loss.confirmed_by.run_id
     alert.previous_run_id, alert.last_suspect_id = evidence.last_good, evidence.last_suspect
     alert.pooled_runs, alert.shared = evidence.pooled_runs, evidence.shared
-    alert.evidence = pack_evidence(shown.assessment)
+    alert.evidence = pack_evidence(shown.assessment, shown.other_baselines())
     write_headline(alert, shown.inventory)
 
 
@@ -193,7 +229,9 @@ def _retract(alert: Alert, why: str, *, tell: bool) -> None:
         outbox.follow_up(alert, Action.WITHDRAWN, why)
 
 
-def _why_void(inventory: Inventory, history: History, alert: Alert) -> str:
+def _why_void(
+    inventory: Inventory, history: History, alert: Alert, shown: Mapping[StoredLoss, _Shown]
+) -> str:
     run = alert.run
     if run.excluded:
         return "Its run was excluded."
@@ -201,6 +239,12 @@ def _why_void(inventory: Inventory, history: History, alert: Alert) -> str:
         return "Its run was moved into a study."
     if inventory.project.history_of(run.branch) != history.branch:
         return "Its run is on a branch that is neither the main one nor tracked."
+    metrics = sorted({key.metric for key in regressed_series(alert.evidence)} & inventory.metrics.keys())
+    if metrics and not any(inventory.metrics[name].alerts for name in metrics):
+        return f"Alerts for {listed(metrics)} were turned off."
+    for row, one in shown.items():
+        if one.began_with(alert) and one.is_like(alert):
+            return f"{history.edit} Alert {row.alert_id} is about the same loss.".lstrip()
     if history.edit:
         return f"{history.edit} Since then the history does not show this loss."
     if history.catching_up:

@@ -160,3 +160,45 @@ def test_edits_and_judging_at_the_same_time_all_succeed(steady):
         renamed, excluded, _ = pool.map(repeat, (rename, exclude, lambda _: steady.api.settle()))
     steady.api.settle()
     assert (renamed, excluded, steady.verdict(9)) == ([204] * 6, [200] * 6, "no_change")
+
+
+def test_turning_a_metric_round_and_back_never_says_that_something_was_fixed(steady, heard):
+    steady.post([10, 11, 12], 0.8).post(range(13, 17))
+    heard()
+    for better in ("lower", "higher"):
+        steady.do("PATCH", "metrics/qps/", {"better": better})
+    assert kinds(heard()) == ["opened", "withdrawn"]
+    assert steady.story() == [(10, "fixed"), (13, "withdrawn")]
+
+
+def test_turning_alerts_off_does_not_deny_the_loss(steady, heard):
+    steady.post(10, 0.8).do("PATCH", "metrics/qps/", {"alerts": False})
+    assert heard()[-1] == ("withdrawn", "Alerts for qps were turned off. This was reported:")
+
+
+def test_a_merge_keeps_the_acknowledged_one_of_two_alerts_and_points_to_it(nights, heard):
+    for number in range(20):
+        nights.post(number, 0.8 if number >= 16 else 1, hardware=["box", "Box"][number % 2])
+    kept = nights.decide("acknowledged", 1)["id"]
+    nights.do("POST", "tags/rename/", {"tag": "hardware", "from": "Box", "to": "box"}, 204)
+    assert nights.story() == [(16, "withdrawn"), (16, "acknowledged")]
+    assert f"Alert {kept} is about the same loss." in heard()[-1][1]
+
+
+def test_a_rename_reaches_the_title_of_a_withdrawn_alert(steady):
+    steady.post(10, 0.8, kernel="6.2").exclude(10)
+    steady.do("POST", "tags/rename/", {"tag": "kernel", "from": "6.2", "to": "6.3"}, 204)
+    assert steady.alerts()[0]["title"].endswith("with kernel 6.1 → 6.3")
+
+
+@pytest.mark.parametrize("change", [{"excluded": True}, {"branch": "side"}, {"study": "apart"}])
+def test_an_accepted_loss_stays_accepted_when_its_first_run_leaves(steady, change):
+    steady.post(10, 0.8).decide("accepted")
+    steady.post([11, 12, 13], 0.8).do("PATCH", "runs/", {"ids": [steady.ids[10]]} | change)
+    assert (steady.story(), steady.verdict(13)) == ([(11, "accepted")], "no_change")
+
+
+def test_a_dismissed_one_off_goes_with_its_run_and_blames_no_other(steady):
+    steady.post(10, 0.8).decide("dismissed")
+    steady.post([11, 12]).delete(10)
+    assert steady.story() == []

@@ -114,7 +114,7 @@ def _regression_lines(alert: Alert, event: Action, why: str) -> Iterator[str]:
         yield f"{meaning}{why and f': {why}'.rstrip('.')}. This was reported:"
     if pair:
         yield from _loss(pair)
-        yield from reads.basis_of(alert).sentences(worst_first(pair.workloads)[0])
+        yield from reads.basis_of(alert).sentences(worst_first(pair.workloads))
         yield _cause(pair)
     if event in (Action.OPENED, Action.CONFIRMED):
         sure = "confirmed by later runs" if alert.confirmed else "not yet confirmed by a later run"

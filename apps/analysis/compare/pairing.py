@@ -134,7 +134,7 @@ def build_pair(
         confounders=causes.confounders(old, new, asked, commits),
         next_run=causes.next_run(old, new, asked, inventory.is_measured, commits),
         verdict=verdict,
-        sentence=" ".join([sentence, *(candidate.basis.sentences(worst[0]) if worst else ())]),
+        sentence=" ".join([sentence, *(candidate.basis.sentences(worst) if worst else ())]),
         worst=_worst(worst[0]) if verdict == Verdict.REGRESSION else None,
         runs_to_settle=runs,
         summary=summary,

@@ -1,14 +1,29 @@
 """What a verdict rests on, where that is more than the two sides that it names."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 from apps.analysis.answers.pair import PairWorkload
-from apps.analysis.text.wording import place, size_of
+from apps.analysis.text.wording import MAX_LISTED, listed, place, size_of, tag_list
+from apps.results.tags import Tags, changed
+from apps.stats.verdicts import Verdict
 
 # A whole run that is off by less than this, on the scale of relative changes, was as quick as usual.
 USUAL_RUN = 0.02
+
+
+class OtherBaseline(NamedTuple):
+    """Sweeps, each a workload and a metric, whose baseline is not the configuration that the pair names."""
+
+    sweeps: Sequence[tuple[str, str]]
+    # Those in which the two differ.
+    tags: Mapping[str, str | None]
+
+    @classmethod
+    def of(cls, sweeps: Iterable[tuple[str, str]], own: Tags, named: Tags) -> Self:
+        return cls(list(dict.fromkeys(sweeps)), {name: own.get(name) for name in changed(own, named)})
 
 
 @dataclass(frozen=True)
@@ -21,8 +36,16 @@ class Basis:
     repeats: int = 1
     # Whether the run is slower than usual, and later runs will tell.
     watched: bool = False
+    others: Sequence[OtherBaseline] = ()
+    # For a drift, the range that it is measured over.
+    drift: str = ""
 
-    def sentences(self, leader: PairWorkload) -> Iterator[str]:
+    def sentences(self, worst_first: Sequence[PairWorkload]) -> Iterator[str]:
+        leader = worst_first[0]
+        if self.drift:
+            yield f"It is a drift, measured {self.drift}."
+        if leader.verdict in (Verdict.REGRESSION, Verdict.IMPROVEMENT):
+            yield from _other_baselines(self.others, worst_first)
         if self.shared is not None:
             yield _beside_the_whole_run(leader, self.shared)
         if self.watched:
@@ -31,6 +54,15 @@ class Basis:
             yield f"The baseline is the level of {self.pooled_runs} runs, earlier configurations included."
         if self.repeats > 1:
             yield f"The figures are the mean of {self.repeats} runs of this commit."
+
+
+def _other_baselines(others: Sequence[OtherBaseline], worst_first: Sequence[PairWorkload]) -> Iterator[str]:
+    """Of the workloads that the sentence counts."""
+    counted = {(one.workload, one.metric) for one in worst_first if one.verdict == worst_first[0].verdict}
+    named = [(listed(place(*one) for one in sweeps if one in counted), tags) for sweeps, tags in others]
+    parts = [f"{tag_list(tags)} for {names}" for names, tags in named if names and tags]
+    if parts:
+        yield f"The baseline is instead {'; '.join(parts[:MAX_LISTED])}."
 
 
 def _beside_the_whole_run(leader: PairWorkload, shared: float) -> str:
