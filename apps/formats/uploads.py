@@ -136,6 +136,8 @@ class _Part:
     format: Format
     warnings: list[Notice]
     origin: Origin
+    # Before the fields were applied.
+    own: ParsedRun
 
 
 class _RunReader:
@@ -174,6 +176,8 @@ class _RunReader:
             ):
                 if count > limit:
                     raise TooLargeError(f"there are over {limit:,} {what}; split the upload")
+        for group in groups.values():
+            _refuse_merged(group)
         return list(groups.values())
 
     def run(self, parts: Sequence[_Part]) -> NewRun:
@@ -233,7 +237,7 @@ class _RunReader:
         typed = clean_tags(run.tags.items(), self.limits) | dict(origin.fields.tags)
         tags, warnings = complete_tags(self.masker.tags(typed), facts)
         given = origin.fields.named
-        run = replace(
+        applied = replace(
             run,
             tags=clean_tags(tags.items(), self.limits),
             facts=facts,
@@ -242,7 +246,7 @@ class _RunReader:
             commit=self._name(given.commit or run.commit, "commit"),
             branch=self._name(given.branch or run.branch, "branch").removeprefix("refs/heads/"),
         )
-        return _Part(run, format, warnings, origin)
+        return _Part(applied, format, warnings, origin, run)
 
     def _not_ahead(self, started_at: datetime) -> datetime:
         if started_at - self.now > MAX_AHEAD:
@@ -262,6 +266,28 @@ class _RunReader:
         if not name:
             raise InputError("a metric has no name")
         return stored_name(name)
+
+
+def _refuse_merged(parts: Sequence[_Part]) -> None:
+    """A field wins over the file, but `kernel=6.1` must not make repeats of a sheet's two kernels."""
+    holders: dict[object, _Part] = {}
+    for part in parts if len(parts) > 1 else ():
+        for one in part.own.readings:
+            first = holders.setdefault((part.own.file, *one[:3], one.work, one.details), part)
+            if first is not part and (name := _overridden(first.own, part.own, part.origin.fields)):
+                raise InputError(
+                    f"the field {name} would average results that the file keeps apart by their own {name}. "
+                    "Leave the field out, or upload each on its own"
+                )
+
+
+def _overridden(one: ParsedRun, other: ParsedRun, fields: Fields) -> str:
+    differences = {name: one.tags.get(name) != other.tags.get(name) for name in fields.tags} | {
+        name: getattr(one, name) != getattr(other, name)
+        for name in ("commit", "branch", "started_at")
+        if getattr(fields.named, name)
+    }
+    return next((name for name, differs in differences.items() if differs), "")
 
 
 def _server_memory(values: Mapping[SeriesName, Value], mib: float | None) -> dict[SeriesName, Value]:

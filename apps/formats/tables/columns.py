@@ -28,7 +28,7 @@ NO_CELLS = "empty"
 class Column:
     index: int
     role: Role
-    # A tag's name; for spreads and repeats, the words that name their metric.
+    # A tag's name; for spreads and repeats, the words that name their metric; in a block, which repeat.
     name: str = ""
     # Of a column of values; None where each row, or the field `metric`, names it.
     metric: Metric | None = None

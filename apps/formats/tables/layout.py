@@ -13,6 +13,7 @@ from apps.formats.tables.headers import (
     MAX_CHARS,
     Role,
     detail,
+    is_repeat,
     label_role,
     metric_named,
     names_workload,
@@ -117,7 +118,8 @@ def find_header(head: Sequence[Row], *, wide: bool = False) -> int:
     ranks = [_rank(row.cells) for row in head]
     best = ranks.index(max(ranks))
     _, names, _ = ranks[best]
-    if best + 1 < len(head) and _grouped(head[best].cells, head[best + 1].cells) and ranks[best + 1][1]:
+    below = head[best + 1].cells if best + 1 < len(head) else []
+    if _grouped(head[best].cells, below) and (ranks[best + 1][1] or any(map(is_repeat, below))):
         return best + 1
     widths = {at: _width(row) for at, row in enumerate(head) if sum(map(bool, row.cells)) > 1}
     # Remarks beside the last number may have no header.
@@ -188,20 +190,27 @@ def _title(grid: Grid, rows: Sequence[Row]) -> str:
 
 
 def _grouped(above: Sequence[str], headers: Sequence[str]) -> list[str] | None:
-    """`4.4,,4.9,` above `QPS,TPS,QPS,TPS`, or the other way round, gives `4.4 (QPS)` and so on."""
+    """`4.4,,4.9,` above `QPS,TPS,QPS,TPS`, or the other way round, gives `4.4 (QPS)` and so on.
+
+    So do `Run 1,Run 2,Run 1,Run 2`.
+    """
     counts = Counter(headers)
     if sum(map(bool, above)) < 2 or len(counts) == len(headers):
         return None
-    joined, group = [], ""
+    joined, group, has_repeats = [], "", any(map(is_repeat, headers))
     for at, header in enumerate(headers):
         group = (above[at] if at < len(above) else "") or group
-        if not header or counts[header] == 1 or not group or detail(header):
+        if not header and at < len(above):
+            joined.append(above[at])
+        elif not header or counts[header] == 1 or not group or (detail(header) and not has_repeats):
             joined.append(header)
+        elif has_repeats:
+            joined.append(f"{group} ({header})")
         elif bool(metric_named(header)) == bool(metric_named(group)):
             return None
         else:
             joined.append(f"{group} ({header})" if metric_named(header) else f"{header} ({group})")
-    changed = [new for new, old in zip(joined, headers, strict=True) if new != old]
+    changed = [new for new, old in zip(joined, headers, strict=True) if old and new != old]
     return joined if len(set(changed)) == len(changed) >= 4 else None
 
 

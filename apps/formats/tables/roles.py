@@ -23,6 +23,8 @@ _MAYBE_TEXT = re.compile(r"(?!latency_|time_).*_([kmg]i?b|bytes|[num]s|(?<!per_)
 _TIMING = re.compile(r"(\w+_)?(time|elapsed|runtime)|mean|avg|average|median|min|max|best")
 # So are these with `12 MB`, where `Memory` would be a setting.
 _FOOTPRINT = re.compile(r"(\w+_)?(rss|vsz)|peak_\w+")
+# As in `4.4 (Avg)`.
+_OF_ONE_VALUE = re.compile(r"(.+?)[ _,:]+\(?([A-Za-z ]+)\)?")
 
 
 def read_columns(table: Table, hints: Hints) -> list[Column]:
@@ -38,6 +40,7 @@ class _ColumnReader:
         self.table, self.hints = table, hints
         self.choices = read_choices(table.headers, hints)
         self.repeats = [] if hints.columns else wide.repeat_columns(table)
+        self.repeated = {wide.split_header(one)[0] for one in table.headers if wide.split_repeat(one)[1]}
         self.wide = bool(
             hints.columns
             or self.repeats
@@ -63,11 +66,7 @@ class _ColumnReader:
         if not self.table.filled(index):
             return Column(index, Role.IGNORED, reason=NO_CELLS)
         if choice != Choice():
-            column = chosen_column(index, header, choice)
-            if column.role is Role.VALUE and not column.metric and snake(header) != "value":
-                repeat = not self.hints.columns and headers.is_repeat(wide.split_header(header)[0])
-                column = wide.labelled(index, header or str(index + 1), self.hints, repeat=repeat)
-            return replace(column, chosen=True)
+            return replace(self._chosen(index, header, choice), chosen=True)
         if header.startswith(SHOWN):
             return Column(index, Role.IGNORED, reason="only for show")
         if role := headers.label_role(header):
@@ -79,6 +78,16 @@ class _ColumnReader:
             return Column(index, _LONG_FORM[snake(header)])
         return None
 
+    def _chosen(self, index: int, header: str, choice: Choice) -> Column:
+        column = chosen_column(index, header, choice)
+        if column.role is not Role.VALUE or column.metric or snake(header) == "value":
+            return column
+        value, what = wide.split_header(header)
+        repeat = not self.hints.columns and headers.is_repeat(value)
+        column = wide.labelled(index, header or str(index + 1), self.hints, repeat=repeat)
+        # Until `columns` says what its header is, the header does not name its metric either.
+        return column if column.label else replace(column, metric=None, unit=what if unit_named(what) else "")
+
     def _aside(self, index: int) -> Column | None:
         """A column that is neither a result nor what a result is of."""
         header, cells = self.table.headers[index], self.table.filled(index)
@@ -87,7 +96,7 @@ class _ColumnReader:
         if synonyms.numbers_repeats(header, cells) or synonyms.numbers_rows(header, cells):
             return Column(index, Role.IGNORED, reason=SERIAL)
         value = wide.split_header(header)[0] if self.wide else header
-        if computed.names_comparison(value, cells) or (self.wide and self._sums_up_block(index, value)):
+        if computed.names_comparison(value, cells) or (self.wide and self._sums_up_block(value)):
             return (
                 Column(index, Role.IGNORED, reason=COMPUTED)
                 if self.wide or not metric_named(header)
@@ -101,8 +110,10 @@ class _ColumnReader:
             return Column(index, Role.NOTE)
         return Column(index, Role.NOTE) if remarks.names_remarks(header) else None
 
-    def _sums_up_block(self, index: int, value: str) -> bool:
+    def _sums_up_block(self, value: str) -> bool:
         """A spread after each column of the block is that column's own."""
+        if (found := _OF_ONE_VALUE.fullmatch(value)) and found[1] in self.repeated:
+            return computed.names_statistic(found[2])
         return computed.names_statistic(value) and (bool(self.repeats) or not headers.detail(value))
 
     def _inferred(self, index: int) -> Column:

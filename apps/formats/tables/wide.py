@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from apps.formats.model import Hints
 from apps.formats.tables import computed, headers
@@ -24,6 +25,7 @@ _SIZED_SETTING = re.compile(
 )
 _RESULT = re.compile(r"(\w+_)?(time|latency|lat|throughput|bandwidth|memory|mem|rss|cpu|p\d+|errors?)(_\w+)?")
 _WORD_FIRST = re.compile(r"([^ _]+)[ _,:@]+(?:\((.+)\)|(.+))")
+_REPEAT_LAST = re.compile(r"(.+?)[ _,:-]+\(?([A-Za-z]+[ _#]*\d+)\)?")
 # `qps_read` and `TPS per core` are metrics of their own.
 _PART_OF_NAME = re.compile(
     r"(read|write|other|insert|update|delete|select|scan|per)s?(?![a-z])|/", re.IGNORECASE
@@ -32,9 +34,18 @@ _PART_OF_NAME = re.compile(
 _VERSION = re.compile(r"(?!9\d\.)v?\d+(\.\d+)+\S*", re.IGNORECASE)
 
 
+def split_repeat(header: str) -> tuple[str, str]:
+    """`4.4 (Run 1)` is a repeat of 4.4. In `QPS run 1` the repeat is itself the value."""
+    header = " ".join(header[:MAX_CHARS].split())
+    found = _REPEAT_LAST.fullmatch(header)
+    if found and headers.is_repeat(found[2]) and not metric_named(found[1]):
+        return found[1], snake(found[2])
+    return header, ""
+
+
 def split_header(header: str) -> tuple[str, str]:
     """`4.4 (qps)` or `QPS 4.4` is the value 4.4, and its cells' metric or unit. `4.4 (PTI)` is one value."""
-    header = " ".join(header[:MAX_CHARS].split())
+    header, _ = split_repeat(header)
     brackets = [found.start() for found in re.finditer(r"[(\[]", header)] if header[-1:] in ")]" else []
     for at in brackets[:3]:
         value, what = header[:at].strip(), header[at + 1 : -1].strip()
@@ -105,12 +116,14 @@ def labelled(index: int, header: str, hints: Hints, *, repeat: bool = False) -> 
     """A column that is known to be of the block."""
     value, what = split_header(header)
     label = (Role.REPEATS, snake(value)) if repeat else _label(value, hints.columns)
+    column = Column(index, Role.VALUE, split_repeat(header)[1], label=label)
     if not what:
-        return Column(index, Role.VALUE, label=label)
+        return column
     if (unit := unit_named(what)) and hints.metric:
-        return Column(index, Role.VALUE, label=label, unit=what)
-    metric = name_metric(_QUANTITIES[unit.quantity], what, "") if unit else metric_named(what)
-    return Column(index, Role.VALUE, label=label, metric=metric)
+        return replace(column, unit=what)
+    return replace(
+        column, metric=name_metric(_QUANTITIES[unit.quantity], what, "") if unit else metric_named(what)
+    )
 
 
 def _label(value: str, columns: str) -> tuple[str, str] | None:

@@ -401,3 +401,28 @@ def test_a_minimum_is_not_in_minutes():
 )
 def test_a_setting_is_not_taken_for_a_result_nor_a_result_for_a_setting(table, fields):
     assert proposal(table) == fields
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Threads,4.4,,,4.9,,\n,Run 1,Run 2,Avg,Run 1,Run 2,Avg",
+        ",4.4,,,4.9,,\nThreads,Run 1,Run 2,Avg,Run 1,Run 2,Avg",
+        "Threads,4.4 run 1,4.4 run 2,4.4 mean,4.9 run 1,4.9 run 2,4.9 mean",
+    ],
+)
+def test_each_kernel_may_have_its_repeats_and_their_average(header):
+    table = f"{header}\n8,800,802,801,700,702,701\n"
+    assert proposal(table) == KERNELS
+    assert [(tags["kernel"], level, value) for tags, _, level, _, value in read(table, **KERNELS)] == [
+        ("4.4", 8, 800), ("4.4", 8, 802), ("4.9", 8, 700), ("4.9", 8, 702),
+    ]  # fmt: skip
+
+
+def test_a_column_that_is_said_to_hold_results_makes_the_table_wide():
+    table = "Query,Before (ms),After (ms)\nQ1,120,100\n"
+    fields = proposal(table, {"column.2": "value"})
+    assert read(table, fields=fields) == [
+        ({"variant": "Before"}, "Q1", None, "time_ms", 120),
+        ({"variant": "After"}, "Q1", None, "time_ms", 100),
+    ]
