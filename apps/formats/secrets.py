@@ -153,5 +153,6 @@ class NameMasker:
 def _is_secret(name: str, value: str) -> bool:
     if not value or not (kind := kind_of(name)):
         return False
-    shape = shape_of(value)
+    # PostgreSQL has a method of that name.
+    shape = Shape.WORD if value == "password" else shape_of(value)
     return shape is not Shape.LABEL and not (kind is Kind.KEY and shape in (Shape.NUMBER, Shape.WORD))

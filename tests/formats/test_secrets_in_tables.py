@@ -74,3 +74,9 @@ def test_an_ignored_column_of_passwords_is_masked():
 def test_results_under_the_name_of_a_secret_stay():
     table = b"workload,time_ms\nhash_password,12.5\nrefresh_token,1234567\n"
     assert upload(table).files[0].data == table
+
+
+def test_ways_to_sign_in_are_variants():
+    methods = ["password", "caching_sha2_password", "mysql_native_password", "unix_socket"]
+    table = "authenticate,qps\n" + "".join(f"{method},900\n" for method in methods)
+    assert [run.tags["authenticate"] for run in upload(table.encode()).runs] == methods

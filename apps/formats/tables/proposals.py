@@ -114,7 +114,10 @@ def _block(table: Table, columns: Sequence[Column]) -> list[int]:
     open_columns = [
         column
         for column in columns
-        if not column.chosen and (header := table.headers[column.index]) and _may_be_value(header)
+        if not column.chosen
+        and (header := table.headers[column.index])
+        and _may_be_value(header)
+        and not computed.names_comparison(header, table.filled(column.index))
     ]
     doubtful = [column.index for column in open_columns if column.role is Role.DOUBTFUL]
     # Cells such as `31 ms` were taken for a tag's.

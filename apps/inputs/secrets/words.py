@@ -64,7 +64,11 @@ _LABELS = (
     "eddsa tls mtls ssl ascii unicode word words char chars byte bytes bit bits len sentence"
 )
 _ALGORITHM = r"md5|sha-?\d{1,3}|[hrep]s(?:256|384|512)|ed25519|argon2i?d?|pbkdf2|aes-?\d{3}|oauth2|utf-?8|v\d"
-_PART = rf"(?:{_ALGORITHM}|{_LABELS.replace(' ', '|')})"
+# MySQL's and MariaDB's ways to sign in, and a tokenizer's special tokens.
+_METHOD = (
+    r"(?:caching_sha2|sha256|mysql_(?:native|clear|old))_password|(?:auth|unix)_socket|<\|?/?[a-z_]{1,12}\|?>"
+)
+_PART = rf"(?:{_ALGORITHM}|{_METHOD}|{_LABELS.replace(' ', '|')})"
 _LABEL = re.compile(rf"{_PART}(?:[-_](?:{_PART}|\d{{1,4}})){{0,3}}", re.IGNORECASE)
 _NUMBER = re.compile(r"\d{1,5}(?:\.\d{1,9})?(?:[kmg]i?b?|b|bits?|bytes?|chars?)?(?:-\d{1,4})?", re.IGNORECASE)
 _WORD = re.compile(

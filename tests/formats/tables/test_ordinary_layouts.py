@@ -340,6 +340,7 @@ def test_text_after_the_results_does_not_cut_a_sweep():
         "Threads,4.4,4.9,4.9/4.4\n1,100,90,0.9\n8,800,700,0.88\n",
         "Threads,4.4,4.9,Cost,Mean of both\n1,100,90,10,95\n8,800,700,100,750\n",
         "Threads \\ Kernel,4.4,4.9\n1,100,90\n8,800,700\n",
+        "Slowdown,Kernel 4.4,Kernel 4.9,Threads\n10%,100,90,1\n12.5%,800,700,8\n",
         "Kernel / Threads,1,8\n4.4,100,800\n4.9,90,700\n",
         "Kernel,1,8\n4.4,100,800\n4.9,90,700\nSlowdown,10%,12.5%\n",
         "Kernel,1,8\n4.4,100,800\n4.9,90,700\nDifference,-10,-100\nGeo. mean,95,748\n",
