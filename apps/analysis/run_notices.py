@@ -1,5 +1,6 @@
 """What a run's page and its gate say of its baseline: why there is none, or which it was."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from apps.analysis.inventory import Inventory
@@ -54,12 +55,16 @@ def why_no_baseline(run: Run, inventory: Inventory) -> str:
 def baseline_notices(run: Run, judgement: Judgement, apart: Iterable[SweepBaseline]) -> Iterator[Notice]:
     if judgement.base_match:
         yield from _of_branch(run, judgement)
-    for one in apart:
+    groups = list(apart)
+    baselines_of = Counter(tuple(sweep) for one in groups for sweep in one.sweeps)
+    for one in groups:
         if one.kind != BaselineKind.LINE or one.baseline_run_id != judgement.baseline_run_id:
             names, old = listed(place(*sweep) for sweep in one.sweeps), one.baseline_run.configuration.tags
             since = change_list(changed(old, run.configuration.tags))
             against = _KINDS[BaselineKind(one.kind)].format(run=one.baseline_run_id)
             verb = "is" if len(one.sweeps) == 1 else "are"
+            if any(baselines_of[tuple(sweep)] > 1 for sweep in one.sweeps):
+                names, verb = f"Some points of {names}", "are"
             yield Notice("own_baseline", f"{names} {verb} judged against {against}{since and f' ({since})'}.")
 
 

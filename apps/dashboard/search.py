@@ -27,7 +27,7 @@ LEAST_HASH_DIGITS = 7
 
 _HASH = re.compile(f"[0-9a-f]{{{LEAST_HASH_DIGITS},64}}", re.IGNORECASE)
 # As the pages write them, and so as people paste them.
-_NAMED_RUN = re.compile(r"(?<!\S)run\s+#?([0-9]+)(?!\S)", re.IGNORECASE)
+_NAMED_RUN = re.compile(r"(?<!\S)run\s*#?([0-9]+)[,.:;]?(?!\S)", re.IGNORECASE)
 _NAMED_COMMIT = re.compile(r"(?<!\S)commit\s+(?=\S)", re.IGNORECASE)
 
 
@@ -74,7 +74,9 @@ def _stored_shorter(word: str) -> Q:
 
 
 def _words(text: str) -> list[str]:
-    words = [word.removeprefix("#") or word for word in _NAMED_COMMIT.sub("", text).split()]
+    """Without the marks between tags, as in "kernel 6.8, allocator glibc" or "6.8 · glibc"."""
+    parts = (part for part in _NAMED_COMMIT.sub("", text).split() if part != "·")
+    words = [part.removeprefix("#").rstrip(",:;") or part for part in parts]
     if len(words) > MAX_WORDS:
         raise InputError(f"A search takes at most {MAX_WORDS} words.")
     return words

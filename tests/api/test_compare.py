@@ -355,3 +355,10 @@ def test_a_throughput_leads_where_nothing_changed(api):
     *_, run = api.post(*nights)
     judged = Run.objects.get(id=run["id"])
     assert (judged.verdict, judged.judgement.metric) == ("no_change", "qps")
+
+
+def test_of_several_regressions_the_largest_comes_first(project, compare):
+    losses = {"a": 0.8, "b": 0.5, "c": 0.7}
+    store(project, *(nightly(0, hardware=name) for name in losses))
+    store(project, *(nightly(1, factor, hardware=name, kernel="6.2") for name, factor in losses.items()))
+    assert [pair["candidate"]["tags"]["hardware"] for pair in compare(KERNELS)["pairs"]] == ["b", "c", "a"]

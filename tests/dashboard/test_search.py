@@ -37,3 +37,9 @@ def test_the_list_filters_excluded_runs_and_those_whose_pin_is_in_force(project,
     assert found(pinned="true") == [pinned]
     assert found(excluded="true") == [excluded]
     assert found(excluded="false", pinned="false") == [replaced]
+
+
+def test_tags_are_found_as_the_pages_write_them(project, found):
+    run, _ = store(project, nightly(0, allocator="glibc"), nightly(1, allocator="jemalloc"))
+    for text in ("kernel 6.1, allocator glibc", "6.1 · glibc", "allocator: glibc", f"run{run.id},"):
+        assert found(q=text) == [run]

@@ -20,7 +20,7 @@ from apps.results.spans import Span
 from apps.results.values import run_values
 from apps.stats.comparison import Ranking, narrowed
 from apps.stats.samples import SeriesKey
-from apps.stats.verdicts import Verdict
+from apps.stats.verdicts import REGRESSION, Verdict
 
 # Each pair is a screen of charts; more than this is a query that was meant to be narrower.
 MAX_PAIRS = 100
@@ -70,8 +70,15 @@ def comparison_of(inventory: Inventory, query: CompareQuery) -> Comparison:
     couples = sides.couples(baselines, candidates[-MAX_PAIRS:], project.moving_tags)
     pooler = Pooler(inventory, series, query.last)
     pairs = [pair for batch in pooler.batches(couples) for pair in sides.pairs(pooler, batch, query, shown)]
-    pairs.sort(key=lambda pair: pair.ranking.verdicts.min(initial=len(Verdict)))
+    pairs.sort(key=_worst_first)
     return Comparison(pairs, _warnings(pairs, len(candidates)))
+
+
+def _worst_first(pair: Compared) -> tuple[int, float]:
+    """By verdict, and regressions by their worst point."""
+    ranking = pair.ranking
+    verdict = int(ranking.verdicts.min(initial=len(Verdict)))
+    return verdict, -float(ranking.reach[ranking.worst_first[0]]) if verdict == REGRESSION else 0
 
 
 @dataclass(frozen=True)

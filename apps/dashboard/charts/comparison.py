@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from apps.analysis.answers.pair import Pair, PairPoint, PairSide, PairWorkload
 from apps.analysis.answers.sweep import Sweep, SweepPoint
 from apps.analysis.metric_order import by_interest
+from apps.analysis.text.sentences import overall_size
 from apps.analysis.text.wording import interval, percent, short_commit, verdict_name
 from apps.dashboard.charts.catalogue import Catalogue
 from apps.dashboard.charts.curves import CONCURRENCY, NO_VALUE, Curve, Drawing, View, sweep_figures
@@ -149,8 +150,10 @@ def _curves(results: list[_Plotted]) -> list[Curve]:
 
 def _with_worst(figure: Figure, results: list[_Plotted], view: View) -> Figure:
     """Adds the most urgent verdict, and an arrow across the widest gap that has it."""
-    results = sorted(results, key=lambda each: list(Verdict).index(each.result.verdict))
-    urgent = results[0].result.verdict
+    results = sorted(
+        results, key=lambda each: (list(Verdict).index(each.result.verdict), -overall_size(each.result))
+    )
+    urgent = min((_verdict_in(figure, each.result) for each in results), key=list(Verdict).index)
     figure = replace(figure, plot=replace(figure.plot, verdict=urgent, remarks=_remarks(results)))
     if urgent not in _URGENCY:
         return figure
@@ -169,6 +172,13 @@ def _with_worst(figure: Figure, results: list[_Plotted], view: View) -> Figure:
     worst = max(moved, key=lambda point: abs(span(point)[1] - span(point)[0]))
     callout = Callout(worst.concurrency or 0, percent(worst.change_pct), verdict_colour(urgent), span(worst))
     return replace(figure, plot=replace(figure.plot, callouts=[callout]))
+
+
+def _verdict_in(figure: Figure, result: PairWorkload) -> Verdict:
+    """Bars beside a sweep have their own verdict, not the sweep's."""
+    bars = [point for point in result.points if point.concurrency is None]
+    only_bars = all(point.concurrency is None for sweep in figure.sweeps for point in sweep.points)
+    return bars[0].verdict if bars and only_bars and len(result.points) > 1 else result.verdict
 
 
 def _remarks(results: list[_Plotted]) -> list[str]:

@@ -168,7 +168,8 @@ class Explorer:
         figures, on_page = [], set(self.page)
         for workload, metric in drawn.items():
             delays = next(filter(None, (found[workload, name] for name in self._latencies_sought)), {})
-            panels = on_one_scale(self._panels(self._curves(found[workload, metric]), delays))
+            panels = self._panels(self._curves(found[workload, metric]), delays)
+            panels = on_one_scale(panels) if self.panel else panels
             figures += [each for each in panels if (workload, each.name.get(PANEL, "")) in on_page]
         return Sheet(
             [_narrowing(self._placed(figure), self.query.limit) for figure in figures],

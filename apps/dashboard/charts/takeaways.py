@@ -9,7 +9,8 @@ from apps.dashboard.charts.model import Figure, Scale
 # In pixels. A frame holds the caption, the legend and the tools besides the plot, and scrolls if they wrap.
 FRAME_MARGINS = 160
 LINES_HEIGHT = 320
-REMARK_HEIGHT = 24
+# A line of a remark, and the letters that it holds in a blog's column.
+REMARK_HEIGHT, REMARK_LETTERS = 20, 100
 # As frontend/src/charts/bars.ts lays them out.
 BAR_HEIGHT = 44
 BARS_AXIS_HEIGHT = 56
@@ -35,5 +36,6 @@ def figure_markdown(figure: Figure, origin: str) -> str:
 def figure_frame(figure: Figure, origin: str) -> str:
     plot = figure.plot
     drawn = BAR_HEIGHT * len(plot.lines) + BARS_AXIS_HEIGHT if plot.x.scale == Scale.BARS else LINES_HEIGHT
-    height = FRAME_MARGINS + drawn + REMARK_HEIGHT * len(plot.remarks)
+    remark_lines = sum(1 + len(remark) // REMARK_LETTERS for remark in plot.remarks)
+    height = FRAME_MARGINS + drawn + REMARK_HEIGHT * remark_lines
     return _FRAME.format(escape(origin + figure.address.under("embed/")), escape(plot.title), height)

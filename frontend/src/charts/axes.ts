@@ -1,4 +1,5 @@
 import type { Scale, ScaleOptions, Tick } from "chart.js";
+import { niceNum } from "chart.js/helpers";
 import type { Axis, Plot, Point } from "./model";
 import { namedTicks } from "./names";
 import { ink } from "./paint";
@@ -15,6 +16,8 @@ const MAX_LEVEL_TICKS = 14;
 // An axis that reaches this far writes all its thousands as "k".
 const COMPACT_FROM = 10_000;
 
+// At most, on a logarithmic axis that spans less than a power of ten.
+const EVEN_STEPS = 8;
 // In steps between names, beyond the first and the last.
 const NAMES_MARGIN = 0.3;
 
@@ -136,13 +139,15 @@ function levels(measured: number[]): Options {
   };
 }
 
-/** 1, 2 and 5 times the powers of ten, or Chart.js's own ticks where the range holds too few of those. */
-function roundValues({ min, max, ticks }: Scale): number[] {
+/** 1, 2 and 5 times the powers of ten, or even steps where the range holds too few of those. */
+function roundValues({ min, max }: Scale): number[] {
   const decades = range(Math.floor(Math.log10(min)), Math.log10(max), 1);
   const round = decades
     .flatMap((power) => (decades.length > 3 ? [1] : [1, 2, 5]).map((digit) => digit * 10 ** power))
     .filter((value) => value >= min && value <= max);
-  return round.length >= 3 ? round : ticks.map(({ value }) => value);
+  if (round.length >= 3) return round;
+  const step = niceNum((max - min) / EVEN_STEPS);
+  return range(Math.ceil(min / step) * step, max, step);
 }
 
 function dates({ min, max, chart }: Scale): number[] {

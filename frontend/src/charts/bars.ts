@@ -77,16 +77,24 @@ function captions(plot: Plot, texts: string[][]): Plugin {
     id: "captions",
     afterDatasetsDraw({ ctx: pen, chartArea: { left, right }, scales }) {
       const font = toFont(Chart.defaults.font).string;
+      pen.save();
       Object.assign(pen, { font, textBaseline: "bottom", fillStyle: ink("text") });
+      // An outline in the card's colour keeps grid lines from striking through the text.
+      Object.assign(pen, { strokeStyle: ink("surface"), lineWidth: 4, lineJoin: "round" });
+      const write = (text: string, x: number, y: number) => {
+        pen.strokeText(text, x, y);
+        pen.fillText(text, x, y);
+      };
       for (const [row, name] of texts.entries()) {
         const bottom = (scales.y?.getPixelForValue(row) ?? 0) - BAR_PIXELS / 2 - 3;
         pen.textAlign = "right";
-        pen.fillText(plot.lines[row]?.points[0]?.value ?? "", right, bottom);
+        write(plot.lines[row]?.points[0]?.value ?? "", right, bottom);
         pen.textAlign = "left";
         for (const [at, text] of name.entries()) {
-          pen.fillText(text, left + 4, bottom - (name.length - 1 - at) * TEXT_PIXELS);
+          write(text, left + 4, bottom - (name.length - 1 - at) * TEXT_PIXELS);
         }
       }
+      pen.restore();
     },
   };
 }

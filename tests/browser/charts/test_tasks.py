@@ -88,9 +88,10 @@ def test_a_view_lives_in_its_address_and_back_undoes_a_choice(page, visit, choos
     visit("mariadb-allocators", "explore/")
     with choose():
         page.get_by_label("tcmalloc").first.check()
+    log = page.get_by_role("group", name="Value axis").get_by_label("Log")
     with choose():
-        page.get_by_label("Log", exact=True).check()
-    expect(page.get_by_label("Log", exact=True)).to_be_focused()
+        log.check()
+    expect(log).to_be_focused()
     page.get_by_role("button", name="Copy link").click()
     link, shown = clipboard(), chart().lines()
     assert link.endswith("explore/?tag.allocator=tcmalloc&y=log")

@@ -132,3 +132,12 @@ def test_effects_lead_with_their_medians_on_a_labelled_scale(project, show):
     tick = {label: at for at, label in kernel.scale}
     assert tick["−25%"] < kernel.estimates[0].at < pti.estimates[0].at < tick["0"] < tick["+100%"]
     assert {"−10.9%", "−3.8%"} <= set(re.findall(r"<strong>(.*?)</strong>", page.html))
+
+
+def test_bars_beside_a_sweep_have_a_verdict_and_a_scale_of_their_own(project, show):
+    steady = {"workload": "workload-0", "metrics": {"qps": 5}}
+    runs = (nightly(0, workloads=1), nightly(1, 0.5, workloads=1, kernel="6.2"))
+    store(project, *(run | {"results": [*run["results"], steady]} for run in runs))
+    sweep, bars = show("compare/?baseline.kernel=6.1").plots
+    assert sweep["verdict"] == "regression" != bars["verdict"]
+    assert [plot["y"]["reach"] for plot in show("explore/").plots] == [None, None]
