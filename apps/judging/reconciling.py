@@ -245,8 +245,9 @@ def _why_void(
     for row, one in shown.items():
         if one.began_with(alert) and one.is_like(alert):
             return f"{history.edit} Alert {row.alert_id} is about the same loss.".lstrip()
+    if history.catching_up:
+        why = "Judged by this version of Benchsite, the history does not show this loss."
+        return f"{history.edit} {why}".lstrip()
     if history.edit:
         return f"{history.edit} Since then the history does not show this loss."
-    if history.catching_up:
-        return "Judged by this version of Benchsite, the history does not show this loss."
     return "With a run that arrived late, the history does not show this loss."

@@ -11,6 +11,7 @@ from apps.alerts import silence
 from apps.alerts.delivery import outbox
 from apps.analysis import figures
 from apps.analysis.models import BaselineKind, Judgement, SweepBaseline
+from apps.analysis.text.basis import USUAL_RUN
 from apps.detection import inputs, verdicts
 from apps.detection.family import Member
 from apps.detection.inputs import Rules
@@ -24,7 +25,7 @@ from apps.results.bulk import update_rows
 from apps.results.models import Run, RunVerdict, Track
 from apps.stats.comparison import change_pct, leading_rows
 from apps.stats.samples import Ints
-from apps.stats.verdicts import INCONCLUSIVE, Assessment, compared
+from apps.stats.verdicts import INCONCLUSIVE, Assessment, Verdict, compared
 
 _KINDS = {
     Source.LINE: BaselineKind.LINE,
@@ -61,7 +62,7 @@ def ruling_of(row: RunRow, run: inputs.Run, judged: verdicts.Judgement | None, r
         baseline_run_id=int(baseline["run"]),
         baseline_runs=int(judged.baselines["runs"][deciding].max()),
         pooled=bool(baseline["pooled"]),
-        shared=float(judged.shared[deciding].mean()) if masked.any() else None,
+        shared=float(judged.shared[deciding].mean()) if masked.any() else _usual_sway(judged),
         watched=bool(judged.rows["watched"].any() and judged.rows["sweep_verdict"][lead[0]] == INCONCLUSIVE),
         repeats=int(run.values["runs"].max()),
         workload=key.workload,
@@ -75,6 +76,12 @@ def ruling_of(row: RunRow, run: inputs.Run, judged: verdicts.Judgement | None, r
     both = compared(judged.rows)
     mixed = _sweep_baselines(row.id, judged.baselines[both], in_rules[both], rules)
     return Ruling(row, run, RunVerdict(judged.verdict), judgement, mixed)
+
+
+def _usual_sway(judged: verdicts.Judgement) -> float | None:
+    """How much worse a whole run was that has not changed for all that."""
+    sway = float(judged.shared.mean())
+    return sway if abs(sway) >= USUAL_RUN and judged.verdict == Verdict.NO_CHANGE else None
 
 
 def _sweep_baselines(run_id: int, baselines: Baselines, rows: Ints, rules: Rules) -> list[SweepBaseline]:

@@ -13,6 +13,8 @@ from apps.stats.windows import Windows
 BEYOND = 1.75
 # Where any point may be wild, one is news only if it is this many times larger than any before.
 UNHEARD_OF = 3.0
+# But without a history, a loss of 45%, as a logarithm, need only lie BEYOND what has been seen.
+COLLAPSE = 0.6
 # A spike is a value so far out that normal noise gives one in all of a metric's past with this chance.
 SPIKE_CHANCE = 0.05
 # Spikes are a metric's habit once this many of its runs had one, and this many of its steady series.
@@ -32,8 +34,9 @@ def beyond_strays(sides: Sides, windows: Windows, difference: Floats) -> Flags:
     unproven = lent | (count(past) < MIN_HISTORY)
     if unproven.any():
         # Of a window's points, only one need be wild; and chance is the same for all the metric's points.
-        wild = _wildest_point(sides, -np.sign(difference), windows) / windows.sizes
-        stray = np.where(unproven, np.maximum(stray, wild * UNHEARD_OF / BEYOND), stray)
+        seen = _wildest_point(sides, gain, windows)
+        wild = np.maximum(seen, np.minimum(UNHEARD_OF * seen, COLLAPSE) / BEYOND) / windows.sizes
+        stray = np.where(unproven, np.maximum(stray, wild), stray)
     runs = windows.mean(sides.new["runs"])
     return np.asarray((runs >= MIN_HISTORY) | (np.abs(difference) * np.sqrt(runs) >= BEYOND * stray))
 
@@ -58,22 +61,21 @@ def _furthest_zigzag(past: Floats) -> Floats:
     return np.asarray(np.fmax.reduce(inner, axis=1, initial=0, where=~np.isnan(past[:, :-2])))
 
 
-def _wildest_point(sides: Sides, direction: Floats, windows: Windows) -> Floats:
+def _wildest_point(sides: Sides, gain: Flags, windows: Windows) -> Floats:
     """The furthest that a point of each window's metric has moved alone, in the middle of its sweep.
 
-    True change is smooth along a sweep, so such a point is noise. In the run being judged only points that
-    moved in `direction` count: a loss is never evidence against another loss.
+    True change is smooth along a sweep, so such a point is noise. But in the run being judged, a loss is
+    never evidence against another loss.
     """
     series = sides.series
     earlier = np.diff(sides.past[:, -MIN_HISTORY:], axis=1) * ~sides.lent[:, None]
-    before = np.maximum(_alone_by(earlier, series), _alone_by(-earlier, series))
-    now = sides.difference[:, None]
-    up, down = (
-        np.maximum.reduceat(np.maximum(before, _alone_by(moves, series)), series.metrics.start)
-        for moves in (now, -now)
+    now = (sides.difference * series.worse)[:, None]
+    gained = _alone_by(np.hstack([earlier, -earlier, -now]), series)
+    against_gain, against_loss = (
+        np.maximum.reduceat(peaks, series.metrics.start)[series.metrics.of_row[windows.start]]
+        for peaks in (np.maximum(gained, _alone_by(now, series)), gained)
     )
-    metric = series.metrics.of_row[windows.start]
-    return np.where(direction > 0, up[metric], down[metric])
+    return np.where(gain, against_gain, against_loss)
 
 
 def _alone_by(moves: Floats, series: SeriesTable) -> Floats:

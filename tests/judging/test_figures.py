@@ -1,5 +1,8 @@
 """A sentence gives the figures of the things that it names."""
 
+import random
+import re
+
 import pytest
 
 from tests.samples import day, nightly
@@ -73,3 +76,23 @@ def test_a_drift_names_its_range(api, commits):
     )
     assert alert["title"].endswith(f" from {ends[0]} to {ends[1]}")
     assert f"measured from {ends[0]} to {ends[1]}." in alert["comparison"]["sentence"]
+
+
+def test_a_run_that_only_swung_with_its_machine_says_so(api):
+    draw = random.Random(1)
+    speeds = [1, 1, 1.02, 0.98, *(draw.uniform(0.93, 1.07) for _ in range(30)), 0.94]
+    *_, run = api.post(*(nightly(n, speed, noise=0.003) for n, speed in enumerate(speeds)))
+    pair = comparison_of(api, run)
+    assert pair["verdict"] == "no_change"
+    said = re.search(r"The whole run was ([\d.]+)% slow, as happens on this machine\.$", pair["sentence"])
+    assert float(said[1]) == pytest.approx(-pair["summary"][0]["change_pct"], abs=1)
+
+
+def test_an_excluded_pin_does_not_show_as_the_baseline(steady, client):
+    steady.api.project.public = True
+    steady.api.project.save()
+    steady.pin(3)
+    address = f"{steady.api.project.get_absolute_url()}runs/{steady.ids[3]}/"
+    assert "Pinned as baseline" in client.get(address).text
+    steady.exclude(3)
+    assert "Pinned as baseline" not in client.get(address).text

@@ -191,6 +191,16 @@ def test_a_sweep_that_zigzags_both_ways_shows_its_noise():
     assert one_run_a_side([[1, 1.15, 0.88, 1.12, 1]]) == set()
 
 
+def test_one_point_that_gained_alone_hides_no_collapse():
+    assert one_run_a_side([[1, 1, 0.5], [1, 1.3, 1]]) == {0}
+
+
+def test_a_point_that_casts_doubt_on_a_loss_is_no_improvement_itself():
+    keys = [SeriesKey(name, "qps", level) for name in "ab" for level in range(3)]
+    new = np.array([[1000], [1000], [800], [1000], [1120], [1000]])
+    assert compared(side(np.full(new.shape, 1000)), side(new), keys).verdict == "inconclusive"
+
+
 LOSSES = st.lists(st.floats(0.05, 1), min_size=1, max_size=6)
 
 

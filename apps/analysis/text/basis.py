@@ -30,7 +30,7 @@ class OtherBaseline(NamedTuple):
 class Basis:
     # How many runs the baseline is of, if some are of earlier configurations than the one that is named.
     pooled_runs: int = 0
-    # How much worse the whole run was, on the scale of relative changes, if the loss came on top of that.
+    # How much worse the whole run was, on the scale of relative changes, if that explains the verdict.
     shared: float | None = None
     # How many runs of one commit the candidate is of.
     repeats: int = 1
@@ -67,9 +67,11 @@ def _other_baselines(others: Sequence[OtherBaseline], worst_first: Sequence[Pair
 
 def _beside_the_whole_run(leader: PairWorkload, shared: float) -> str:
     name, sign = place(leader.workload, leader.metric), 1 if leader.better == "lower" else -1
+    whole, how = size_of(100 * math.expm1(sign * shared)), "slow" if shared > 0 else "fast"
+    if leader.verdict == Verdict.NO_CHANGE:
+        return f"The whole run was {whole} {how}, as happens on this machine."
     if abs(shared) < USUAL_RUN or leader.change_pct is None or leader.change_pct <= -100:
         return f"Whole runs vary on this machine, but {name} is slow beside its other results."
-    whole = size_of(100 * math.expm1(sign * shared))
     beyond = size_of(100 * math.expm1(math.log1p(leader.change_pct / 100) - sign * shared))
-    how, rest = ("slow", "more") if shared > 0 else ("fast", "beside that")
+    rest = "more" if shared > 0 else "beside that"
     return f"The whole run was {whole} {how}, as happens on this machine; {name} lost {beyond} {rest}."

@@ -95,6 +95,7 @@ def run_page(request: ProjectRequest, id: int) -> HttpResponse:
         "tables": result_tables(reads.results_of(run, series_ids)),
         "selector": catalogue.selector(run.configuration.tags),
         "pin": pins_of(project).filter(run=run).first(),
+        "pinned": pinned_runs(project),
         "attachments": attachments_of(run),
         "notes": run.notes.order_by("id"),
     }
