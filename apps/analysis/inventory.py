@@ -12,6 +12,7 @@ from apps.analysis.compare.causes import Meaning, meaning
 from apps.inputs.errors import quote
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
+from apps.results import sql
 from apps.results.models import IN_HISTORY, Layout, Metric, Run, Series, Study
 from apps.results.spans import Span, configuration_spans
 from apps.results.studies import get_study
@@ -122,5 +123,13 @@ def keys_of_ids(project_id: int, ids: Collection[int]) -> dict[int, SeriesKey]:
     if not ids:
         return {}
     # Series are created a run at a time, so a range holds few others, and needs no long list in the query.
-    near = keys_by_id(Series.objects.filter(metric__project=project_id, id__range=(min(ids), max(ids))))
+    rows = sql.rows(
+        "SELECT s.id, s.workload, m.name, s.concurrency"
+        " FROM results_series s JOIN results_metric m ON m.id = s.metric_id"
+        " WHERE m.project_id = %(project)s AND s.id BETWEEN %(first)s AND %(last)s",
+        project=project_id,
+        first=min(ids),
+        last=max(ids),
+    )
+    near = {id_: SeriesKey(workload, metric, level) for id_, workload, metric, level in rows}
     return {id_: near[id_] for id_ in ids if id_ in near}

@@ -33,13 +33,12 @@ def replay_next_runs(
     saving: Callable[[], AbstractContextManager[object]],
 ) -> int:
     """Judge runs until the deadline, but at least one, and say how many. `saving` guards the writes."""
-    runs = history_runs(inventory.project, history.branch, history.track_id).filter(placed=True)
     start, stored = _start_of(history)
-    batch = next_batch(runs.filter(runs_from(start)).order_by("place", "id"))
+    batch = next_batch(history, start)
     in_force = stored.since(END)
     rules = rules_for(inventory, [*(run.series for run in batch.runs), *(loss.series for loss in in_force)])
     # Runs that only follow the stored ones meet no decision, and undo nothing.
-    appends = not history.losses_changed and not any(row.judgement__run for row in batch.rows)
+    appends = not history.losses_changed and not any(row.judged_before for row in batch.rows)
     decisions = decisions_from(
         inventory, history, END if appends and history.last_loss < start.key else start
     )

@@ -13,7 +13,7 @@ from apps.detection.order import Position, Segment, last_position_at
 from apps.detection.replay import Replay
 from apps.detection.step import judge_branch
 from apps.judging.earlier import StoredPast
-from apps.judging.loading import next_batch, rules_for
+from apps.judging.loading import rules_for, run_alone
 from apps.judging.models import History
 from apps.judging.saving import Ruling, ruling_of
 from apps.projects.models import Project
@@ -31,17 +31,17 @@ SHORTEST_HASH = 7
 
 
 def judge_branch_run(inventory: Inventory, run: Run, histories: dict[str, History]) -> Ruling:
-    project, batch = inventory.project, next_batch(Run.objects.filter(id=run.id))
+    project, (row, alone) = inventory.project, run_alone(run.id)
     target = project.target_of(run.base_branch)
     base, match = _base_of(
         run,
         project.runs.filter(IN_HISTORY, branch__in=project.branches_of(target), excluded=False, placed=True),
     )
-    judged = _with_repeats(run, replace(batch.runs[0], position=base))
+    judged = _with_repeats(run, replace(alone, position=base))
     rules = rules_for(inventory, [judged.series])
     past = StoredPast(histories[target], base, rules) if target in histories else None
     line = Replay(rules, Decisions(), past).line_for(judged)
-    ruling = ruling_of(batch.rows[0], judged, judge_branch(line, judged, rules), rules)
+    ruling = ruling_of(row, judged, judge_branch(line, judged, rules), rules)
     ruling.judgement.base_match = match
     return ruling
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q
 
 from apps.detection.family import CANDIDATES, Member
 from apps.detection.inputs import Mark, Rules
 from apps.detection.line import DEPTH, NO_RUN, Line, RunIndexes
 from apps.detection.losses import Loss
 from apps.detection.order import END, Position, Segment
-from apps.judging.models import History, Lineage, RunValues, StoredLoss
+from apps.judging.models import History, StoredLoss
 from apps.judging.packing import hashed_traits, unpack_ending, unpack_loss, unpack_values
+from apps.results import sql
 from apps.results.models import Layout, history_runs, runs_before
 from apps.results.values import Ids, LatestRuns, LineRun, latest_runs, unpack
 from apps.stats.samples import Floats, Ints
@@ -20,6 +22,25 @@ from apps.stats.sides import Levels, no_levels
 
 # About how many packed values are read in one query.
 VALUES_AT_ONCE = 250_000
+
+_LINEAGES = f"""
+    SELECT l.configuration_id, c.tags, l.first, l.parent, l.distant
+    FROM judging_lineage l JOIN results_configuration c ON c.id = l.configuration_id
+    WHERE l.history_id = %(history)s AND l.first < %(start)s {{only}} ORDER BY l.first DESC LIMIT {CANDIDATES}
+"""
+_UP_TO_CONFIGURATION = """
+    AND l.first <= (
+        SELECT first FROM judging_lineage WHERE history_id = %(history)s AND configuration_id = %(id)s
+    )
+"""
+
+
+class _LineageRow(NamedTuple):
+    configuration: int
+    tags: dict[str, str]
+    first: str
+    parent: int | None
+    distant: list[tuple[int, str]]
 
 
 @dataclass
@@ -71,16 +92,16 @@ class StoredPast:
             self.latest_members()
         if configuration not in self._members and len(self.latest_members()) == CANDIDATES:
             # Its own ancestors are likely to be among those just before it.
-            first = self._lineages().filter(configuration=configuration).values("first")
-            self._read(self._lineages().filter(first__lte=first))
+            self._read(_UP_TO_CONFIGURATION, id=configuration)
         return self._members.setdefault(configuration, None)
 
     def latest_members(self, traits: Collection[str] | None = None) -> list[Member]:
         if traits is not None:
-            alike = Q(*(("traits__contains", one) for one in hashed_traits(traits)), _connector=Q.OR)
-            return [one for one in self._read(self._lineages().filter(alike)) if one.traits & {*traits}]
+            patterns = {f"trait{number}": f"%{one}%" for number, one in enumerate(hashed_traits(traits))}
+            alike = " OR ".join(f"l.traits LIKE %({name})s" for name in patterns) or "FALSE"
+            return [one for one in self._read(f"AND ({alike})", **patterns) if one.traits & {*traits}]
         if self._latest is None:
-            self._latest = self._read(self._lineages())
+            self._latest = self._read()
         return self._latest
 
     def losses(self, since: Position) -> Sequence[Loss]:
@@ -134,12 +155,10 @@ class StoredPast:
             layouts = {id_: unpack(ids) for id_, ids in used.values_list("id", "series_ids")}
         return np.unique(np.concatenate([np.empty(0, np.intp), *layouts.values()]))
 
-    def _lineages(self) -> QuerySet[Lineage]:
-        return Lineage.objects.filter(history=self.history, first__lt=self.start.key)
-
-    def _read(self, lineages: QuerySet[Lineage]) -> list[Member]:
-        """The latest of them, oldest first."""
-        columns = ("configuration", "configuration__tags", "first", "parent", "distant")
+    def _read(self, only: str = "", **values: object) -> list[Member]:
+        """The latest members that meet a condition in SQL, oldest first."""
+        query = _LINEAGES.format(only=only)
+        rows = sql.select(_LineageRow, query, history=self.history.id, start=self.start.key, **values)
         members = [
             Member(
                 id_,
@@ -148,9 +167,7 @@ class StoredPast:
                 parent,
                 [Segment(c, Position.from_key(at)) for c, at in far],
             )
-            for id_, tags, first, parent, far in lineages.order_by("-first").values_list(*columns)[
-                :CANDIDATES
-            ]
+            for id_, tags, first, parent, far in rows
         ]
         self._members |= {member.configuration: member for member in members}
         return members[::-1]
@@ -162,9 +179,9 @@ def _packed_values(
     size = min(max(VALUES_AT_ONCE // max(map(len, layouts.values()), default=1), 1), 10_000)
     for start in range(0, len(runs), size):
         some = runs[start : start + size]
-        rows = RunValues.objects.filter(run__in=[one.position.run_id for one in some])
-        packed = {
-            id_: (bytes(values), bytes(spreads))
-            for id_, values, spreads in rows.values_list("run", "values", "spreads")
-        }
+        rows = sql.rows(
+            'SELECT run_id, "values", spreads FROM judging_runvalues WHERE run_id IN %(runs)s',
+            runs=[one.position.run_id for one in some],
+        )
+        packed = {id_: (values, spreads) for id_, values, spreads in rows}
         yield from ((one, *packed[one.position.run_id]) for one in some)

@@ -16,7 +16,7 @@ from apps.detection.order import END, START
 from apps.judging import edits
 from apps.judging.batches import replay_next_runs
 from apps.judging.branches import judge_branch_run, run_that_makes_a_main_branch
-from apps.judging.loading import next_batch, rules_for
+from apps.judging.loading import rules_for, run_alone
 from apps.judging.models import History
 from apps.judging.placing import place_runs, unplaced_runs
 from apps.judging.saving import Ruling, ruling_of, save_rulings
@@ -151,8 +151,7 @@ class _Work:
             raise
         except Exception:
             logger.exception("The analysis of run %s failed", run.id)
-            batch = next_batch(Run.objects.filter(id=run.id))
-            failed = ruling_of(batch.rows[0], batch.runs[0], None, rules_for(self.inventory, []))
+            failed = ruling_of(*run_alone(run.id), None, rules_for(self.inventory, []))
             failed.judgement.base_match = BaseMatch.NOW
             return failed
 

@@ -1,23 +1,22 @@
 """Loads the inputs of a replay: runs with their values, the rules, and people's decisions."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
 
 from apps.alerts.evidence import regressed_series
 from apps.alerts.models import ADOPTED, Alert, AlertKind
 from apps.analysis.inventory import Inventory, keys_of_ids
-from apps.analysis.models import Pin
 from apps.detection import inputs
 from apps.detection.inputs import Decisions, Mark, Outcome, Rules, Triage
 from apps.detection.order import END, Position
 from apps.judging.models import History
-from apps.results.models import Run, runs_from
-from apps.results.values import own_values, unpack
+from apps.results import sql
+from apps.results.models import runs_from
+from apps.results.values import own_values, runs_that_count, unpack
 from apps.stats.samples import Ints, Sample, SeriesKey
 from apps.stats.sides import levels_of
 
@@ -31,15 +30,44 @@ class RunRow(NamedTuple):
     id: int
     place: str
     configuration_id: int
-    configuration__tags: dict[str, str]
-    layout_id: int
-    layout__series_ids: bytes
+    tags: dict[str, str]
+    series_ids: bytes
     excluded: bool
     started_at: datetime
     commit: str
-    upload__received_at: datetime
-    # Null for a run that has never been judged.
-    judgement__run: int | None
+    received_at: datetime
+    judged_before: bool
+
+
+class _PinRow(NamedTuple):
+    id: int
+    place: str
+    run_id: int
+    configuration_id: int
+    created_at: datetime
+    replaced_at: datetime | None
+
+
+_RUN_ROWS = """
+    SELECT r.id, r.place, r.configuration_id, c.tags, l.series_ids, r.excluded, r.started_at, r."commit",
+        u.received_at, EXISTS (SELECT 1 FROM analysis_judgement j WHERE j.run_id = r.id)
+    FROM results_run r
+    JOIN results_configuration c ON c.id = r.configuration_id
+    JOIN results_layout l ON l.id = r.layout_id
+    JOIN results_upload u ON u.id = r.upload_id
+"""
+_NEXT_RUNS = f"""
+    {_RUN_ROWS}
+    WHERE r.track_id = %(track)s AND (r.place, r.id) >= (%(place)s, %(run)s)
+        AND r.placed AND {runs_that_count(None, ())}
+    ORDER BY r.place, r.id LIMIT {MAX_RUNS + 1}
+"""
+# A pin whose run does not count is passed over for as long as that is so.
+_PINS = f"""
+    SELECT p.id, r.place, r.id, r.configuration_id, p.created_at, p.replaced_at
+    FROM analysis_pin p JOIN results_run r ON r.id = p.run_id
+    WHERE r.track_id = %(track)s AND NOT r.excluded AND {runs_that_count(None, ())} ORDER BY p.id
+"""
 
 
 @dataclass(frozen=True)
@@ -50,30 +78,35 @@ class Batch:
     is_last: bool
 
 
-def next_batch(runs: QuerySet[Run]) -> Batch:
+def run_alone(run_id: int) -> tuple[RunRow, inputs.Run]:
+    rows = sql.select(RunRow, f"{_RUN_ROWS} WHERE r.id = %(run)s", run=run_id)
+    return rows[0], _with_values(rows)[0]
+
+
+def next_batch(history: History, start: Position) -> Batch:
     rows: list[RunRow] = []
     values = 0
-    for row in map(RunRow._make, runs.values_list(*RunRow._fields)[: MAX_RUNS + 1]):
+    for row in sql.select(RunRow, _NEXT_RUNS, **_naming(history), place=start.place, run=start.run_id):
         if len(rows) == MAX_RUNS or values >= MAX_VALUES:
             return Batch(rows, _with_values(rows), is_last=False)
         rows.append(row)
-        values += len(unpack(row.layout__series_ids))
+        values += len(unpack(row.series_ids))
     return Batch(rows, _with_values(rows), is_last=True)
 
 
 def _with_values(rows: Sequence[RunRow]) -> list[inputs.Run]:
-    layouts = {row.id: unpack(row.layout__series_ids) for row in rows}
+    layouts = {row.id: unpack(row.series_ids) for row in rows}
     levels = levels_of(Sample(*own_values(layouts)))
     ends = np.cumsum([len(series) for series in layouts.values()]).tolist()
     return [
         inputs.Run(
             position=Position(row.place, row.id),
             configuration=row.configuration_id,
-            tags=row.configuration__tags,
+            tags=row.tags,
             series=layouts[row.id].astype(np.intp),
             values=levels[end - len(layouts[row.id]) : end],
             counted=not row.excluded,
-            received_at=row.upload__received_at,
+            received_at=row.received_at,
         )
         for row, end in zip(rows, ends, strict=True)
     ]
@@ -87,21 +120,16 @@ def rules_for(inventory: Inventory, series: Iterable[Ints]) -> Rules:
 
 def decisions_from(inventory: Inventory, history: History, start: Position) -> Decisions:
     """The pins of a history, and the triage that lies at or after a position."""
-    branches = inventory.project.branches_of(history.branch)
-    return Decisions(_pins(history, branches), _triage(inventory, history, start) if start < END else [])
-
-
-def _pins(history: History, branches: Collection[str]) -> list[inputs.Pin]:
-    """A pin whose run does not count is passed over for as long as that is so."""
-    pins = Pin.objects.filter(run__track=history.track_id).order_by("id")
-    columns = ("id", "run__place", "run", "run__configuration", "created_at", "replaced_at")
-    return [
-        inputs.Pin(id_, Mark(Position(place, run), configuration), made_at, replaced_at)
-        for id_, place, run, configuration, made_at, replaced_at, branch, *apart in pins.values_list(
-            *columns, "run__branch", "run__excluded", "run__study", "run__bisection"
-        )
-        if branch in branches and not any(apart)
+    pins = [
+        inputs.Pin(pin.id, Mark(Position(pin.place, pin.run_id), pin.configuration_id), *pin[-2:])
+        for pin in sql.select(_PinRow, _PINS, **_naming(history))
     ]
+    return Decisions(pins, _triage(inventory, history, start) if start < END else [])
+
+
+def _naming(history: History) -> dict[str, object]:
+    """The parameters that choose a history's runs."""
+    return {"track": history.track_id, "branches": history.track.project.branches_of(history.branch)}
 
 
 def _triage(inventory: Inventory, history: History, start: Position) -> list[Triage]:

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
 from apps.detection.order import Position, Start, places
 from apps.judging import queue
 from apps.judging.models import History
+from apps.results import sql
 from apps.results.bulk import update_rows
 from apps.results.models import Run, Track, history_runs
+from apps.results.values import runs_that_count
 
-# With more new commits than this, reading the whole history is quicker than looking each one up.
+# With more new commits than this, judging all later runs again is simpler than looking each one up.
 FEW_COMMITS = 500
 
 
@@ -28,9 +30,41 @@ class Unplaced(NamedTuple):
     analysed_at: datetime | None
 
 
+class _Started(NamedTuple):
+    id: int
+    place: str
+    placed: bool
+    started_at: datetime
+    committed_at: datetime | None
+    commit: str
+    configuration_id: int
+
+
+class _Time(NamedTuple):
+    at: datetime
+
+
+_UNPLACED = """
+    SELECT id, branch, study_id, bisection_id, started_at, "commit", notify, analysed_at
+    FROM results_run WHERE track_id = %(track)s AND NOT placed
+"""
+_STARTED_SINCE = f"""
+    SELECT id, place, placed, started_at, committed_at, "commit", configuration_id FROM results_run r
+    WHERE track_id = %(track)s AND started_at >= %(since)s AND {runs_that_count(None, ())}
+    ORDER BY started_at, id
+"""
+# Of the last times that each configuration measured each of some commits, the earliest. Adding zero makes
+# the database look the commits up, rather than read the track's whole history.
+_LAST_MEASURED = f"""
+    SELECT max(started_at) FROM results_run r
+    WHERE project_id = %(project)s AND "commit" IN %(commits)s
+        AND track_id + 0 = %(track)s AND started_at < %(since)s AND {runs_that_count(None, ())}
+    GROUP BY configuration_id, "commit" ORDER BY 1 LIMIT 1
+"""
+
+
 def unplaced_runs(track: Track) -> list[Unplaced]:
-    runs = Run.objects.filter(track=track, placed=False).order_by()
-    return [Unplaced(*row) for row in runs.values_list(*Unplaced._fields)]
+    return sql.select(Unplaced, _UNPLACED, track=track.id)
 
 
 def place_runs(track: Track, runs: Sequence[Unplaced], histories: dict[str, History]) -> None:
@@ -44,7 +78,7 @@ def place_runs(track: Track, runs: Sequence[Unplaced], histories: dict[str, Hist
             _place_outside(track, of_history)
             continue
         history = histories.setdefault(branch, History(track=track, branch=branch))
-        touched = _reorder(history_runs(track.project, branch, track.id), of_history)
+        touched = _reorder(track, branch, of_history)
         history.replay_from = min(history.replay_from, min(touched).key)
         history.replay_until = max(history.replay_until, max(touched).key)
         history.losses_changed |= len(touched) > len(of_history)
@@ -61,34 +95,40 @@ def _place_outside(track: Track, runs: Sequence[Unplaced]) -> None:
     update_rows(Run, ["placed"], [(run.id, True) for run in runs])
 
 
-def _reorder(history: QuerySet[Run], unplaced: Sequence[Unplaced]) -> list[Position]:
+def _reorder(track: Track, branch: str, unplaced: Sequence[Unplaced]) -> list[Position]:
     """A run's place depends only on those that started before it. Returns the positions that changed."""
     since, new = min(run.started_at for run in unplaced), {run.id for run in unplaced}
-    columns = ("id", "place", "placed", "started_at", "committed_at", "commit", "configuration")
-    history = history.order_by("started_at", "id")
-    rows = list(history.filter(started_at__gte=since).values_list(*columns))
-    if context := _earlier_runs_of(history.filter(started_at__lt=since), {row[5] for row in rows} - {""}):
-        rows = [*context.values_list(*columns), *rows]
+    runs = _runs_that_decide(track, branch, since)
     undated = None
-    if any(row[4] for row in rows):
-        earlier = history.filter(committed_at=None, started_at__lt=rows[0][3]).reverse()
-        undated = earlier.values_list("started_at", flat=True).first()
-    rows = [row for row in rows if row[2] or row[0] in new]
-    starts = (Start(row[3], row[4], row[5], row[6], row[1] if row[3] < since else None) for row in rows)
+    if any(run.committed_at for run in runs):
+        earlier = history_runs(track.project, branch, track.id).filter(started_at__lt=runs[0].started_at)
+        undated = earlier.filter(committed_at=None).aggregate(last=Max("started_at"))["last"]
+    runs = [run for run in runs if run.placed or run.id in new]
+    starts = (
+        Start(
+            run.started_at,
+            run.committed_at,
+            run.commit,
+            run.configuration_id,
+            run.place if run.started_at < since else None,
+        )
+        for run in runs
+    )
     moved = [
-        (row[0], row[1], place)
-        for row, place in zip(rows, places(starts, undated), strict=True)
-        if row[0] in new or place != row[1]
+        (run, place)
+        for run, place in zip(runs, places(starts, undated), strict=True)
+        if run.id in new or place != run.place
     ]
-    update_rows(Run, ["place", "placed"], [(id_, place, True) for id_, _, place in moved])
-    left = [Position(old, id_) for id_, old, _ in moved if id_ not in new]
-    return [*left, *(Position(place, id_) for id_, _, place in moved)]
+    update_rows(Run, ["place", "placed"], [(run.id, place, True) for run, place in moved])
+    left = [Position.of(run) for run, _ in moved if run.id not in new]
+    return [*left, *(Position(place, run.id) for run, place in moved)]
 
 
-def _earlier_runs_of(earlier: QuerySet[Run], commits: set[str]) -> QuerySet[Run] | None:
-    """The runs since the last time that each of some commits was measured."""
-    if len(commits) > FEW_COMMITS:
-        return earlier
-    measured = earlier.filter(commit__in=commits).order_by().values("configuration", "commit")
-    since = min(measured.annotate(last=Max("started_at")).values_list("last", flat=True), default=None)
-    return earlier.filter(started_at__gte=since) if since else None
+def _runs_that_decide(track: Track, branch: str, since: datetime) -> list[_Started]:
+    """Those that started since a time, and before it back to when their commits were last measured."""
+    history = {"project": track.project_id, "track": track.id, "branches": track.project.branches_of(branch)}
+    runs = sql.select(_Started, _STARTED_SINCE, **history, since=since)
+    commits = {run.commit for run in runs} - {""}
+    if commits and (measured := sql.select(_Time, _LAST_MEASURED, **history, since=since, commits=commits)):
+        return sql.select(_Started, _STARTED_SINCE, **history, since=measured[0].at)
+    return runs

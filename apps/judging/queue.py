@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db import connection
 from django.db.models import F, QuerySet, TextField, Value
 from django.db.models.functions import Greatest, Least
 
 from apps.detection.order import END, START, Position
 from apps.judging.models import History
 from apps.projects.models import MAIN
+from apps.results import sql
 from apps.results.models import IN_HISTORY, Run, RunVerdict, Track, runs_from
 
 # Of the runs that an edit bears on, so many of the newest lose their verdict until the replay reaches them.
@@ -29,15 +29,12 @@ def amount_waiting(track_ids: QuerySet[Track] | None = None) -> int:
 
 def waiting_tracks() -> tuple[set[int], set[int]]:
     """The tracks that have new runs, and the others that have work left."""
-    # In SQL, since idle workers ask every few seconds, and building the query costs ten times running it.
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT track_id, 1 FROM results_run WHERE NOT placed"
-            " UNION SELECT track_id, 0 FROM results_run WHERE analysed_at IS NULL"
-            " UNION SELECT track_id, 0 FROM judging_history WHERE replay_from < %s",
-            [END.key],
-        )
-        rows = cursor.fetchall()
+    rows = sql.rows(
+        "SELECT track_id, 1 FROM results_run WHERE NOT placed"
+        " UNION SELECT track_id, 0 FROM results_run WHERE analysed_at IS NULL"
+        " UNION SELECT track_id, 0 FROM judging_history WHERE replay_from < %(end)s",
+        end=END.key,
+    )
     new = {track_id for track_id, has_new in rows if has_new}
     return new, {track_id for track_id, _ in rows} - new
 

@@ -101,17 +101,18 @@ def _sweep_baselines(run_id: int, baselines: Baselines, rows: Ints, rules: Rules
 
 
 def save_rulings(track: Track, rulings: Sequence[Ruling]) -> None:
-    now, again = timezone.now(), [ruling.row.id for ruling in rulings if ruling.row.judgement__run]
+    now = timezone.now()
     update_rows(Run, ["verdict", "analysed_at"], [(ruling.row.id, ruling.verdict, now) for ruling in rulings])
-    Judgement.objects.filter(run__in=again).delete()
+    if again := [ruling.row.id for ruling in rulings if ruling.row.judged_before]:
+        Judgement.objects.filter(run__in=again).delete()
+        SweepBaseline.objects.filter(run__in=again).delete()
     Judgement.objects.bulk_create(ruling.judgement for ruling in rulings)
-    SweepBaseline.objects.filter(run__in=again).delete()
     SweepBaseline.objects.bulk_create(one for ruling in rulings for one in ruling.baselines)
     RunValues.objects.bulk_create(
         (_packed_values(one) for one in rulings if not one.judgement.base_match),
         ignore_conflicts=True,
     )
-    if new := [ruling.row for ruling in rulings if not ruling.row.judgement__run]:
+    if new := [ruling.row for ruling in rulings if not ruling.row.judged_before]:
         outbox.enqueue_runs(track.project_id, [row.id for row in new if row.commit])
         silence.end_silence(track.id)
 
@@ -143,15 +144,15 @@ def save_lineages(history: History, members: Sequence[Member]) -> None:
 
 def save_losses(history: History, stored: StoredLosses, end: Position, losses: Sequence[Loss]) -> None:
     """Make the rows say what the replay found before `end`. What they say of later runs stays if it can."""
-    in_range = history.losses.filter(opened__gte=stored.start.key, opened__lt=end.key)
-    rows = [*stored.rows.values(), *(in_range if history.last_loss >= stored.start.key else ())]
+    rows = list(stored.rows.values())
+    if history.last_loss >= stored.start.key:
+        rows += history.losses.filter(opened__gte=stored.start.key, opened__lt=end.key)
     by_content = {bytes(row.packed): row for row in rows}
     same = {loss: stored.rows.get(loss) or by_content.get(pack_loss(loss)) for loss in losses}
     kept = {row.id for row in same.values() if row}
-    gone = [row for row in rows if row.id not in kept]
-    for row in gone:
-        _note_change(history, row.ended, row.changed)
-    StoredLoss.objects.filter(id__in=[row.id for row in gone]).delete()
+    if gone := [row for row in rows if row.id not in kept]:
+        _note_change(history, *(key for row in gone for key in (row.ended, row.changed)))
+        StoredLoss.objects.filter(id__in=[row.id for row in gone]).delete()
     for loss, found in same.items():
         ending = pack_ending(loss.ending)
         if found and (found.ending == ending or (ending is None and found.ended >= end.key)):

@@ -2,20 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple
 
-from django.db import connection
-
 from apps.detection.order import Segment
+from apps.results import sql
 from apps.results.spans import LayoutSpan
-from apps.results.values import Scan, among, scan_runs
+from apps.results.values import Scan, scan_runs
 
 _POINTS = """
     SELECT r.place, r.id, r.started_at, r."commit", r.configuration_id, m.value,
         EXISTS (SELECT 1 FROM results_note n WHERE n.run_id = r.id)
-    FROM results_run r JOIN results_measurement m ON m.run_id = r.id AND m.series_id = %s
-    WHERE {chosen} ORDER BY r.place, r.id
+    FROM results_run r JOIN results_measurement m ON m.run_id = r.id AND m.series_id = %(series)s
+    WHERE r.id IN %(runs)s ORDER BY r.place, r.id
 """
 
 
@@ -46,14 +45,5 @@ def latest_points(
         for part in line
         for one in holding[part.configuration_id]
     ]
-    chosen, run_ids = among(
-        "r.id", [run for _, run, _ in scan_runs(scans, depth, branches, None, None)[:depth]]
-    )
-    with connection.cursor() as cursor:
-        cursor.execute(_POINTS.format(chosen=chosen), [series_id, run_ids])
-        rows = map(SeriesPoint._make, cursor.fetchall())
-    # SQLite's times carry no zone.
-    return [
-        row if row.started_at.tzinfo else row._replace(started_at=row.started_at.replace(tzinfo=UTC))
-        for row in rows
-    ]
+    runs = [run for _, run, _ in scan_runs(scans, depth, branches, None, None)[:depth]]
+    return sql.select(SeriesPoint, _POINTS, series=series_id, runs=runs)

@@ -5,20 +5,18 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import connection
-
 from apps.detection.order import Position
+from apps.results import sql
 from apps.results.tags import ordered
 from apps.results.values import Ids, runs_that_count, unpack
 
-# Written out, since the ORM takes longer to build these subqueries than the database takes to answer them.
-_END = "SELECT r.id FROM results_run r WHERE {owned} AND NOT r.excluded {only}"
+_END = "SELECT r.id FROM results_run r WHERE {owned} AND NOT r.excluded AND {only}"
 _SPANS = f"""
     SELECT c.id, CAST(c.tags AS text), oldest.place, oldest.id, newest.place, newest.id {{columns}}
     FROM results_configuration c {{join}}
     JOIN results_run oldest ON oldest.id = ({_END} ORDER BY r.place, r.id LIMIT 1)
     JOIN results_run newest ON newest.id = ({_END} ORDER BY r.place DESC, r.id DESC LIMIT 1)
-    WHERE c.project_id = %s ORDER BY oldest.place, oldest.id
+    WHERE c.project_id = %(project)s ORDER BY oldest.place, oldest.id
 """
 _OF_CONFIGURATIONS = {"columns": "", "join": "", "owned": "r.configuration_id = c.id"}
 _OF_LAYOUTS = {
@@ -69,10 +67,8 @@ def layout_spans(
 def _rows(
     parts: dict[str, str], project_id: int, study_id: int | None, branches: Collection[str] | None
 ) -> list[tuple[Any, ...]]:
-    only, values = runs_that_count(study_id, branches)
-    with connection.cursor() as cursor:
-        cursor.execute(_SPANS.format(only=only, **parts), [*values, *values, project_id])
-        return [
-            (row[0], ordered(json.loads(row[1])), Position(*row[2:4]), Position(*row[4:6]), *row[6:])
-            for row in cursor.fetchall()
-        ]
+    query = _SPANS.format(only=runs_that_count(study_id, branches), **parts)
+    return [
+        (row[0], ordered(json.loads(row[1])), Position(*row[2:4]), Position(*row[4:6]), *row[6:])
+        for row in sql.rows(query, project=project_id, study=study_id, branches=branches)
+    ]

@@ -4,14 +4,15 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from django.db import connection
 from numpy.typing import NDArray
 
 from apps.detection.order import END, START, Position, Segment
-from apps.results.models import Layout, Run
+from apps.results import sql
+from apps.results.models import Run
 
 Ids = NDArray[np.int32]
 Floats = NDArray[np.float64]
@@ -127,8 +128,10 @@ class Scan(NamedTuple):
 def _layouts(configuration_ids: set[int]) -> dict[int, dict[int, Ids]]:
     """The series of each layout, by configuration."""
     found: dict[int, dict[int, Ids]] = defaultdict(dict)
-    rows = Layout.objects.filter(configuration_id__in=configuration_ids)
-    for configuration_id, layout_id, packed in rows.values_list("configuration_id", "id", "series_ids"):
+    for configuration_id, layout_id, packed in sql.rows(
+        "SELECT configuration_id, id, series_ids FROM results_layout WHERE configuration_id IN %(ids)s",
+        ids=configuration_ids,
+    ):
         found[configuration_id][layout_id] = unpack(packed)
     return found
 
@@ -155,13 +158,13 @@ def _holding(
 _LATEST = """
     SELECT r.id, r.place FROM results_run r
     WHERE r.layout_id = scan.layout AND (r.place, r.id) < (scan.at, scan.run)
-        AND (r.place, r.id) >= (scan.since_at, scan.since_run) AND NOT r.excluded {only}
-    ORDER BY r.place DESC, r.id DESC LIMIT %s
+        AND (r.place, r.id) >= (scan.since_at, scan.since_run) AND NOT r.excluded AND {only}
+    ORDER BY r.place DESC, r.id DESC LIMIT %(depth)s
 """
 _LATEST_RUNS = {
     "postgresql": f"""
         SELECT scan.number, latest.id, latest.place
-        FROM json_to_recordset(%s::json)
+        FROM json_to_recordset(%(scans)s::json)
             AS scan(number int, layout bigint, at text, run int, since_at text, since_run int),
         LATERAL ({_LATEST}) latest ORDER BY latest.place DESC, latest.id DESC
     """,
@@ -170,23 +173,17 @@ _LATEST_RUNS = {
             SELECT json_extract(value, '$.number') AS number, json_extract(value, '$.layout') AS layout,
                 json_extract(value, '$.at') AS at, json_extract(value, '$.run') AS run,
                 json_extract(value, '$.since_at') AS since_at, json_extract(value, '$.since_run') AS since_run
-            FROM json_each(%s)
+            FROM json_each(%(scans)s)
         ) scan CROSS JOIN results_run latest ON latest.id IN (SELECT id FROM ({_LATEST}))
         ORDER BY latest.place DESC, latest.id DESC
     """,
 }
 
 
-def runs_that_count(study_id: int | None, branches: Collection[str] | None) -> tuple[str, list[Any]]:
-    """Conditions on the run `r` in SQL, and their parameters."""
-    only = (
-        " AND r.study_id IS NULL AND r.bisection_id IS NULL" if study_id is None else " AND r.study_id = %s"
-    )
-    values: list[Any] = [] if study_id is None else [study_id]
-    if branches is not None:
-        only += f" AND r.branch IN ({', '.join(['%s'] * len(branches))})"
-        values += branches
-    return only, values
+def runs_that_count(study_id: int | None, branches: Collection[str] | None) -> str:
+    """The condition on the run `r` in SQL. It takes the parameters `study` and `branches`."""
+    only = "r.study_id IS NULL AND r.bisection_id IS NULL" if study_id is None else "r.study_id = %(study)s"
+    return only if branches is None else f"{only} AND r.branch IN %(branches)s"
 
 
 def scan_runs(
@@ -206,15 +203,15 @@ def scan_runs(
         | _bound("since_", scan.segment.since or START)
         for number, scan in enumerate(scans)
     ]
-    only, values = runs_that_count(study_id, branches)
+    only = runs_that_count(study_id, branches)
     if only_placed:
         only += " AND r.placed"
     if commit is not None:
-        only += ' AND r."commit" = %s'
-        values.append(commit)
-    with connection.cursor() as cursor:
-        cursor.execute(_LATEST_RUNS[connection.vendor].format(only=only), [json.dumps(table), *values, depth])
-        return list(cursor.fetchall())
+        only += ' AND r."commit" = %(commit)s'
+    query = _LATEST_RUNS[connection.vendor].format(only=only)
+    return sql.rows(
+        query, scans=json.dumps(table), depth=depth, study=study_id, branches=branches, commit=commit
+    )
 
 
 def _bound(prefix: str, position: Position) -> dict[str, object]:
@@ -229,6 +226,9 @@ def _place(newest_first: list[tuple[int, Ids]], depth: int) -> tuple[Ids, Ids]:
     series_ids = np.unique(np.concatenate(list(distinct.values())))
     rows_of = {key: np.searchsorted(series_ids, ids) for key, ids in distinct.items()}
     width = min(depth, len(newest_first))
+    if len(distinct) == 1:
+        latest = np.array([run_id for run_id, _ in newest_first[:width]], np.int32)
+        return series_ids, np.tile(latest[::-1], (len(series_ids), 1))
     run_ids = np.full((len(series_ids), width), NO_RUN, np.int32)
     free = np.full(len(series_ids), width)
     for run_id, ids in newest_first:
@@ -286,26 +286,16 @@ _ROWS = "SELECT run_id, series_id, value, stddev, resolution, n FROM results_mea
 def _measurements(run_ids: list[int], series_ids: list[int] | None, share: float) -> NDArray[np.void]:
     if not run_ids or series_ids == []:
         return np.empty(0, _MEASUREMENT)
-    conditions: list[tuple[str, str | int]] = [among("run_id", run_ids)]
-    if series_ids is not None:
+    where, first, last = "run_id IN %(runs)s", min(series_ids or [0]), max(series_ids or [0])
+    if series_ids:
         # Adding zero keeps the planner from probing the index once for each series of each run.
-        conditions.append(among("series_id" if share * _LOOKUP_COST <= 1 else "series_id + 0", series_ids))
+        where += f" AND series_id{'' if share * _LOOKUP_COST <= 1 else ' + 0'} IN %(series)s"
         # Series are created a run at a time, so a page of them is mostly one range of the index.
-        conditions += [("series_id >= %s", min(series_ids)), ("series_id <= %s", max(series_ids))]
-    where, values = " AND ".join(sql for sql, _ in conditions), [value for _, value in conditions]
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            cursor.execute(_PACKED.format(where=where), values)
-            return _unpacked(cursor.fetchall())
-        cursor.execute(_ROWS.format(where=where), values)
-        return np.fromiter(cursor, _MEASUREMENT)
-
-
-def among(column: str, ids: list[int]) -> tuple[str, str]:
-    """A condition with one parameter, however many ids there are."""
-    if connection.vendor == "postgresql":
-        return f"{column} = ANY(%s::int[])", f"{{{json.dumps(ids)[1:-1]}}}"
-    return f"{column} IN (SELECT value FROM json_each(%s))", json.dumps(ids)
+        where += " AND series_id BETWEEN %(first)s AND %(last)s"
+    packed = connection.vendor == "postgresql"
+    query = (_PACKED if packed else _ROWS).format(where=where)
+    with sql.execute(query, runs=run_ids, series=series_ids, first=first, last=last) as cursor:
+        return _unpacked(cursor.fetchall()) if packed else np.fromiter(cursor, _MEASUREMENT)
 
 
 def _unpacked(runs: Sequence[tuple[int, bytes, bytes, bytes, bytes | None]]) -> NDArray[np.void]:

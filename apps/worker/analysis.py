@@ -28,9 +28,8 @@ def waiting_tracks() -> list[int]:
     return [*random.sample(sorted(new), len(new)), *random.sample(sorted(others), len(others))]
 
 
-def take_turn() -> int:
+def take_turn(tracks: list[int]) -> int:
     """Work for about one turn. Returns 0 if there was nothing to do."""
-    tracks = waiting_tracks()
     judged, turn_ends = 0, time.monotonic() + TURN_SECONDS
     for track_id in tracks:
         judged += _judge(track_id)

@@ -24,17 +24,23 @@ IDLE_SECONDS = 3600.0
 
 @shared_task(name="sweep", expires=EXPIRES_SECONDS)
 def sweep() -> None:
-    """Ask for a turn for each track that waits."""
+    """Set as many processes to work as there are tracks that wait, beginning with this one."""
     with unit_of_work("The sweep"):
-        for _ in waiting_tracks()[:MAX_TURNS]:
+        tracks = waiting_tracks()
+        for _ in tracks[1:MAX_TURNS]:
             analyse.delay()
+        _work_on(tracks)
 
 
 @shared_task(name="analyse", expires=EXPIRES_SECONDS)
 def analyse() -> None:
     with unit_of_work("Analysis"):
-        if take_turn() and waiting_tracks():
-            analyse.delay()
+        _work_on(waiting_tracks())
+
+
+def _work_on(tracks: list[int]) -> None:
+    if take_turn(tracks) and waiting_tracks():
+        analyse.delay()
 
 
 @shared_task(name="chore")

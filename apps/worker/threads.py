@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from apps.worker.analysis import SWEEP_SECONDS, take_turn
+from apps.worker.analysis import SWEEP_SECONDS, take_turn, waiting_tracks
 from apps.worker.courier import Courier
 from apps.worker.dispatch import analysis_wanted, deliveries_wanted
 from apps.worker.loops import Crew, Loop
@@ -15,7 +15,7 @@ def server_loops() -> list[Loop]:
     if settings.REDIS_URL:
         return [Loop("Announcing", announce, analysis_wanted)]
     return [
-        Loop("Analysis", lambda: 0 if take_turn() else SWEEP_SECONDS, analysis_wanted),
+        Loop("Analysis", lambda: 0 if take_turn(waiting_tracks()) else SWEEP_SECONDS, analysis_wanted),
         _deliveries(),
         *(Loop(chore.name, chore.run) for chore in CHORES),
     ]

@@ -75,7 +75,7 @@ def assert_is_the_pure_replay(inventory, history):
     starts = [Start(run.started_at, run.committed_at, run.commit, run.configuration_id) for run in by_start]
     assert [run.place for run in by_start] == list(places(starts))
 
-    inputs = [loading.next_batch(runs.filter(id=run.id)).runs[0] for run in sorted(by_start, key=Position.of)]
+    inputs = [loading.run_alone(run.id)[1] for run in sorted(by_start, key=Position.of)]
     rules = loading.rules_for(inventory, [run.series for run in inputs])
     judgements, losses = replay.replay(inputs, rules, loading.decisions_from(inventory, history, START))
     verdicts = {
