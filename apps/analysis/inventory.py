@@ -45,7 +45,8 @@ class Inventory:
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
-        return {metric.name: metric for metric in Metric.objects.filter(project=self.project)}
+        found = Metric.objects.raw("SELECT * FROM results_metric WHERE project_id = %s", [self.project.id])
+        return {metric.name: metric for metric in found}
 
     @cached_property
     def rules(self) -> dict[str, Rule]:

@@ -85,8 +85,10 @@ def expire_deliveries() -> None:
 
 
 def _channels(project_id: int, *, follows_commits: bool = False) -> list[Channel]:
-    kinds = [name for name, kind in KINDS.items() if kind.follows_commits == follows_commits]
-    return list(Channel.objects.filter(project=project_id, enabled=True, kind__in=kinds).order_by("id"))
+    channels = Channel.objects.raw(
+        "SELECT * FROM alerts_channel WHERE project_id = %s AND enabled ORDER BY id", [project_id]
+    )
+    return [channel for channel in channels if KINDS[channel.kind].follows_commits == follows_commits]
 
 
 def _wants(channel: Channel, alert: Alert) -> bool:

@@ -23,6 +23,7 @@ from apps.alerts.delivery.channels.base import TEST, Message
 from apps.alerts.delivery.channels.escaping import one_line
 from apps.alerts.delivery.failures import DeliveryError, GoneError, RejectedError
 from apps.alerts.models import Channel, Delivery, DeliveryState
+from apps.results import sql
 
 logger = logging.getLogger(__name__)
 
@@ -47,6 +48,11 @@ def due_channels() -> list[int]:
 
 
 def next_due() -> datetime | None:
+    # Every worker asks each second, and mostly nothing waits.
+    if not sql.rows(
+        "SELECT 1 FROM alerts_delivery WHERE state = %(state)s LIMIT 1", state=DeliveryState.PENDING
+    ):
+        return None
     soonest: datetime | None = _first_in_line().aggregate(soonest=Min("ready_at"))["soonest"]
     return soonest
 

@@ -7,7 +7,7 @@ Each history is watched by itself. Runs of side branches come when people push, 
 
 from apps.alerts.models import Alert, AlertKind
 from apps.alerts.silence import series, tracks
-from apps.results.models import Layout
+from apps.results import sql
 
 
 def check_silence() -> None:
@@ -19,9 +19,14 @@ def check_silence() -> None:
 
 def end_silence(track_id: int) -> None:
     """After a new run: end the silences that it breaks, and open one for the series that it leaves behind."""
-    silences = Alert.objects.filter(track=track_id, kind=AlertKind.SILENCE)
-    if any_silence := silences.exists():
-        tracks.end_resumed(silences)
+    ((any_silence, layouts),) = sql.rows(
+        "SELECT EXISTS (SELECT 1 FROM alerts_alert WHERE track_id = %(track)s AND kind = %(kind)s),"
+        " (SELECT count(*) FROM (SELECT 1 FROM results_layout WHERE track_id = %(track)s LIMIT 2) AS two)",
+        track=track_id,
+        kind=AlertKind.SILENCE,
+    )
+    if any_silence:
+        tracks.end_resumed(Alert.objects.filter(track=track_id, kind=AlertKind.SILENCE))
     # Where every run measures the same series, none can stop alone.
-    if any_silence or len(Layout.objects.filter(track=track_id).values_list("id")[:2]) > 1:
+    if any_silence or layouts > 1:
         series.review(track_id)
