@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 from django.db.models import Q, QuerySet
 
+from apps import sql
 from apps.analysis.compare.causes import Meaning, meaning
 from apps.inputs.errors import quote
 from apps.inputs.notices import Notice
 from apps.projects.models import Project
-from apps.results import sql
 from apps.results.models import IN_HISTORY, Layout, Metric, Run, Series, Study
 from apps.results.spans import Span, configuration_spans
 from apps.results.studies import get_study
@@ -45,7 +45,7 @@ class Inventory:
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
-        found = Metric.objects.raw("SELECT * FROM results_metric WHERE project_id = %s", [self.project.id])
+        found = sql.load(Metric, "project_id = %(id)s", id=self.project.id)
         return {metric.name: metric for metric in found}
 
     @cached_property
@@ -62,12 +62,9 @@ class Inventory:
 
     def series(self, workload: str | None, metrics: Collection[str] | None) -> dict[int, SeriesKey]:
         """By id. None takes every workload, or every metric."""
-        rows = Series.objects.filter(metric__project=self.project)
-        if workload is not None:
-            rows = rows.filter(workload=workload)
-        if metrics is not None:
-            rows = rows.filter(metric__name__in=metrics)
-        return keys_by_id(rows)
+        only = "" if workload is None else " AND s.workload = %(workload)s"
+        only += "" if metrics is None else " AND m.name IN %(metrics)s"
+        return _keys(self.project.id, only, workload=workload, metrics=list(metrics or ()))
 
     def series_of(self, run: Run) -> dict[int, SeriesKey]:
         """Those that a run measured, by rising id."""
@@ -124,13 +121,15 @@ def keys_of_ids(project_id: int, ids: Collection[int]) -> dict[int, SeriesKey]:
     if not ids:
         return {}
     # Series are created a run at a time, so a range holds few others, and needs no long list in the query.
-    rows = sql.rows(
-        "SELECT s.id, s.workload, m.name, s.concurrency"
-        " FROM results_series s JOIN results_metric m ON m.id = s.metric_id"
-        " WHERE m.project_id = %(project)s AND s.id BETWEEN %(first)s AND %(last)s",
-        project=project_id,
-        first=min(ids),
-        last=max(ids),
-    )
-    near = {id_: SeriesKey(workload, metric, level) for id_, workload, metric, level in rows}
+    near = _keys(project_id, "AND s.id BETWEEN %(first)s AND %(last)s", first=min(ids), last=max(ids))
     return {id_: near[id_] for id_ in ids if id_ in near}
+
+
+def _keys(project_id: int, only: str, **values: object) -> dict[int, SeriesKey]:
+    rows = sql.rows(
+        "SELECT s.id, s.workload, m.name, s.concurrency FROM results_series s"
+        f" JOIN results_metric m ON m.id = s.metric_id WHERE m.project_id = %(id)s {only}",
+        id=project_id,
+        **values,
+    )
+    return {id_: SeriesKey(workload, metric, level) for id_, workload, metric, level in rows}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import Exists, OuterRef, Q
 
+from apps import sql
 from apps.detection.family import CANDIDATES, Member
 from apps.detection.inputs import Mark, Rules
 from apps.detection.line import DEPTH, NO_RUN, Line, RunIndexes
@@ -14,7 +15,6 @@ from apps.detection.losses import Loss
 from apps.detection.order import END, Position, Segment
 from apps.judging.models import History, StoredLoss
 from apps.judging.packing import hashed_traits, unpack_ending, unpack_loss, unpack_values
-from apps.results import sql
 from apps.results.models import Layout, history_runs, runs_before
 from apps.results.values import Ids, LatestRuns, LineRun, latest_runs, unpack
 from apps.stats.samples import Floats, Ints

@@ -10,6 +10,7 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from apps import sql
 from apps.analysis.inventory import Inventory
 from apps.analysis.models import BaseMatch, Judgement, SweepBaseline
 from apps.detection.order import END, START
@@ -20,6 +21,7 @@ from apps.judging.loading import rules_for, run_alone
 from apps.judging.models import History
 from apps.judging.placing import place_runs, unplaced_runs
 from apps.judging.saving import Ruling, ruling_of, save_rulings
+from apps.projects.models import Project
 from apps.results.models import IN_HISTORY, Run, RunVerdict, Track
 
 logger = logging.getLogger(__name__)
@@ -38,9 +40,7 @@ def analyse(track_id: int, seconds: float = math.inf) -> int:
     while not done or time.monotonic() < deadline:
         adopting = None
         with suppress(_OvertakenError), _unless_sqlite():
-            tracks = Track.objects.select_for_update(no_key=True, skip_locked=True, of=["self"])
-            track = tracks.select_related("project").filter(id=track_id).first()
-            if track is None:
+            if (track := _take(track_id)) is None:
                 break
             work = _Work(track, deadline)
             if not (adopting := work.run_that_makes_a_main_branch()):
@@ -50,6 +50,16 @@ def analyse(track_id: int, seconds: float = math.inf) -> int:
         if adopting:
             edits.adopt_main_branch(adopting)
     return done
+
+
+def _take(track_id: int) -> Track | None:
+    """Lock it, unless another process has."""
+    lock = "FOR NO KEY UPDATE SKIP LOCKED" if connection.features.has_select_for_update else ""
+    for track in sql.load(Track, f"id = %(id)s {lock}", id=track_id):
+        for project in sql.load(Project, "id = %(id)s", id=track.project_id):
+            track.project = project
+            return track
+    return None
 
 
 def _unless_sqlite() -> AbstractContextManager[object]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from apps import sql
 from apps.alerts.evidence import regressed_series
 from apps.alerts.models import ADOPTED, Alert, AlertKind
 from apps.analysis.inventory import Inventory, keys_of_ids
@@ -14,7 +15,6 @@ from apps.detection import inputs
 from apps.detection.inputs import Decisions, Mark, Outcome, Rules, Triage
 from apps.detection.order import END, Position
 from apps.judging.models import History
-from apps.results import sql
 from apps.results.models import runs_from
 from apps.results.values import own_values, runs_that_count, unpack
 from apps.stats.samples import Ints, Sample, SeriesKey

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from django.db.models import Max
 
+from apps import sql
 from apps.detection.order import Position, Start, places
 from apps.judging import queue
 from apps.judging.models import History
-from apps.results import sql
 from apps.results.bulk import update_rows
 from apps.results.models import Run, Track, history_runs
 from apps.results.values import runs_that_count

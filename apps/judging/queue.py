@@ -6,10 +6,10 @@ from typing import Any
 from django.db.models import F, QuerySet, TextField, Value
 from django.db.models.functions import Greatest, Least
 
+from apps import sql
 from apps.detection.order import END, START, Position
 from apps.judging.models import History
 from apps.projects.models import MAIN
-from apps.results import sql
 from apps.results.models import IN_HISTORY, Run, RunVerdict, Track, runs_from
 
 # Of the runs that an edit bears on, so many of the newest lose their verdict until the replay reaches them.

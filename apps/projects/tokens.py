@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 
+from apps import sql
 from apps.projects.models import Project, Scope, Token
 
 SHOWN_CHARS = 9
@@ -25,7 +26,11 @@ def bearer_text(authorization: str) -> str | None:
 
 
 def find_token(text: str) -> Token | None:
-    return next(iter(Token.objects.select_related("project").filter(digest=digest(text))), None)
+    for token in sql.load(Token, "digest = %(digest)s", digest=digest(text)):
+        for project in sql.load(Project, "id = %(id)s", id=token.project_id):
+            token.project = project
+            return token
+    return None
 
 
 def digest(text: str) -> str:

@@ -1,7 +1,7 @@
 """Stores an upload, whole or not at all, and only once."""
 
 import hashlib
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
+from apps import sql
 from apps.detection.order import own_place
 from apps.formats.source import Source
 from apps.formats.uploads import NewRun, Submission, read_upload
@@ -125,11 +126,6 @@ def content_hash(figures: Floats, commit: str, branch: str, stated_time: datetim
     return fingerprint(
         hashlib.sha256(np.nan_to_num(numbers, nan=-1).tobytes()).hexdigest(), commit, branch, time
     )
-
-
-def _marks(values: Sized) -> str:
-    """For the two queries of every upload, which are in SQL: building one costs more than running it."""
-    return ", ".join(["%s"] * len(values))
 
 
 class _NotInCatalogueError(Exception):
@@ -264,18 +260,19 @@ class _Upload:
         """Equal runs have one layout, so its lock makes racing retries take turns."""
         keys = [entry.shape.fingerprint for entry in self.entries]
         lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
-        sql = f"SELECT * FROM results_layout WHERE fingerprint IN ({_marks(keys)}) ORDER BY id {lock}"
-        found = {layout.fingerprint: layout for layout in Layout.objects.raw(sql, keys)}
+        layouts = sql.load(Layout, f"fingerprint IN %(keys)s ORDER BY id {lock}", keys=keys)
+        found = {layout.fingerprint: layout for layout in layouts}
         if not found.keys() >= set(keys):
             raise _NotInCatalogueError
         return [found[key] for key in keys]
 
     def _stored_alike(self, study: Study | None) -> dict[_Identity, Run]:
         started = {entry.hash: entry.new.started_at for entry in self.entries}
-        sql = f"SELECT * FROM results_run WHERE project_id = %s AND content_hash IN ({_marks(started)})"
+        where = "project_id = %(project)s AND content_hash IN %(hashes)s"
+        alike = sql.load(Run, where, project=self.project.id, hashes=list(started))
         return {
             _identity(run): run
-            for run in sorted(Run.objects.raw(sql, [self.project.id, *started]), key=attrgetter("id"))
+            for run in sorted(alike, key=attrgetter("id"))
             if (self.submission.is_folder or abs(run.started_at - started[run.content_hash]) <= RETRY_WINDOW)
             and run.study_id == (study.id if study else None)
             and run.bisection_id == self.submission.bisection

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from apps import sql
 from apps.detection.order import Segment
-from apps.results import sql
 from apps.results.spans import LayoutSpan
 from apps.results.values import Scan, scan_runs
 

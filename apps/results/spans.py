@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from apps import sql
 from apps.detection.order import Position
-from apps.results import sql
 from apps.results.tags import ordered
 from apps.results.values import Ids, runs_that_count, unpack
 

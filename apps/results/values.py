@@ -10,8 +10,8 @@ import numpy as np
 from django.db import connection
 from numpy.typing import NDArray
 
+from apps import sql
 from apps.detection.order import END, START, Position, Segment
-from apps.results import sql
 from apps.results.models import Run
 
 Ids = NDArray[np.int32]
@@ -288,10 +288,11 @@ def _measurements(run_ids: list[int], series_ids: list[int] | None, share: float
         return np.empty(0, _MEASUREMENT)
     where, first, last = "run_id IN %(runs)s", min(series_ids or [0]), max(series_ids or [0])
     if series_ids:
-        # Adding zero keeps the planner from probing the index once for each series of each run.
-        where += f" AND series_id{'' if share * _LOOKUP_COST <= 1 else ' + 0'} IN %(series)s"
         # Series are created a run at a time, so a page of them is mostly one range of the index.
         where += " AND series_id BETWEEN %(first)s AND %(last)s"
+        dense = max(share, len(series_ids) / (last - first + 1)) * _LOOKUP_COST > 1
+        # Adding zero keeps the planner from probing the index once for each series of each run.
+        where += f" AND series_id{' + 0' if dense else ''} IN %(series)s"
     packed = connection.vendor == "postgresql"
     query = (_PACKED if packed else _ROWS).format(where=where)
     with sql.execute(query, runs=run_ids, series=series_ids, first=first, last=last) as cursor:

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from apps import sql
 from apps.alerts.delivery import messages
 from apps.alerts.delivery.channels import KINDS
 from apps.alerts.delivery.channels.base import Message
@@ -85,9 +86,7 @@ def expire_deliveries() -> None:
 
 
 def _channels(project_id: int, *, follows_commits: bool = False) -> list[Channel]:
-    channels = Channel.objects.raw(
-        "SELECT * FROM alerts_channel WHERE project_id = %s AND enabled ORDER BY id", [project_id]
-    )
+    channels = sql.load(Channel, "project_id = %(project)s AND enabled ORDER BY id", project=project_id)
     return [channel for channel in channels if KINDS[channel.kind].follows_commits == follows_commits]
 
 

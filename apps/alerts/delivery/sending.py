@@ -18,12 +18,12 @@ from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
+from apps import sql
 from apps.alerts.delivery.channels import KINDS, target_of
 from apps.alerts.delivery.channels.base import TEST, Message
 from apps.alerts.delivery.channels.escaping import one_line
 from apps.alerts.delivery.failures import DeliveryError, GoneError, RejectedError
 from apps.alerts.models import Channel, Delivery, DeliveryState
-from apps.results import sql
 
 logger = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ series that stopped while the rest of their track went on. `cadence` says what i
 Each history is watched by itself. Runs of side branches come when people push, so they have no bearing.
 """
 
+from apps import sql
 from apps.alerts.models import Alert, AlertKind
 from apps.alerts.silence import series, tracks
-from apps.results import sql
 
 
 def check_silence() -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from apps import sql
 from apps.analysis.answers.history import (
     History,
     HistoryChange,
@@ -29,7 +30,7 @@ from apps.projects.models import MAIN, Project
 from apps.results.models import Note, Run, runs_from
 from apps.results.series_points import SeriesPoint, latest_points
 from apps.results.spans import LayoutSpan, layout_spans
-from apps.results.tags import Tags, changed, matches
+from apps.results.tags import changed, matches
 from apps.stats.changes import ChangePoint, change_points
 from apps.stats.comparison import estimate
 from apps.stats.samples import Rule, SeriesKey
@@ -57,8 +58,14 @@ class _End(NamedTuple):
 
     id: int
     commit: str
-    facts: Tags
-    tags: Tags
+    facts: dict[str, str]
+    tags: dict[str, str]
+
+
+_ENDS = """
+    SELECT r.id, r."commit", r.facts, c.tags
+    FROM results_run r JOIN results_configuration c ON c.id = r.configuration_id WHERE r.id IN %(runs)s
+"""
 
 
 def history(project: Project, query: HistoryQuery) -> History:
@@ -176,8 +183,7 @@ def _changes(
     rows: Sequence[SeriesPoint], cuts: Sequence[ChangePoint], metric: str, rule: Rule
 ) -> list[HistoryChange]:
     ends = [(rows[cut.index - 1].run, rows[cut.index].run) for cut in cuts]
-    found = Run.objects.filter(id__in=[run for end in ends for run in end])
-    runs = {row[0]: _End(*row) for row in found.values_list("id", "commit", "facts", "configuration__tags")}
+    runs = {end.id: end for end in sql.select(_End, _ENDS, runs=[run for end in ends for run in end])}
     return [
         _change(cut, runs[old], runs[new], metric, rule) for cut, (old, new) in zip(cuts, ends, strict=True)
     ]

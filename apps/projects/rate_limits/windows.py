@@ -8,7 +8,13 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from apps import sql
 from apps.projects.models import RateWindow
+
+_DRAW = """
+    UPDATE projects_ratewindow SET drawn = drawn + 1
+    WHERE caller = %(caller)s AND ends_at > %(now)s AND drawn < %(limit)s
+"""
 
 
 @dataclass(frozen=True)
@@ -20,11 +26,12 @@ class Rate:
 def draw(caller: str, rate: Rate) -> int:
     """Count one call and return 0, or return the seconds until the caller's window ends."""
     now = timezone.now()
-    own = RateWindow.objects.filter(caller=caller)
-    if own.filter(ends_at__gt=now, drawn__lt=rate.limit).update(drawn=F("drawn") + 1):
-        return 0
+    with sql.execute(_DRAW, caller=caller, now=now, limit=rate.limit) as drawn:
+        if drawn.rowcount:
+            return 0
     with transaction.atomic():
-        window, _ = own.select_for_update().get_or_create(caller=caller, defaults={"ends_at": now})
+        windows = RateWindow.objects.select_for_update()
+        window, _ = windows.get_or_create(caller=caller, defaults={"ends_at": now})
         if window.ends_at <= now:
             window.ends_at, window.drawn = now + rate.per, 0
         if window.drawn >= rate.limit:

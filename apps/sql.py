@@ -8,7 +8,7 @@ queries that every upload, verdict or history makes are written out, and all oth
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache
@@ -16,8 +16,10 @@ from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 from django.db import connection
 from django.db.backends.utils import CursorWrapper
+from django.db.models import Model
 
 Row = TypeVar("Row", bound=NamedTuple)
+Loaded = TypeVar("Loaded", bound=Model)
 
 _IN_LIST = re.compile(r"\bIN (%\(\w+\)s)")
 _AS_ONE_PARAMETER = {"postgresql": r"= ANY(\1)", "sqlite": r"IN (SELECT value FROM json_each(\1))"}
@@ -27,8 +29,7 @@ _AS_ONE_PARAMETER = {"postgresql": r"= ANY(\1)", "sqlite": r"IN (SELECT value FR
 def execute(sql: str, **values: object) -> Iterator[CursorWrapper]:
     """`IN %(name)s` takes a list, tuple or set of any size, of integers or of text."""
     with connection.cursor() as cursor:
-        statement = _IN_LIST.sub(_AS_ONE_PARAMETER[connection.vendor], sql)
-        cursor.execute(statement, {name: _parameter(value) for name, value in values.items()})
+        cursor.execute(*_bound(sql, values))
         yield cursor
 
 
@@ -38,12 +39,23 @@ def rows(sql: str, **values: object) -> list[tuple[Any, ...]]:
         return list(cursor.fetchall())
 
 
+def load(model: type[Loaded], where: str, **values: object) -> list[Loaded]:
+    """`where` is all that follows the word WHERE."""
+    query = f"SELECT * FROM {model._meta.db_table} WHERE {where}"
+    return list(model._default_manager.raw(*_bound(query, values)))
+
+
 def select(row: type[Row], sql: str, **values: object) -> list[Row]:
     """The columns are the row's fields, whose types say which are times and which are JSON."""
     columns: list[Any] = list(zip(*rows(sql, **values), strict=True))
     for index, read in _readers(row) if columns else ():
         columns[index] = [cell if cell is None else read(cell) for cell in columns[index]]
     return list(map(row._make, zip(*columns, strict=True)))
+
+
+def _bound(sql: str, values: Mapping[str, object]) -> tuple[str, dict[str, Any]]:
+    statement = _IN_LIST.sub(_AS_ONE_PARAMETER[connection.vendor], sql)
+    return statement, {name: _parameter(value) for name, value in values.items()}
 
 
 def _parameter(value: object) -> Any:
