@@ -5,7 +5,9 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from apps.projects.models import Scope
@@ -255,10 +257,14 @@ def test_uploading_needs_the_upload_scope(project, api_for):
     assert api_for(project, Scope.UPLOAD).upload(TABLE).status_code == 201
 
 
-def test_an_upload_s_queries_do_not_grow_with_its_results(api, django_assert_max_num_queries):
-    api.call("POST", "runs/", nightly(0, workloads=100))
-    with django_assert_max_num_queries(9):
-        assert api.call("POST", "runs/", nightly(1, workloads=100)).status_code == 201
+def test_an_upload_s_queries_do_not_grow_with_its_results(api):
+    def queries_of_a_second_upload(workloads):
+        api.call("POST", "runs/", nightly(0, workloads=workloads))
+        with CaptureQueriesContext(connection) as queries:
+            assert api.call("POST", "runs/", nightly(1, workloads=workloads)).status_code == 201
+        return len(queries)
+
+    assert queries_of_a_second_upload(100) == queries_of_a_second_upload(1)
 
 
 def test_a_refusal_names_the_slip_in_a_curl_command(api):
