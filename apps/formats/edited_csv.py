@@ -150,7 +150,8 @@ def _added_columns(
 ) -> tuple[list[Column], list[Notice]]:
     """As in any table, but results that someone worked out are left out, and nothing stays in doubt."""
     roles = {f"column.#{at + 1}": f"{export.role_of(name)}.{at}" for at, name in own.items()}
-    columns = read_columns(table, Hints(workload=export.tool.name, by_column={**hints.by_column, **roles}))
+    told = Hints(workload=export.tool.name, ignore=hints.ignore, by_column={**hints.by_column, **roles})
+    columns = read_columns(table, told)
     added, left_out = [], []
     for column in (column for column in columns if column.index not in own):
         at = column.index
