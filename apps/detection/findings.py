@@ -7,6 +7,7 @@ from apps.detection.baselines import Standing
 from apps.detection.levels import MAX_RUNS
 from apps.detection.line import NO_RUN
 from apps.detection.losses import HALFWAY, RECENT_RUNS, Onset
+from apps.detection.order import START
 from apps.detection.verdicts import Judgement, is_unsettled
 from apps.stats.lasting import SOON, Histories, lasting_losses
 from apps.stats.outliers import robust_scale
@@ -83,11 +84,13 @@ def _date_back(findings: Findings, standing: Standing, sudden: Flags) -> None:
     if not sudden.any() or setups[-1] != setups[0] == setups[1]:
         return
     rows, past = np.flatnonzero(sudden), standing.past
-    most = min(SOON, past.since_loss[rows].min(), past.since_gain[rows].min())
+    ended = max((loss.ending.at for loss in standing.losses if loss.ending), default=START)
+    since_end = standing.record.since(ended.after, rows).sum(axis=1).min()
+    most = min(SOON, since_end, past.since_loss[rows].min(), past.since_gain[rows].min())
     level = standing.badness.of(past.level["value"][rows], rows)
     lost = np.mean(standing.badness.table[rows, -max(most, 1) :] - level[:, None], axis=0)[::-1]
     least = max(BEGUN * lost[0], standing.record.series.least_loss()[rows].mean())
-    if (slow := int(np.logical_and.accumulate(lost >= least).sum())) > 1:
+    if (slow := int(np.logical_and.accumulate((lost >= least) & (BEGUN * lost <= lost[0])).sum())) > 1:
         findings["began"][rows], findings["onset"][rows] = standing.record.run[rows, -slow], STEP
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from apps.detection.baselines import Standing
 from apps.detection.known_changes import LEVEL_RUNS
 from apps.detection.levels import MAX_RUNS, POOLED_RUNS
-from apps.detection.line import RunIndexes
+from apps.detection.line import Record, RunIndexes
 from apps.detection.losses import HALFWAY, RECENT_RUNS, Loss, Onset
 from apps.detection.order import Position
 from apps.detection.verdicts import Judgement
@@ -63,17 +63,17 @@ def progress_of(whole: Standing, loss: Loss, judgement: Judgement) -> Progress:
         grown = not loss.masked and growth >= max(
             MIN_DEEPENING, SURE_ERRORS * noise / math.sqrt(MIN_PATIENCE)
         )
+        clear = SURE_ERRORS * noise if _shows_noise(record) else min(SURE_ERRORS * noise, OBVIOUS)
         return Progress(
             still_slow=record.ids[regressed | (again & (losses[:, -1] >= HALFWAY * full))],
-            clearly=bool(share >= HALFWAY and np.mean(losses[again, -1]) >= SURE_ERRORS * noise),
+            clearly=bool(share >= HALFWAY and np.mean(losses[again, -1]) >= clear),
             deeper=bool(share >= DEEPER and grown and since.sum(axis=1).max() >= LEVEL_RUNS),
         )
     guess = np.where(count(table) > MIN_HISTORY, SURE_ERRORS * _noise(table), OBVIOUS / 2)
     limit = STILL_SLOW_MARGINS * np.where(judged["margin"] > 0, judged["margin"], guess)
-    # A few runs of different configurations show no noise, and a level that is better than the old is sure.
-    proven = len(np.unique(record.marks.configurations[record.run[0]])) + MIN_HISTORY <= count(table)[0] + 1
+    # A level that is better than the old is sure.
     regained = full.mean() - min(np.nanmean(compact(losses, latest_cells(since, MIN_PATIENCE))), 0)
-    noisy = loss.confirmed and (proven or count(table)[0] >= POOLED_RUNS)
+    noisy = loss.confirmed and _shows_noise(record)
     patience = _patience(float(regained), noise) if noisy else MIN_PATIENCE
     back = _first_run_back(losses, full, record.run, np.maximum(limit, record.series.least_loss()), patience)
     # The run that showed a loss is likely to have overstated it, so half of that may still be a loss.
@@ -81,6 +81,12 @@ def progress_of(whole: Standing, loss: Loss, judgement: Judgement) -> Progress:
     if left >= max(EFFECT_SLACK * record.series.min_effect.mean(), 2 * noise / math.sqrt(patience)):
         back = None
     return Progress(record.ids[:0], recovered=None if back is None else record.marks.all[back].position)
+
+
+def _shows_noise(record: Record) -> bool:
+    """A few runs of different configurations do not."""
+    runs, setups = count(record.value[:1])[0], len(np.unique(record.marks.configurations[record.run[0]]))
+    return bool(setups + MIN_HISTORY <= runs + 1 or runs >= POOLED_RUNS)
 
 
 def _noise(table: Floats) -> Floats:

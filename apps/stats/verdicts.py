@@ -198,7 +198,9 @@ class _Test:
         """Its interval is narrow; or it looks usual, and its sweep's is narrow or its history is known."""
         narrow = np.maximum(self._size(self.margin), self._size(-self.margin)) <= self.equivalent
         usual = ~self.suspicious & (self.size < np.maximum(OBVIOUS, self.min_effect))
-        known = narrow | (usual & (narrow[self.whole_sweep] | self._one_more_run))
+        # Releases differ for a reason, so the noise that a few of them lend excuses only a small change.
+        slight = (self.noise.source == HISTORY) & ~self._own_history & (self.size <= self.equivalent)
+        known = narrow | (usual & (narrow[self.whole_sweep] | self._one_more_run | slight))
         small = (self.size < self.min_effect) | (self.difference == 0)
         return np.asarray(np.where(np.isnan(self.margin), small, known))
 

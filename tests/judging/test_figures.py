@@ -96,3 +96,20 @@ def test_an_excluded_pin_does_not_show_as_the_baseline(steady, client):
     assert "Pinned as baseline" in client.get(address).text
     steady.exclude(3)
     assert "Pinned as baseline" not in client.get(address).text
+
+
+def test_a_release_that_keeps_a_loss_fails_and_one_that_ends_it_has_not_changed(api):
+    values = [1000, 1300, 1100, 1100, 1300]
+    runs = api.post(*(release(n, f"1.{n}", a=value) for n, value in enumerate(values)))
+    assert [comparison_of(api, run)["verdict"] for run in runs[2:]] == [
+        "regression",
+        "regression",
+        "no_change",
+    ]
+
+
+def test_a_loss_right_after_a_dismissed_one_off_is_measured_without_it(steady):
+    steady.post(10, 0.6).decide("dismissed")
+    steady.post([11, 12], 0.9)
+    assert steady.story() == [(10, "dismissed"), (11, "open")]
+    assert steady.alerts()[1]["change_pct"] == pytest.approx(-10, abs=1)
