@@ -128,3 +128,13 @@ def test_a_run_that_is_being_watched_is_shown_so_wherever_its_verdict_is(admin, 
         (run,) = api.post(nightly(night, factor))
     badges = {"": 2, "runs/": 1, f"runs/{run['id']}/": 1, f"runs/{run['id'] - 1}/": 0}
     assert {page: admin.get(f"/p/mysql/{page}").text.count(">Being watched<") for page in badges} == badges
+
+
+def test_a_sweep_with_two_baselines_is_said_to_have_each_at_some_points(project, admin, api):
+    api.post(*(nightly(night, workloads=1) for night in range(4)))
+    first, second, _, run = project.runs.order_by("id")
+    for kind, baseline in ("frozen", first), ("line", second):
+        run.sweep_baselines.create(kind=kind, baseline_run=baseline, sweeps=[["workload-0", "qps"]])
+    warnings = admin.get(run.get_absolute_url()).context["warnings"]
+    said = [one.message.partition(" against ")[0] for one in warnings if one.code == "own_baseline"]
+    assert said == ["Some points of workload-0 qps are judged"] * 2
