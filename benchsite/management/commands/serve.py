@@ -36,7 +36,8 @@ class Command(SiteCommand):
             if demo:
                 load_demo()
                 # Judging it logs some fifty lines, which would push the sign-in link off the screen.
-                logging.getLogger("apps.worker.analysis").setLevel(logging.WARNING)
+                # Unlike a level, a filter outlasts the server's own set-up of logging.
+                logging.getLogger("apps.worker.analysis").addFilter(lambda line: line.levelno > logging.INFO)
             greeting = _greet(origin)
         Server(listener, server_loops(), when_ready=lambda: print(greeting, flush=True)).run()
 
