@@ -39,7 +39,10 @@ def tame(table: Floats, centre: Floats | None = None) -> Floats:
     centre = median(table)[:, None] if centre is None else centre
     limit = (_CLIP_BY_LENGTH.take(count(table), mode="clip") * scale)[:, None]
     clipped = np.clip(table, centre - limit, centre + limit)
-    return np.where(np.abs(table - centre) > ACCIDENT * limit, np.nan, clipped)
+    accidents = np.abs(table - centre) > ACCIDENT * limit
+    # Where most values would be accidents, the row has two levels, and neither is the odd one.
+    divided = 2 * accidents.sum(axis=1) > count(table)
+    return np.where(divided[:, None], table, np.where(accidents, np.nan, clipped))
 
 
 def running_median(table: Floats, width: int = MEDIAN_WIDTH) -> Floats:
