@@ -172,6 +172,9 @@ class _Test:
         if changed.any():
             changed &= ~self._spiky
             changed[changed] = beyond_strays(self.sides, self.windows[changed], self.difference[changed])
+            # Once a part of a sweep has lost more than it ever strayed, the rest of that loss is no stray.
+            loss = self.stands_out & (self.difference * self.worse > 0)
+            changed |= loss & np.isin(self.sweep, self.sweep[changed & loss])
         verdicts = np.where(self.unchanged & ~self.stands_out, NO_CHANGE, INCONCLUSIVE)
         verdicts[changed] = np.where(self.difference * self.worse > 0, REGRESSION, IMPROVEMENT)[changed]
         lucky = (verdicts == INCONCLUSIVE) & (self.difference * self.worse < 0) & self._one_more_run

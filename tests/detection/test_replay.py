@@ -24,6 +24,16 @@ def test_a_value_no_further_out_than_earlier_strays_is_watched_until_later_runs_
     assert story(losses) == [(8, 8, True), (30, 32, False)]
 
 
+def test_the_shallow_end_of_a_sweeps_loss_is_not_taken_for_a_stray():
+    table = noisy([1] * 42, series=4)
+    table[:, 17] *= 0.86
+    table[2:, 40:] *= [[0.85], [0.7]]
+    judgements, _ = replayed(table, levels=4, versions=["1"] * 40 + ["2"] * 2)
+    for judgement in judgements[40:]:
+        assert list(judgement.rows["regressed"][2:]) == [True, True]
+        assert change_pct(judgement.rows)[2:] == pytest.approx([-15, -30], abs=2.5)
+
+
 def test_a_series_with_two_modes_raises_no_alert_once_it_has_shown_them():
     slow = np.random.default_rng(3).random(90) < 0.4
     _, losses = replayed(noisy(np.where(slow, 0.7, 1)))
