@@ -11,6 +11,8 @@ from apps.inputs.errors import InputError
 
 # One file of each kind of name is looked into, for the commonest kinds.
 MAX_KINDS = 200
+# Beside this share of the logs, a few with odd names of their own are left out of the pattern.
+NEARLY_ALL = 0.9
 # The first field is taken whose expression finds all the names.
 _FIELDS = {
     "started_at": r"^20\d\d-\d\d-\d\d$",
@@ -46,8 +48,7 @@ def propose(paths: Collection[str], holds_results: Callable[[str], bool]) -> str
     logs = [path for kind in commonest if any(map(holds_results, {kind[0], kind[-1]})) for path in kind]
     if not logs:
         return ""
-    depth = Counter(path.count("/") for path in logs).most_common(1)[0][0]
-    logs = [path for path in logs if path.count("/") == depth]
+    logs = _without_strays(logs)
     *folders, names = zip(*(path.split("/") for path in logs), strict=True)
     for finely in (True, False):
         namer = _Namer()
@@ -57,6 +58,16 @@ def propose(paths: Collection[str], holds_results: Callable[[str], bool]) -> str
             if all(map(Pattern(text).match, logs)) or "{" not in text:
                 return text
     return ""
+
+
+def _without_strays(logs: Sequence[str]) -> list[str]:
+    """Those at the commonest depth; and of them, where nearly all names have as many parts, only those."""
+    depth = Counter(path.count("/") for path in logs).most_common(1)[0][0]
+    parts = {path: len(_DOT.split(path.rpartition("/")[2])) for path in logs if path.count("/") == depth}
+    usual, times = Counter(parts.values()).most_common(1)[0]
+    odd_names = {path.rpartition("/")[2] for path, size in parts.items() if size != usual}
+    are_strays = times >= NEARLY_ALL * len(parts) and len(odd_names) == len(parts) - times
+    return [path for path, size in parts.items() if size == usual or not are_strays]
 
 
 class _Namer:

@@ -80,6 +80,13 @@ def test_a_pattern_is_proposed_from_the_paths(shape, choices, pattern):
     assert propose([*paths, "t/README", "t/a/my.cnf"], by_its_name) == pattern
 
 
+def test_a_stray_log_does_not_blur_the_pattern_of_the_others():
+    paths = [f"{name}/sysbench.{test}.{n}.log" for name in "ab" for test in ("ro", "rw") for n in (1, 8, 64)]
+    assert (
+        propose([*paths, "a/x y.log"], by_its_name) == "{tag.variant}/sysbench.{workload}.{concurrency}.log"
+    )
+
+
 def planned(sizes, limit, halve=False):
     pattern = Pattern("{tag.db}/{workload}.*")
     return batches(

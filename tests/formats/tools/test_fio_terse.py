@@ -39,3 +39,10 @@ def test_beside_another_form_it_is_not_read_again():
 def test_a_job_with_an_error_has_failed():
     with pytest.raises(InputError, match="error 28"):
         points(";".join([*MIXED[:4], "28", *MIXED[5:]]))
+
+
+@pytest.mark.parametrize("mark", ",.")
+def test_rates_that_a_spreadsheet_grouped_in_thousands_are_the_same(mark):
+    grouped = [*MIXED[:6], *(f"{int(rate):,}".replace(",", mark) for rate in MIXED[6:8]), *MIXED[8:]]
+    assert grouped != MIXED
+    assert readings(";".join(grouped) + "\n") == readings(";".join(MIXED) + "\n")

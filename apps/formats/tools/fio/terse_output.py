@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from apps.formats.tools.figures import (
     MIB_PER_KIB,
@@ -30,6 +31,8 @@ _READ_WRITE, _ALL = ("read", "write"), ("read", "write", "trim")
 _LAYOUTS = {"2": (_ALL, 41), "3": (_READ_WRITE, 41), "4": (_ALL, 41), "5": (_ALL, 47)}
 # Places among a direction's fields.
 _KIB_S, _IOPS, _PERCENTILES, _LATENCY_US, _GROUP_SHARE = 1, 2, slice(12, 32), 34, 38
+# fio prints its rates as whole numbers, so a mark in one was put between the thousands by a spreadsheet.
+_GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
 # After the directions come 5 fields on the processor, 7 on the queue and 22 on latency; then the disks.
 _DEPTHS, _DISKS = slice(5, 12), 34
 # With fewer, a whole number of I/Os a second does not tell their size.
@@ -109,6 +112,9 @@ def _line(found: re.Match[str]) -> _Line | None:
     (ways, width), fields = _LAYOUTS[version or "2"], text.split(";")
     parts = {way: fields[at * width : (at + 1) * width] for at, way in enumerate(ways)}
     rest = fields[len(ways) * width :]
+    for part, at in product(parts.values(), (_KIB_S, _IOPS)):
+        if _GROUPED.fullmatch("".join(part[at : at + 1])):
+            part[at] = re.sub("[.,]", "", part[at])
     needed = (
         part[at].rstrip("%") for part in parts.values() for at in (_KIB_S, _IOPS, _LATENCY_US, _GROUP_SHARE)
     )
