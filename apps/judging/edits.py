@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 
+from apps.alerts.delivery import outbox
 from apps.analysis.models import Pin
 from apps.analysis.text.wording import listed
 from apps.detection.order import END, START, Position
@@ -52,6 +53,7 @@ def change_runs(project: Project, ids: Collection[int], change: RunsChange) -> s
         return set()
     changed = Run.objects.filter(id__in=[run.id for run in runs])
     start, until = _leave_gaps(project, runs)
+    outbox.report_again(project.id, {run.commit for run in runs})
     changed.update(**given)
     retag(project, tags)
     queue.judge_again(changed)
@@ -71,6 +73,7 @@ def delete_runs(project: Project, ids: Collection[int]) -> set[int]:
     if not runs:
         return set()
     first, until = _leave_gaps(project, runs)
+    outbox.report_again(project.id, {run.commit for run in runs})
     first = min(first, before_deleting(project, [run.id for run in runs]))
     for start in range(0, len(runs), _BATCH):
         batch = runs[start : start + _BATCH]

@@ -67,6 +67,16 @@ def enqueue_run(run: Run) -> None:
             _add(channel, subject, messages.about_run(run, channel))
 
 
+def report_again(project_id: int, commits: Collection[str]) -> None:
+    """After their runs were changed or deleted: tell the channels that have reported on these commits."""
+    subjects = {f"commit {commit}" for commit in commits}
+    for channel in _channels(project_id, follows_commits=True):
+        latest = {one.subject: one for one in channel.deliveries.filter(subject__in=subjects).order_by("id")}
+        for delivery in latest.values():
+            if delivery.state != DeliveryState.PENDING:
+                channel.deliveries.create(subject=delivery.subject, message=delivery.message)
+
+
 def enqueue_test(channel: Channel) -> Delivery:
     _require_enabled(channel)
     return _add(channel, "test", messages.about_test(channel))

@@ -102,6 +102,16 @@ def test_a_good_run_does_not_hide_another_configurations_regression(api, github,
     assert [status["state"] for status in github.statuses] == ["failure"]
 
 
+@pytest.mark.parametrize(("method", "body"), [("PATCH", {"excluded": True}), ("DELETE", None)])
+def test_a_commit_passes_once_its_bad_run_is_taken_out(api, github, flush, method, body):
+    bad, _ = api.post(proposed(6, 0.8), proposed(7, hardware="other"))
+    flush()
+    api.call(method, f"runs/{bad['id']}/", body)
+    api.settle()
+    flush()
+    assert [status["state"] for status in github.statuses] == ["failure", "success"]
+
+
 def test_a_crash_and_missing_results_follow_the_rules_of_the_gate(api, channel, github, flush):
     api.post(proposed(6, workloads=3), query={"failed": "The server died in workload-3."})
     flush()
