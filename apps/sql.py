@@ -45,6 +45,10 @@ def load(model: type[Loaded], where: str, **values: object) -> list[Loaded]:
     return list(model._default_manager.raw(*_bound(query, values)))
 
 
+def load_one(model: type[Loaded], where: str, **values: object) -> Loaded | None:
+    return next(iter(load(model, where, **values)), None)
+
+
 def select(row: type[Row], sql: str, **values: object) -> list[Row]:
     """The columns are the row's fields, whose types say which are times and which are JSON."""
     columns: list[Any] = list(zip(*rows(sql, **values), strict=True))

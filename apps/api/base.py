@@ -9,6 +9,7 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from apps import sql
 from apps.inputs.errors import InputError, quote
 from apps.projects.access import Access, token_access, user_access
 from apps.projects.models import Project, Token
@@ -47,7 +48,7 @@ class ProjectView(APIView):
     def check_permissions(self, request: Request) -> None:
         token = request.auth if isinstance(request.auth, Token) else None
         own = token.project if token and token.project.slug == self.slug else None
-        project = own or Project.objects.filter(slug=self.slug).first()
+        project = own or sql.load_one(Project, "slug = %(slug)s", slug=self.slug)
         access = Access.NONE
         if project:
             access = token_access(token, project) if token else user_access(request.user, project)

@@ -55,10 +55,10 @@ def analyse(track_id: int, seconds: float = math.inf) -> int:
 def _take(track_id: int) -> Track | None:
     """Lock it, unless another process has."""
     lock = "FOR NO KEY UPDATE SKIP LOCKED" if connection.features.has_select_for_update else ""
-    for track in sql.load(Track, f"id = %(id)s {lock}", id=track_id):
-        for project in sql.load(Project, "id = %(id)s", id=track.project_id):
-            track.project = project
-            return track
+    track = sql.load_one(Track, f"id = %(id)s {lock}", id=track_id)
+    if track and (project := sql.load_one(Project, "id = %(id)s", id=track.project_id)):
+        track.project = project
+        return track
     return None
 
 
@@ -70,7 +70,9 @@ def _unless_sqlite() -> AbstractContextManager[object]:
 class _Work:
     def __init__(self, track: Track, deadline: float) -> None:
         self.track, self.deadline, self.inventory = track, deadline, Inventory(track.project)
-        self.histories = {history.branch: history for history in track.histories.all()}
+        self.histories = {one.branch: one for one in sql.load(History, "track_id = %(id)s", id=track.id)}
+        for history in self.histories.values():
+            history.track = track
         self.unplaced = unplaced_runs(track)
         # Whether the track is known to have nothing more to do.
         self.is_all = False

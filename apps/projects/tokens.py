@@ -26,10 +26,10 @@ def bearer_text(authorization: str) -> str | None:
 
 
 def find_token(text: str) -> Token | None:
-    for token in sql.load(Token, "digest = %(digest)s", digest=digest(text)):
-        for project in sql.load(Project, "id = %(id)s", id=token.project_id):
-            token.project = project
-            return token
+    token = sql.load_one(Token, "digest = %(digest)s", digest=digest(text))
+    if token and (project := sql.load_one(Project, "id = %(id)s", id=token.project_id)):
+        token.project = project
+        return token
     return None
 
 

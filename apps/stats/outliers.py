@@ -63,7 +63,11 @@ def furthest_stray(table: Floats) -> Floats:
 
 def level(values: Floats) -> Floats:
     """Each row's mean once its outliers are tamed, in the values' own unit."""
-    scale = Scale.of(values)
+    return level_and_tamed(values, Scale.of(values))[0]
+
+
+def level_and_tamed(values: Floats, scale: Scale) -> tuple[Floats, Floats]:
+    """The tamed values are on the scale."""
     scaled = scale.apply(values)
     tamed = tame(scaled)
-    return mean(np.where(tamed == scaled, values, scale.undo(tamed)))
+    return mean(np.where(tamed == scaled, values, scale.undo(tamed))), tamed

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from apps.stats.changes import MIN_STRETCH, ChangePoint
-from apps.stats.outliers import MIN_VALUES, NOISE_FLOOR, level, robust_scale, tame
+from apps.stats.outliers import MIN_VALUES, NOISE_FLOOR, level_and_tamed, robust_scale
 from apps.stats.samples import Floats, Scale
 
 # About 95% of normal noise lies within this many standard deviations.
@@ -20,11 +20,11 @@ SNAP_COST = 3.84
 def noise_band(values: Floats) -> tuple[float, float | None, float | None]:
     """One stretch's level, and the lower and upper edge of its noise where it has enough values."""
     row = values[None, :]
-    centre = level(row)
+    scale = Scale.of(row)
+    centre, tamed = level_and_tamed(row, scale)
     if len(values) < MIN_VALUES:
         return float(centre[0]), None, None
-    scale = Scale.of(row)
-    sigma = max(float(np.nanstd(tame(scale.apply(row)), ddof=1)), NOISE_FLOOR)
+    sigma = max(float(np.nanstd(tamed, ddof=1)), NOISE_FLOOR)
     low, high = scale.undo(scale.apply(centre[:, None]) + BAND_SIGMAS * sigma * np.array([-1, 1]))[0]
     return float(centre[0]), float(low), float(high)
 
