@@ -1,5 +1,6 @@
 """Loads what a history's runs before some position have left behind: configurations, values and losses."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -120,23 +121,22 @@ class StoredPast:
         """Put each run's values into the cells that are its own."""
         size, width = len(self.rules.ids), held.run_ids.shape[1]
         value, run = np.full((size, width), np.nan), np.full((size, width), NO_RUN, np.int32)
-        latest, due = no_levels(size), np.zeros((size, width + 1), np.int32)
-        due[self.rules.rows_of(held.series_ids.astype(np.intp)), :-1] = held.run_ids
-        # A series' values lie side by side, so each row's next cell is all that must be kept track of.
-        column = (due[:, :-1] == 0).sum(axis=1)
-        layouts = {id_: ids for of_one in held.layouts.values() for id_, ids in of_one.items()}
-        in_line: dict[bytes, tuple[Ints, Ints]] = {}
-        for index, (one, values, spreads) in enumerate(_packed_values(held.runs, layouts)):
-            series = layouts[one.layout_id]
-            if (key := series.tobytes()) not in in_line:
-                in_line[key] = self._rows_in_line(series)
-            cells, rows = in_line[key]
-            if not (own := due[rows, column[rows]] == one.position.run_id).all():
-                cells, rows = cells[own], rows[own]
-            at = column[rows]
-            value[rows, at], run[rows, at], column[rows] = np.frombuffer(values, "<f8")[cells], index, at + 1
-            if (last := at == width - 1).any():
-                latest[rows[last]] = unpack_values(values, spreads)[cells[last]]
+        ids = np.array([0, *(one.position.run_id for one in held.runs)], np.int32)
+        by_id, lined = np.argsort(ids).astype(np.int32), self.rules.rows_of(held.series_ids.astype(np.intp))
+        # An empty cell's id is 0, which comes first and so gives NO_RUN.
+        run[lined] = by_id[np.searchsorted(ids[by_id], held.run_ids)] - 1
+        layouts = {id_: series for of_one in held.layouts.values() for id_, series in of_one.items()}
+        latest = no_levels(size)
+        for series, packed in _runs_by_series(held.runs, layouts):
+            cells, rows = self._rows_in_line(series)
+            table = np.array([np.frombuffer(values, "<f8") for values, _ in packed.values()])
+            in_table = np.full(len(ids), NO_RUN, np.int32)
+            in_table[list(packed)] = range(len(packed))
+            source = in_table[run[rows]]
+            row, column = np.nonzero(source != NO_RUN)
+            value[rows[row], column] = table[source[row, column], cells[row]]
+            last = source[:, -1] != NO_RUN
+            latest[rows[last]] = unpack_values(*packed[max(packed)])[cells[last]]
         return value, run, latest
 
     def _rows_in_line(self, series: Ids) -> tuple[Ints, Ints]:
@@ -173,9 +173,10 @@ class StoredPast:
         return members[::-1]
 
 
-def _packed_values(
+def _runs_by_series(
     runs: Sequence[LineRun], layouts: Mapping[int, Ids]
-) -> Iterator[tuple[LineRun, bytes, bytes]]:
+) -> Iterator[tuple[Ids, dict[int, tuple[bytes, bytes]]]]:
+    """Some series, with the packed values of runs that measured just those, by each run's index."""
     size = min(max(VALUES_AT_ONCE // max(map(len, layouts.values()), default=1), 1), 10_000)
     for start in range(0, len(runs), size):
         some = runs[start : start + size]
@@ -184,4 +185,7 @@ def _packed_values(
             runs=[one.position.run_id for one in some],
         )
         packed = {id_: (values, spreads) for id_, values, spreads in rows}
-        yield from ((one, *packed[one.position.run_id]) for one in some)
+        alike: dict[bytes, dict[int, tuple[bytes, bytes]]] = defaultdict(dict)
+        for index, one in enumerate(some, start):
+            alike[layouts[one.layout_id].tobytes()][index] = packed[one.position.run_id]
+        yield from ((unpack(series), of_runs) for series, of_runs in alike.items())
