@@ -36,7 +36,8 @@ def fill(site, client):
     speeds = [1] * 6 + [0.7, 1, 1, 1]
     runs = [night(n, speed) for n, speed in enumerate(speeds)] + [night(n, 0.8, "6.2") for n in (10, 11)]
     stored = call("POST", "runs/", {"runs": runs})["runs"]
-    call("PATCH", f"alerts/{client.get('alerts/?state=open')['results'][0]['id']}/", {"state": "acknowledged", "note": "Bisecting"})  # fmt: skip
+    alert = client.get("alerts/?state=open")["results"][0]["id"]
+    call("PATCH", f"alerts/{alert}/", {"state": "acknowledged", "note": "Bisecting"})
     call("POST", f"runs/{stored[3]['id']}/notes/", {"text": "New disks"})
     log = next(path for path in sorted(SAMPLES.glob("sysbench/*")) if "[ 1s ]" in path.read_text())
     (run,) = call("POST", "runs/?hardware=caf%C3%A9", log.read_bytes(), **{"Idempotency-Key": "first"})[
@@ -48,13 +49,22 @@ def fill(site, client):
         "channels/",
         {"kind": "webhook", "url": "https://hooks.example.com/benchsite", "enabled": False},
     )
+    call("PUT", f"runs/{run['id']}/attachments/iostat.log", b"sda 1200\n")
+    call("PATCH", "", {"tracked_branches": ["10.11"]})
+    call("POST", "runs/", night(14) | {"branch": "10.11", "committed_at": "2010-01-14T00:00:00Z"})
+    call("POST", "runs/", night(15, 0.9) | {"branch": "joins", "base_commit": runs[5]["commit"]})
+    sheet = b"threads,4.4,4.9\n1,900,880\n8,5200,4100\n"
+    call("POST", "runs/?study=kernels&workload=reads&columns=kernel&metric=qps", sheet)
+    call("PATCH", "studies/kernels/", {"title": "Two kernels", "text": "The **newer** one is slower."})
+    between = [f"{number:040x}" for number in (230, 235, 240)]
+    call("POST", "bisections/", {"alert": alert, "commits": between})
 
 
 def answers(client):
     routes = ["", "metrics/", "runs/", "alerts/?kind=regression", "baselines/", "channels/", "sweeps/"]
-    routes += [
-        f"runs/{run['id']}/{part}" for run in client.get("runs/")["results"] for part in ("", "notes/")
-    ]
+    routes += ["studies/", "runs/?study=kernels", "bisections/"]
+    for run in client.get("runs/")["results"]:
+        routes += [f"runs/{run['id']}/{part}" for part in ("", "notes/", "attachments/")]
     routes += [f"alerts/{alert['id']}/" for alert in client.get("alerts/?kind=regression")["results"]]
     return {route: client.get(route) for route in routes}
 
