@@ -43,6 +43,8 @@ class History:
     @classmethod
     def read(cls, path: Path) -> "History":
         stored = json.loads(path.read_text())
+        if not isinstance(stored, dict) or not {"series", "better"} <= stored.keys():
+            raise SystemExit(f"{path} is no history: it needs the keys `series` and `better`.")
         width = max(map(len, stored["series"].values()))
         rows = [
             [value or np.nan for value in row] + [np.nan] * (width - len(row))
