@@ -9,7 +9,6 @@ from django.db import connection
 
 from apps.judging import queue
 from apps.judging.judge import analyse
-from apps.worker.dispatch import wake_deliveries
 from apps.worker.locks import site_lock
 from apps.worker.outages import is_outage
 
@@ -50,5 +49,4 @@ def _judge(track_id: int) -> int:
         return 0
     if judged:
         logger.info("Judged %d runs of track %d", judged, track_id, extra={"track": track_id, "runs": judged})
-        wake_deliveries()
     return judged

@@ -7,6 +7,10 @@ from collections.abc import Iterable
 from threading import Event
 
 from django.db import transaction
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+
+from apps.alerts.models import Delivery
 
 analysis_wanted = Event()
 deliveries_wanted = Event()
@@ -19,5 +23,11 @@ def wake_analysis(track_ids: Iterable[int]) -> None:
 
 
 def wake_deliveries() -> None:
-    """The outbox has messages, once the current transaction commits."""
+    """A message that waits may leave sooner, once the current transaction commits."""
     transaction.on_commit(deliveries_wanted.set)
+
+
+@receiver(post_save, sender=Delivery)
+def _wake_for_a_new_message(created: bool, **_: object) -> None:
+    if created:
+        wake_deliveries()

@@ -2,7 +2,6 @@ import pytest
 
 from apps.judging import queue
 from apps.worker import analysis
-from apps.worker.dispatch import deliveries_wanted
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -30,6 +29,4 @@ def test_a_new_run_goes_before_any_replay(tracks, monkeypatch):
 
 def test_a_track_that_is_locked_or_broken_holds_up_no_other(tracks):
     tracks.update({1: lambda _: 0, 2: lambda _: 1 / 0, 3: lambda _: 5})
-    deliveries_wanted.clear()
     assert [analysis.take_turn(analysis.waiting_tracks()) for _ in range(10)] == [5] * 10
-    assert deliveries_wanted.is_set()

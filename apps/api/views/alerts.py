@@ -19,7 +19,7 @@ from apps.api.schema import operation
 from apps.inputs.validation import Id
 from apps.judging.triage import Decision, triage
 from apps.projects.access import Access
-from apps.worker.dispatch import wake_analysis, wake_deliveries
+from apps.worker.dispatch import wake_analysis
 
 # As many as one page of the list can show.
 MAX_AT_ONCE = 1000
@@ -56,7 +56,6 @@ class AlertsView(ProjectView):
         """Set the state of several alerts, or add a note to them: all or none."""
         decision, inventory = read_body(request, BulkDecision), Inventory(self.project)
         wake_analysis(triage(decision.ids, self.project, decision, self.actor))
-        wake_deliveries()
         alerts = reads.alerts_of(self.project).filter(id__in=decision.ids)
         return Response(Page([reads.describe(alert, self.origin, inventory) for alert in alerts], None))
 
@@ -74,7 +73,6 @@ class AlertView(ProjectView):
         """Set an alert's state, or add a note. `accepted` and `dismissed` make the new level the baseline."""
         alert = get_object_or_404(reads.alerts_of(self.project), id=alert_id)
         wake_analysis(triage([alert.id], self.project, read_body(request, Decision), self.actor))
-        wake_deliveries()
         return self._detail(alert_id)
 
     def _detail(self, alert_id: int) -> Response:

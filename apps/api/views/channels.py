@@ -109,7 +109,6 @@ class TestMessageView(AdminView):
     def post(self, request: Request, id: int) -> Response:
         """Send a test. It is tried once, and the channel's deliveries show the outcome."""
         delivery = outbox.enqueue_test(self.channel(id))
-        wake_deliveries()
         return Response(describe_delivery(delivery), 202)
 
 

@@ -30,7 +30,7 @@ from apps.inputs.validation import Id
 from apps.judging.triage import Decision, triage
 from apps.projects.access import Access
 from apps.results.queries import Query
-from apps.worker.dispatch import wake_analysis, wake_deliveries
+from apps.worker.dispatch import wake_analysis
 
 ALERTS_A_PAGE = 50
 
@@ -138,7 +138,6 @@ def _decide(request: ProjectRequest, ids: list[int]) -> None:
         decision = read_form(request, Decision)
         shown = {id_: state for id_ in ids if (state := request.POST.get(f"shown-{id_}"))}
         wake_analysis(triage(ids, request.project, decision, request.user.get_username(), shown))
-        wake_deliveries()
     except InputError as error:
         messages.error(request, str(error))
         return

@@ -101,7 +101,6 @@ def delete_channel(request: ProjectRequest, id: int) -> HttpResponse:
 def send_test(request: ProjectRequest, id: int) -> HttpResponse:
     channel = _channel(request, id)
     outbox.enqueue_test(channel)
-    wake_deliveries()
     return redirect(channel)
 
 
