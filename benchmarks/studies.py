@@ -67,9 +67,9 @@ def _reports(site: MeteredSite, client: Client) -> Iterator[Figure]:
         ("matrix", f"{RESULTS_A_RUN} rows, {RELEASES} releases", "matrix/?study=small"),
         ("report", f"{len(charts)} charts of {RELEASES} lines", "studies/small/report/"),
     ):
-        # The least of several, since each process of the server loads its libraries once.
-        seconds = min(site.cpu_of_read(partial(_expect, client, "GET", route)) for _ in range(3))
-        yield Figure(f"CPU for a {what}", size, seconds, unit=" s")
+        # A process loads its libraries once, and keeps the pictures that it has drawn.
+        first, *later = (site.cpu_of_read(partial(_expect, client, "GET", route)) for _ in range(4))
+        yield Figure(f"CPU for a {what}", f"{size}; {min(later):.2f} s when asked again", first, unit=" s")
 
 
 def _expect(client: Client, method: str, route: str, body: object = None) -> bytes:
