@@ -1,6 +1,6 @@
 """What a project has measured. Each part is read once, when it is first needed."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -113,8 +113,7 @@ def unmatched(what: str, wanted: Mapping[str, object]) -> Notice:
 
 
 def keys_by_id(series: QuerySet[Series]) -> dict[int, SeriesKey]:
-    rows = series.values_list("id", "workload", "metric__name", "concurrency")
-    return {id_: SeriesKey(workload, metric, level) for id_, workload, metric, level in rows}
+    return _by_id(series.values_list("id", "workload", "metric__name", "concurrency"))
 
 
 def keys_of_ids(project_id: int, ids: Collection[int]) -> dict[int, SeriesKey]:
@@ -132,4 +131,8 @@ def _keys(project_id: int, only: str, **values: object) -> dict[int, SeriesKey]:
         id=project_id,
         **values,
     )
+    return _by_id(rows)
+
+
+def _by_id(rows: Iterable[tuple[int, str, str, int | None]]) -> dict[int, SeriesKey]:
     return {id_: SeriesKey(workload, metric, level) for id_, workload, metric, level in rows}

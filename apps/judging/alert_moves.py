@@ -45,10 +45,8 @@ def retitle(project: Project, old_value: str) -> None:
     """After a rename, for the alerts that a replay may pass over because it no longer finds their loss."""
     alerts = project.alerts.filter(state__in=(AlertState.WITHDRAWN, *ADOPTED), previous_run__isnull=False)
     runs = ("run__configuration", "previous_run__configuration", "last_suspect__configuration")
-    stale, inventory = (
-        list(alerts.filter(title__contains=old_value).select_related(*runs)),
-        Inventory(project),
-    )
+    stale = list(alerts.filter(title__contains=old_value).select_related(*runs))
+    inventory = Inventory(project)
     for alert in stale:
         write_headline(alert, inventory)
     Alert.objects.bulk_update(stale, ["title"])

@@ -16,7 +16,7 @@ from apps.detection.inputs import Decisions, Mark, Outcome, Rules, Triage
 from apps.detection.order import END, Position
 from apps.judging.models import History
 from apps.results.models import runs_from
-from apps.results.values import own_values, runs_that_count, unpack
+from apps.results.values import OF_A_HISTORY, own_values, unpack
 from apps.stats.samples import Ints, Sample, SeriesKey
 from apps.stats.sides import levels_of
 
@@ -59,14 +59,14 @@ _RUN_ROWS = """
 _NEXT_RUNS = f"""
     {_RUN_ROWS}
     WHERE r.track_id = %(track)s AND (r.place, r.id) >= (%(place)s, %(run)s)
-        AND r.placed AND {runs_that_count(None, ())}
+        AND r.placed AND {OF_A_HISTORY}
     ORDER BY r.place, r.id LIMIT {MAX_RUNS + 1}
 """
 # A pin whose run does not count is passed over for as long as that is so.
 _PINS = f"""
     SELECT p.id, r.place, r.id, r.configuration_id, p.created_at, p.replaced_at
     FROM analysis_pin p JOIN results_run r ON r.id = p.run_id
-    WHERE r.track_id = %(track)s AND NOT r.excluded AND {runs_that_count(None, ())} ORDER BY p.id
+    WHERE r.track_id = %(track)s AND NOT r.excluded AND {OF_A_HISTORY} ORDER BY p.id
 """
 
 
@@ -121,8 +121,10 @@ def rules_for(inventory: Inventory, series: Iterable[Ints]) -> Rules:
 def decisions_from(inventory: Inventory, history: History, start: Position) -> Decisions:
     """The pins of a history, and the triage that lies at or after a position."""
     pins = [
-        inputs.Pin(pin.id, Mark(Position(pin.place, pin.run_id), pin.configuration_id), *pin[-2:])
-        for pin in sql.select(_PinRow, _PINS, **_naming(history))
+        inputs.Pin(id_, Mark(Position(place, run), configuration), made_at, replaced_at)
+        for id_, place, run, configuration, made_at, replaced_at in sql.select(
+            _PinRow, _PINS, **_naming(history)
+        )
     ]
     return Decisions(pins, _triage(inventory, history, start) if start < END else [])
 

@@ -13,7 +13,7 @@ from apps.judging import queue
 from apps.judging.models import History
 from apps.results.bulk import update_rows
 from apps.results.models import Run, Track, history_runs
-from apps.results.values import runs_that_count
+from apps.results.values import OF_A_HISTORY
 
 # With more new commits than this, judging all later runs again is simpler than looking each one up.
 FEW_COMMITS = 500
@@ -50,7 +50,7 @@ _UNPLACED = """
 """
 _STARTED_SINCE = f"""
     SELECT id, place, placed, started_at, committed_at, "commit", configuration_id FROM results_run r
-    WHERE track_id = %(track)s AND started_at >= %(since)s AND {runs_that_count(None, ())}
+    WHERE track_id = %(track)s AND started_at >= %(since)s AND {OF_A_HISTORY}
     ORDER BY started_at, id
 """
 # Of the last times that each configuration measured each of some commits, the earliest. Adding zero makes
@@ -58,7 +58,7 @@ _STARTED_SINCE = f"""
 _LAST_MEASURED = f"""
     SELECT max(started_at) FROM results_run r
     WHERE project_id = %(project)s AND "commit" IN %(commits)s
-        AND track_id + 0 = %(track)s AND started_at < %(since)s AND {runs_that_count(None, ())}
+        AND track_id + 0 = %(track)s AND started_at < %(since)s AND {OF_A_HISTORY}
     GROUP BY configuration_id, "commit" ORDER BY 1 LIMIT 1
 """
 

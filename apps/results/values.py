@@ -186,6 +186,9 @@ def runs_that_count(study_id: int | None, branches: Collection[str] | None) -> s
     return only if branches is None else f"{only} AND r.branch IN %(branches)s"
 
 
+OF_A_HISTORY = runs_that_count(study_id=None, branches=())
+
+
 def scan_runs(
     scans: list[Scan],
     depth: int,

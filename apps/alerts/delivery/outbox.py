@@ -20,6 +20,8 @@ KEPT = timedelta(days=90)
 
 # With an alert's id, the subject of the messages about it.
 ALERT_SUBJECT = "alert "
+# The same with a commit.
+COMMIT_SUBJECT = "commit "
 
 
 def enqueue(alert: Alert, event: str) -> None:
@@ -60,7 +62,7 @@ def enqueue_run(run: Run) -> None:
     """Tell the channels that follow commits. Their report covers all of a commit's runs, so one will do."""
     if not run.notify or run.study_id or run.bisection_id or not HASH.fullmatch(run.commit):
         return
-    subject = f"commit {run.commit}"
+    subject = f"{COMMIT_SUBJECT}{run.commit}"
     for channel in _channels(run.project_id, follows_commits=True):
         if matches(run.configuration.tags, channel.tags):
             channel.deliveries.filter(subject=subject, state=DeliveryState.PENDING).delete()
@@ -69,7 +71,7 @@ def enqueue_run(run: Run) -> None:
 
 def report_again(project_id: int, commits: Collection[str]) -> None:
     """After their runs were changed or deleted: tell the channels that have reported on these commits."""
-    subjects = {f"commit {commit}" for commit in commits}
+    subjects = {f"{COMMIT_SUBJECT}{commit}" for commit in commits}
     for channel in _channels(project_id, follows_commits=True):
         latest = {one.subject: one for one in channel.deliveries.filter(subject__in=subjects).order_by("id")}
         for delivery in latest.values():

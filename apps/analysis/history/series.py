@@ -182,6 +182,8 @@ def _stretches(
 def _changes(
     rows: Sequence[SeriesPoint], cuts: Sequence[ChangePoint], metric: str, rule: Rule
 ) -> list[HistoryChange]:
+    if not cuts:
+        return []
     ends = [(rows[cut.index - 1].run, rows[cut.index].run) for cut in cuts]
     runs = {end.id: end for end in sql.select(_End, _ENDS, runs=[run for end in ends for run in end])}
     return [

@@ -78,7 +78,7 @@ class GitHubTarget(Target):
                 if pull["state"] == "open" and pull["head"]["sha"] == sha:
                     self._comment(pull["number"], context, gate)
             if gate.status == rules.WAITING:
-                # Only a first verdict makes a new message, and the run may be waiting to be judged again.
+                # A run that is judged again makes no new message, so this one must wait for its verdict.
                 raise DeliveryError("The status is pending until all the commit's runs are judged.")
 
     def summary(self) -> str:
